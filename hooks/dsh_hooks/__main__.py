@@ -1,0 +1,7 @@
+"""`python -m dsh_hooks` is the `dsh-hooks` command."""
+
+import sys
+
+from dsh_hooks.cli import main
+
+sys.exit(main())

@@ -1,0 +1,67 @@
+"""The `dsh-hooks` command.
+
+Each command is a module here with `configure(parser)` and `run(args) -> exit status`. Only the one asked for is
+imported, because start-up is most of the time that a cached search takes.
+"""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from dsh_hooks import __version__
+from dsh_hooks.cli.output import complain
+from dsh_realms.errors import Refusal
+from dsh_realms.paths import find_home
+
+COMMANDS = {
+    "demo": "watch a task run through a window, with no key and no network",
+    "install": "add the plugin to your DSH",
+    "uninstall": "take the plugin out of your DSH; notes are kept",
+    "doctor": "check the set-up, with a fix for each failure",
+    "hooks": "show the realms and the state of each hook",
+    "sessions": "list stored sessions",
+    "status": "show a session's context use and waiting requests",
+    "report": "write a session's context history as one HTML page",
+    "search": "find text in one session or in all of them",
+    "read": "print a session's original text",
+    "notes": "read or add to a session's notes",
+    "handoff": "print a prompt that lets a new session take over",
+    "rollover": "ask a session to open a new window at its next step",
+    "window": "set a session's context window",
+    "simulate": "run a scenario on the simulated host",
+}
+_HOME_HELP = "DSH's home (default: $DSH_HOME, else ~/.dsh)"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0; 1 for no hits or a failed check; 2 for an error."""
+    args = _parse(sys.argv[1:] if argv is None else argv)
+    args.home = find_home(args.home)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        sys.stdout = None  # or the interpreter flushes it again at exit, and complains
+        return 0
+    except (Refusal, OSError) as error:
+        complain(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="dsh-hooks", description="Context management for DeepSeek Harness.")
+    parser.add_argument("--version", action="version", version=f"dsh-hooks {__version__}")
+    parser.add_argument("--home", help=_HOME_HELP)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in argv:
+            module = importlib.import_module(f"{__name__}.{name}")
+            command.add_argument("--home", default=argparse.SUPPRESS, help=_HOME_HELP)
+            command.set_defaults(run=module.run)
+            module.configure(command)
+    return parser.parse_args(argv)
