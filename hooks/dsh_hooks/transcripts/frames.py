@@ -1,0 +1,187 @@
+"""A transcript's bytes as chunks of whole lines, in bounded memory, going on past damage.
+
+DSH appends one small zstd frame for each batch of lines. The frames are walked here by their block headers, because
+the library's own multi-frame reader tells neither where a frame starts nor that the last one is torn.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import zstandard
+
+from dsh_realms.errors import Refusal
+
+MIB = 1 << 20
+MAX_LINE = 32 * MIB
+MAX_FAULTS = 1000
+FREE_EXPANSION = 64 * MIB
+MAX_EXPANSION = 200
+"""A file may unpack to `FREE_EXPANSION` plus this many times its size. Real transcripts unpack to 3 to 10 times."""
+
+_MAGIC = b"\x28\xb5\x2f\xfd"
+_MAX_BLOCK = 128 * 1024
+_PLAIN_CHUNK = 16 * 1024
+_LISTED_FAULTS = 5
+
+Chunk = tuple[int, int, bytes]
+"""The `offset` and `skip` of a bookmark that leads back to some lines, and those lines."""
+
+
+class Bookmark(msgspec.Struct):
+    """How far a transcript has been read, and what was wrong with it up to there."""
+
+    offset: int = 0
+    skip: int = 0
+    """Unpacked bytes already taken from the frame at `offset`."""
+    unpacked: int = 0
+    faults: list[str] = []
+    mended: int = 0
+    first_mended: int = 0
+    unread: int = 0
+    """Bytes at the end that are not whole yet. They are tried again by the next read."""
+
+    def fault(self, text: str) -> None:
+        if len(self.faults) >= MAX_FAULTS:
+            raise Refusal(f"The transcript is damaged in more than {MAX_FAULTS} places. The first: {self.faults[0]}")
+        self.faults.append(text)
+
+    @property
+    def warnings(self) -> list[str]:
+        found = self.faults[:_LISTED_FAULTS]
+        if len(self.faults) > len(found):
+            found.append(f"The transcript is damaged in {len(self.faults) - len(found)} more places.")
+        if self.mended:
+            more = f", as in {self.mended - 1} later events" if self.mended > 1 else ""
+            found.append(f"A lone surrogate or bad UTF-8 in seq {self.first_mended} was read as U+FFFD{more}.")
+        if self.unread:
+            found.append(f"The transcript has a torn tail: its last {self.unread} bytes could not be read in full.")
+        return found
+
+
+def read_chunks(path: Path, mark: Bookmark, stop: int) -> Iterator[Chunk]:
+    """The lines between the bookmark and byte `stop`. The bookmark moves past each chunk before it is yielded."""
+    mark.unread = 0
+    with path.open("rb", buffering=64 * 1024) as file:
+        file.seek(mark.offset)
+        yield from (_packed if path.suffix == ".zstd" else _plain)(file, mark, stop)
+    mark.unread = max(stop - mark.offset, 0)
+
+
+def _plain(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
+    base = mark.offset
+    pieces = (file.read(min(_PLAIN_CHUNK, stop - at)) for at in range(base, stop, _PLAIN_CHUNK))
+    for start, end, lines in _whole_lines(pieces, mark, at_least=1):
+        if lines and not lines.endswith(b"\n") and not _is_json(lines):
+            return
+        mark.offset = base + end
+        yield base + start, 0, lines.removeprefix(b"\xef\xbb\xbf")
+
+
+def _is_json(line: bytes) -> bool:
+    """An editor may drop the last line feed; a line that is still being written never parses."""
+    try:
+        msgspec.json.decode(line, type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _packed(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
+    unpacker = zstandard.ZstdDecompressor()
+    while (offset := mark.offset) < stop:
+        try:
+            # Nearly every frame has a checksum, no size and one compressed or raw block: two reads and one call.
+            head = file.read(9)
+            block = int.from_bytes(head[6:], "little")
+            end = offset + 13 + (block >> 3)
+            if block & 3 == 1 and head[4] == 4 and end <= stop and not mark.skip:
+                lines = unpacker.decompress(head + file.read(end - offset - 9), _MAX_BLOCK)
+                _count(mark, len(lines), end)
+                mark.offset = end
+                yield offset, 0, lines
+                continue
+            file.seek(offset)
+            taken = mark.skip
+            for start, end, lines in _whole_lines(_blocks(file, unpacker, mark, stop), mark, at_least=MIB):
+                mark.skip = taken + end
+                yield offset, taken + start, lines
+            mark.offset, mark.skip = file.tell(), 0
+        except (zstandard.ZstdError, EOFError):
+            following = _next_frame(file, offset + 1, stop)
+            if following is None:
+                return
+            mark.fault(f"Bytes {offset} to {following} are a damaged frame; events in it are missing.")
+            mark.offset, mark.skip = file.seek(following), 0
+
+
+def _blocks(file: BinaryIO, unpacker: zstandard.ZstdDecompressor, mark: Bookmark, stop: int) -> Iterator[bytes]:
+    """Unpack one frame, from the bookmark's `skip` on. A block gives 128 KiB at most, whatever the frame claims."""
+
+    def take(size: int) -> bytes:
+        if file.tell() + size > stop or len(data := file.read(size)) < size:
+            raise EOFError
+        return data
+
+    head = take(5)
+    if not head.startswith(_MAGIC):
+        raise zstandard.ZstdError("not a frame")
+    stream, skip, last = unpacker.decompressobj(), mark.skip, False
+    stream.decompress(head + take(zstandard.frame_header_size(head) - 5))
+    while not last:
+        header = take(3)
+        block = int.from_bytes(header, "little")
+        last, repeats_one_byte = bool(block & 1), block & 6 == 2
+        checksum = 4 if last and head[4] & 4 else 0
+        piece = stream.decompress(header + take((1 if repeats_one_byte else block >> 3) + checksum))
+        piece, skip = piece[skip:], max(skip - len(piece), 0)
+        _count(mark, len(piece), file.tell())
+        yield piece
+
+
+def _count(mark: Bookmark, size: int, packed: int) -> None:
+    mark.unpacked += size
+    if mark.unpacked > FREE_EXPANSION + MAX_EXPANSION * packed:
+        raise Refusal(f"The transcript unpacks to more than {MAX_EXPANSION} times its size, which no real one does.")
+
+
+def _whole_lines(pieces: Iterable[bytes], mark: Bookmark, at_least: int) -> Iterator[tuple[int, int, bytes]]:
+    """Regroup pieces at line ends, as (start, end, lines). An unfinished last line comes last; an overlong one is cut.
+
+    Holding back `at_least` bytes lets a frame of ordinary size fail its checksum before any of it is believed.
+    """
+    held: list[bytes] = []
+    start = end = line_start = 0
+    for piece in pieces:
+        begin, end = end, end + len(piece)
+        first = piece.find(b"\n") + 1
+        if (begin + first if first else end) - line_start > MAX_LINE:
+            if start < line_start:
+                yield start, line_start, b"".join(held)[: line_start - start]
+            held, start = [], line_start
+            if not first:
+                continue
+            mark.fault(f"A line of more than {MAX_LINE // MIB} MiB was left out.")
+            yield start, begin + first, b""
+            piece, start = piece[first:], begin + first
+            begin = line_start = start
+        if cut := piece.rfind(b"\n") + 1:
+            line_start = begin + cut
+            if line_start - start >= at_least:
+                yield start, line_start, b"".join([*held, piece[:cut]])
+                held, piece, start = [], piece[cut:], line_start
+        held.append(piece)
+    if end - line_start > MAX_LINE:
+        mark.fault(f"A line of more than {MAX_LINE // MIB} MiB was left out.")
+    if start < end:
+        yield start, end, b"".join(held)
+
+
+def _next_frame(file: BinaryIO, at: int, stop: int) -> int | None:
+    while at + len(_MAGIC) <= stop:
+        file.seek(at)
+        if (found := file.read(min(_MAX_BLOCK, stop - at)).find(_MAGIC)) >= 0:
+            return at + found
+        at += _MAX_BLOCK - len(_MAGIC)
+    return None

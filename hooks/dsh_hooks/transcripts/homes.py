@@ -1,0 +1,94 @@
+"""Find the sessions under a root: `<root>/<project>/<escaped id>/session[.vN].jsonl[.zstd]`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from dsh_hooks.transcripts.log import Header, read_header
+from dsh_realms.errors import Refusal
+from dsh_realms.paths import escape_id, unescape_id
+
+_TRANSCRIPT = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
+_CANDIDATES_SHOWN = 8
+
+
+class StoredSession(msgspec.Struct, frozen=True):
+    id: str
+    path: Path
+    header: Header
+    mtime: float
+    size: int
+
+
+def root_of(transcript: Path) -> Path:
+    """The sessions folder that holds a transcript. A profile can move it out of the home."""
+    return transcript.parents[2]
+
+
+def open_session(path: Path) -> StoredSession:
+    header, status = read_header(path), path.stat()
+    return StoredSession(header.id, path, header, status.st_mtime, status.st_size)
+
+
+def list_sessions(root: Path, warnings: list[str] | None = None) -> list[StoredSession]:
+    """Every readable session, the latest written first. Why another could not be read is added to `warnings`."""
+    warnings = [] if warnings is None else warnings
+    sessions = []
+    for folder in _session_folders(root, warnings):
+        try:
+            if path := _current_transcript(folder):
+                sessions.append(open_session(path))
+        except (Refusal, OSError) as error:
+            warnings.append(f"Session {unescape_id(folder.name)} was left out: {error}")
+    return sorted(sessions, key=lambda session: (-session.mtime, session.id))
+
+
+def find_session(root: Path, session_id: str) -> StoredSession | None:
+    """The session with exactly this id. One that is there but unreadable is refused, not called absent."""
+    name = escape_id(session_id)
+    paths = [path for project in _folders(root) if (path := _current_transcript(project / name))]
+    found = [session for session in map(open_session, paths) if session.id == session_id]
+    return max(found, key=lambda session: session.mtime, default=None)
+
+
+def resolve_session(root: Path, given: str) -> StoredSession:
+    """The session with this id, or the only one whose id starts so. DSH's own `session-` prefix may be left out."""
+    if session := find_session(root, given):
+        return session
+    ids = {unescape_id(folder.name): folder for folder in _session_folders(root, [])}
+    typed = given.strip().casefold()
+    near = [name for name in sorted(ids) if typed and name.casefold().startswith((typed, f"session-{typed}"))]
+    near = [name for name in near if name.casefold() == typed] or near
+    paths = {name: path for name in near if (path := _current_transcript(ids[name]))}
+    if len(paths) == 1:
+        return open_session(*paths.values())
+    if not paths:
+        raise Refusal(f"No session id under {root} starts with {given!r}. `dsh-hooks sessions` lists them.")
+    more = ", …" if len(paths) > _CANDIDATES_SHOWN else ""
+    raise Refusal(f"{len(paths)} session ids start with {given!r}: {', '.join(list(paths)[:_CANDIDATES_SHOWN])}{more}")
+
+
+def _session_folders(root: Path, warnings: list[str]) -> Iterator[Path]:
+    for project in _folders(root):
+        try:
+            yield from _folders(project)
+        except OSError as error:
+            warnings.append(f"A folder of sessions was left out: {error}")
+
+
+def _folders(parent: Path) -> list[Path]:
+    return sorted(path for path in parent.iterdir() if path.is_dir()) if parent.is_dir() else []
+
+
+def _current_transcript(folder: Path) -> Path | None:
+    """Migration leaves the older formats beside the new one, and they are stale."""
+    if not folder.is_dir():
+        return None
+    found = [
+        (int(match[1] or 0), path.stat().st_mtime, path)
+        for path in folder.iterdir()
+        if (match := _TRANSCRIPT.fullmatch(path.name)) and path.is_file()
+    ]
+    return max(found)[2] if found else None

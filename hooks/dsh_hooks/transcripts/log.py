@@ -1,0 +1,121 @@
+"""Follow one transcript as DSH appends to it."""
+
+from collections import deque
+from collections.abc import Container, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from dsh_hooks.transcripts.events import UNREADABLE, Event, Surface, decode_events, mend, note_mended
+from dsh_hooks.transcripts.frames import Bookmark, read_chunks
+from dsh_hooks.transcripts.text import event_text
+from dsh_realms.errors import Refusal
+
+__all__ = ["Event", "Header", "LogReader", "Surface", "event_text", "read_header"]
+
+NEWEST_FORMAT = 4
+_SEAM = 256
+
+
+class Header(msgspec.Struct, frozen=True, rename="camel", tag_field="type", tag="session"):
+    """A transcript's first line. A seq means something only together with `version`."""
+
+    id: str
+    version: int
+    created_at: int = 0
+    cwd: str | None = None
+    parent: str | None = msgspec.field(default=None, name="parentSession")
+    is_seeded: bool = False
+    preset: str | None = msgspec.field(default=None, name="agentPreset")
+    origin: str | None = None
+    seed_length: int = 0
+    """How many events a v0 or v1 fork took from its parent. Later formats log `session/end-seed` instead."""
+
+
+def read_header(path: Path) -> Header:
+    """Refuses a file that is no transcript, or whose format is newer than we know: guessing could misreport it."""
+    mark = Bookmark()
+    _, _, lines = next(read_chunks(path, mark, path.stat().st_size), (0, 0, b""))
+    try:
+        header = msgspec.json.decode(mend(lines.lstrip().partition(b"\n")[0]), type=Header)
+    except UNREADABLE as error:
+        cause = mark.faults[0] if mark.faults else error if lines else "the file is empty, torn or of another kind"
+        raise Refusal(f"{path} does not start with a session header: {cause}") from None
+    if not 0 <= header.version <= NEWEST_FORMAT:
+        raise Refusal(f"{path} has format v{header.version}; this dsh-hooks reads v0 to v{NEWEST_FORMAT}. Upgrade it.")
+    return msgspec.structs.replace(header, is_seeded=True) if header.seed_length else header
+
+
+class _Envelope(Event, gc=False):
+    data: msgspec.Raw = msgspec.Raw(b"{}")  # type: ignore[assignment]
+
+
+_ENVELOPES = msgspec.json.Decoder(_Envelope)
+_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_DATA = msgspec.json.Decoder(dict[str, Any])
+
+
+class LogReader:
+    """Gives each event once. Whoever folds them asks `rewound()` before each `read_new()`.
+
+    Damage becomes `warnings`. A missing file raises `OSError`; one that cannot be read safely, `Refusal`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._start()
+
+    def _start(self) -> None:
+        self.header = read_header(self.path)
+        self._mark = Bookmark()
+        self._waiting: deque[_Envelope] = deque()
+        self._seen = 0
+        self._seam = self._read_seam()
+
+    @property
+    def warnings(self) -> list[str]:
+        """All the damage met so far. A torn tail drops out once it has been completed."""
+        return self._mark.warnings
+
+    def rewound(self) -> bool:
+        """True if the file shrank or was replaced. The reader is then back at the start, and so must its user be."""
+        if self._read_seam() == self._seam:
+            return False
+        self._start()
+        return True
+
+    def read_new(self, types: Container[str] | None = None) -> Iterator[Event]:
+        """The events appended since the last call, without `data.stream`. Those of other types are passed for good."""
+        yield from self._drain(types)
+        size = self.path.stat().st_size
+        if size > self._seen:
+            self._seen = size
+            self._seam = self._read_seam()
+        for _, _, lines in read_chunks(self.path, self._mark, size):
+            self._waiting.extend(decode_events(lines, _ENVELOPES, self._mark))
+            yield from self._drain(types)
+
+    def _drain(self, types: Container[str] | None) -> Iterator[Event]:
+        while self._waiting:
+            row = self._waiting.popleft()
+            if (types is None or row.type in types) and (data := self._open(row)) is not None:
+                yield Event(row.type, row.seq, row.time, data, row.surface_op)
+
+    def _open(self, row: _Envelope) -> dict[str, Any] | None:
+        try:
+            if not row.type.startswith("assistant/"):
+                return _DATA.decode(row.data)
+            return {key: msgspec.json.decode(raw) for key, raw in _FIELDS.decode(row.data).items() if key != "stream"}
+        except UNREADABLE:
+            if (mended := mend(bytes(row.data))) == bytes(row.data):
+                self._mark.fault(f"The data of seq {row.seq} could not be read.")
+                return None
+        note_mended(row, self._mark)
+        return self._open(msgspec.structs.replace(row, data=msgspec.Raw(mended)))
+
+    def _read_seam(self) -> tuple[int, bytes]:
+        """The file's identity and the last bytes seen of it. An append changes neither."""
+        with self.path.open("rb", buffering=0) as file:
+            start = file.seek(max(self._seen - _SEAM, 0))
+            return self.path.stat().st_ino, file.read(self._seen - start)

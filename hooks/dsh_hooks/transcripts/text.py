@@ -1,0 +1,87 @@
+"""The words in an event, whatever the format wrapped them in."""
+
+from typing import Any
+
+import msgspec
+
+from dsh_hooks.transcripts.events import UNREADABLE, Event, mend
+
+_decode = msgspec.json.Decoder().decode
+
+
+def event_text(event: Event) -> str:
+    """Text and reasoning of a message, a call's name and arguments, a result, a summary; else the empty string.
+
+    An assistant's tool-call blocks are left out, because each is logged again as a `tool/call`.
+    """
+    data = event.data
+    match event.type:
+        case "tool/call":
+            return call_text(data.get("name"), data.get("arguments"))
+        case "tool/result" | "assistant/message" | "user/message" | "system/message" | "developer/message":
+            return blocks_text(message_of(event).get("content"))
+        case "compaction/summary":
+            return blocks_text(data.get("summary"))
+        case "tool/ptc-dispatch":
+            return f"{call_text(data.get('name'), data.get('arguments'))}\n{blocks_text(data.get('content'))}"
+    return ""
+
+
+def message_of(event: Event) -> dict[str, Any]:
+    """The object with `content` and `source`. User messages, and all of the oldest logs, have no wrapper round it."""
+    message = event.data.get("message")
+    return message if isinstance(message, dict) else event.data
+
+
+def source_of(event: Event) -> dict[str, Any]:
+    """A message's origin: `kind` tells a person's words from injected context, `callId` names a result's call."""
+    source = message_of(event).get("source")
+    return source if isinstance(source, dict) else {}
+
+
+def blocks_text(blocks: object, *, nested: bool = False) -> str:
+    if not isinstance(blocks, list):
+        return blocks if isinstance(blocks, str) else ""
+    parts = []
+    for block in blocks:
+        if isinstance(block, dict):
+            text = block.get("text")
+            if text is None and not nested:  # up to v3, a result's blocks are inside a `tool-result` block
+                text = blocks_text(block.get("content"), nested=True)
+            if text and isinstance(text, str):
+                parts.append(text)
+    return "\n".join(parts)
+
+
+def call_arguments(arguments: object) -> object:
+    """Arguments are logged as the JSON string that the model wrote. One that is not JSON stays a string."""
+    if not isinstance(arguments, str):
+        return arguments
+    try:
+        return _decode(arguments)
+    except UNREADABLE:
+        try:
+            return _decode(mend(arguments.encode()))
+        except UNREADABLE:
+            return arguments
+
+
+def call_text(name: object, arguments: object) -> str:
+    """The name, then a `key: value` line for each argument, with quotes, backslashes and line breaks as meant."""
+    lines = [name if isinstance(name, str) else ""]
+    waiting = [] if arguments is None else [("", call_arguments(arguments))]
+    while waiting:
+        label, value = waiting.pop()
+        if isinstance(value, str):
+            lines.append(label + value)
+        elif isinstance(value, dict):
+            if label:
+                lines.append(label.rstrip())
+            waiting += [(f"{key}: ", item) for key, item in reversed(value.items())]
+        elif isinstance(value, list):
+            if label:
+                lines.append(label.rstrip())
+            waiting += [("", item) for item in reversed(value)]
+        else:
+            lines.append(label + msgspec.json.encode(value).decode())
+    return "\n".join(lines)
