@@ -1,0 +1,162 @@
+"""Runs the real DSH offline against a scripted model. To test our plugin, install it in the home first."""
+
+import contextlib
+import subprocess
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from dsh_realms.testing.launch import Launch, Options
+from dsh_realms.testing.model import ScriptedModel
+from dsh_realms.testing.process import DshError, Process
+
+__all__ = ["Dsh", "DshError", "Turn", "run_headless"]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What came of one prompt."""
+
+    session_id: str
+    text: str
+    """The model's last words."""
+    reason: str
+    """Why the turn ended, in DSH's words: `completed`, `error`, `aborted` and so on."""
+    events: list[dict[str, Any]] = field(repr=False)
+
+
+class RunningDsh:
+    """What the long-lived profiles have in common. Leaving the `with` block raises what a script raised."""
+
+    def __init__(self, home: Path, workspace: Path, model: ScriptedModel, profile: str, options: Options) -> None:
+        self.home, self.workspace, self.model = Path(home).absolute(), Path(workspace).absolute(), model
+        self._profile, self._options = profile, options
+        self._log: list[str] = []
+        self._events: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+
+    def __enter__(self) -> Self:
+        self._launch = Launch(self.home, self.workspace, self.model, self._profile, self._options)
+        with contextlib.ExitStack() as undo:
+            undo.callback(self._launch.close)
+            self._start()
+            undo.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._process.stop()
+        self._launch.close()
+        self._launch.server.check()
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def log(self) -> str:
+        """What DSH has printed so far, over all restarts."""
+        return "".join(self._log)
+
+    def wait_for_log(self, text: str) -> None:
+        """Standard error is a pipe of its own, so a line can arrive after the turn that caused it has ended."""
+        self._process.wait(lambda: text in self.log, f"{text!r} in the log")
+
+    def events(self, session: str = "main") -> list[dict[str, Any]]:
+        """The events that the session has logged under this launcher, over all restarts."""
+        return list(self._events[session])
+
+    def run(self, prompt: str, session: str = "main") -> Turn:
+        """Send a prompt and wait until the session is idle again. Different sessions may run in different threads."""
+        process, logged = self._process, self._events[session]
+        start = len(logged)
+
+        def ended() -> bool:
+            return any(
+                event["type"] == "turn/end" for event in reversed(logged[start : process.idle_at.get(session, 0)])
+            )
+
+        try:
+            process.request("session/prompt", sessionId=session, contentBlocks=[{"type": "text", "text": prompt}])
+            process.wait(ended, f"the end of the turn in {session!r}")
+        finally:
+            self._launch.server.check()
+        return _turn(session, logged[start:])
+
+    def resume(self, session: str = "main") -> None:
+        """Open a stored session, which `run` does not do by itself after a restart."""
+        self._process.request("session/resume", sessionId=session)
+
+    def restart(self, *, kill: bool = False) -> None:
+        """Start a new DSH process on the same home; with `kill`, after a crash of the old one."""
+        self._process.stop(kill=kill)
+        self._start()
+
+    def _start(self) -> None:
+        launch = self._launch
+        argv = [*launch.argv, *self._arguments()]
+        self._process = Process(argv, self.workspace, launch.env, launch.timeout, self._log, self._events)
+        with contextlib.ExitStack() as undo:
+            undo.callback(self._process.stop, kill=True)
+            self._greet()
+            undo.pop_all()
+
+    def _arguments(self) -> list[str]:
+        return []
+
+    def _greet(self) -> None:
+        raise NotImplementedError
+
+
+class Dsh(RunningDsh):
+    """DSH on the profile `sdk` or `sdk-minimal`. A session is created by its first prompt.
+
+    `agent_max_tokens` is the cap that an SDK client asks for, as opposed to the adapter's default `max_tokens`.
+    """
+
+    def __init__(
+        self,
+        home: Path,
+        workspace: Path,
+        model: ScriptedModel,
+        *,
+        profile: str = "sdk",
+        agent_max_tokens: int | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__(home, workspace, model, profile, options)
+        self._cap = {"maxTokens": agent_max_tokens} if agent_max_tokens else {}
+
+    def _greet(self) -> None:
+        route = {"provider": "deepseek-official", "model": "deepseek-v4-flash"}
+        self._process.request("initialize", cwd=str(self.workspace), **route, **self._cap)
+
+
+def run_headless(
+    home: Path,
+    workspace: Path,
+    model: ScriptedModel,
+    prompt: str,
+    *,
+    session: str | None = None,
+    **options: Unpack[Options],
+) -> subprocess.CompletedProcess[str]:
+    """Run one task on the profile `headless`, in a new session or in the stored one that `session` names."""
+    with contextlib.closing(Launch(Path(home).absolute(), Path(workspace), model, "headless", options)) as launch:
+        done = subprocess.run(
+            [*launch.argv, *(["--session-id", session] if session else []), "-"],
+            input=prompt,
+            cwd=workspace,
+            env=launch.env,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=launch.timeout,
+        )
+        launch.server.check()
+    return done
+
+
+def _turn(session: str, events: list[dict[str, Any]]) -> Turn:
+    last = {event["type"]: event["data"] for event in events}
+    blocks = last["assistant/message"]["message"]["content"] if "assistant/message" in last else []
+    text = "".join(block["text"] for block in blocks if block["type"] == "text")
+    return Turn(session, text, last["turn/end"]["reason"]["kind"], events)

@@ -1,0 +1,113 @@
+"""What every profile needs to run against a scripted model and reach no outside host."""
+
+import json
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+from dsh_realms.errors import Refusal
+from dsh_realms.testing.model import ScriptedModel
+from dsh_realms.testing.server import ModelServer
+
+_ONLINE_ROWS = (
+    "session-telemetry-otel",
+    "deepseek-account",
+    "llm-deepseek-account",
+    "llm-pi-ai",
+    "plugin-manager",
+    "web-search-deepseek",
+    "web-deepseek-api",
+    "web-fetch-http",
+)
+_ONLINE_WEB_ROWS = (
+    "desktop-product-telemetry",
+    "product-analytics",
+    "account-controller",
+    "ui-settings-account",
+    "ui-plugin-manager",
+    "ui-settings-web-search",
+)
+_DEFAULT_MODEL = {
+    "id": "deepseek-flash",
+    "inputModalities": ["text", "image"],
+    "systemPromptUpdate": "in-history",
+    "toolUpdate": "addition-only",
+}
+"""The model of `headless` and `web`, less the window of its own that would win over the default one."""
+
+
+class Options(TypedDict, total=False):
+    """Keyword arguments that every launcher takes."""
+
+    rows: Sequence[Mapping[str, Any]]
+    """Patch rows, applied last. `{"__jsExpr": "..."}` stands for a `!!js` value."""
+    window: int | None
+    """The model's context window; DSH's default is 1,000,000."""
+    max_tokens: int | None
+    """The adapter's cap on a reply, which DSH also reserves out of the window."""
+    compaction: Mapping[str, Any] | None
+    """Config of the root `compaction-basic` row. The engines of `web` sit in presets, out of a patch's reach."""
+    env: Mapping[str, str] | None
+    timeout: float
+    """Seconds that a boot or a turn may take; 120 by default."""
+    command: Sequence[str]
+    """How to start DSH, if not the one that `deepseek-harness-sdk` brings."""
+
+
+class Launch:
+    """A model server, and the command line and environment that point DSH at it.
+
+    Our rows go in by `--patch`, so the home's own `cordis.patch.yml` stays the user's.
+    """
+
+    def __init__(self, home: Path, workspace: Path, model: ScriptedModel, profile: str, options: Options) -> None:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"Unknown options: {', '.join(sorted(unknown))}")
+        command = options.get("command") or _bundled_command()
+        home.mkdir(parents=True, exist_ok=True)
+        workspace.mkdir(parents=True, exist_ok=True)
+        self._scratch = tempfile.TemporaryDirectory(prefix="dsh-rig-", ignore_cleanup_errors=True)
+        patch = Path(self._scratch.name, "offline.patch.yml")
+        patch.write_text(json.dumps(_rows(profile, options), default=os.fspath), encoding="utf-8")
+        self.server = ModelServer(model)
+        self.timeout = options.get("timeout", 120)
+        self.argv = [*command, "--profile", profile, "--patch", str(patch)]
+        self.env = {
+            **{name: value for name, value in os.environ.items() if not name.startswith(("DSH_", "DEEPSEEK_"))},
+            "DSH_HOME": str(home),
+            "DSH_AGENTS_HOME": self._scratch.name,  # or the developer's own skills and instructions fill the prompt
+            "DSH_PERMISSION_MODE": "danger-full-access",
+            **(options.get("env") or {}),
+            "DSH_TELEMETRY_MODE": "DISABLED",
+            "DEEPSEEK_API_KEY": "scripted",
+            "DEEPSEEK_BASE_URL": self.server.url,
+        }
+
+    def close(self) -> None:
+        self.server.close()
+        self._scratch.cleanup()
+
+
+def _bundled_command() -> Sequence[str]:
+    try:
+        from deepseek_harness_runtime import resolve_bundled_launch_args  # type: ignore[import-untyped]
+    except ImportError:
+        raise Refusal("DSH is not installed in this Python. Install the extra: pip install 'dsh-hooks[dsh]'") from None
+    return list(resolve_bundled_launch_args())
+
+
+def _rows(profile: str, options: Options) -> list[Mapping[str, Any]]:
+    online = _ONLINE_ROWS + (_ONLINE_WEB_ROWS if profile == "web" else ())
+    rows: list[Mapping[str, Any]] = [{"id": name, "disabled": True} for name in online]
+    adapter: dict[str, Any] = {}
+    if window := options.get("window"):
+        adapter |= {"defaultContextWindow": window, "models": [_DEFAULT_MODEL]}
+    if max_tokens := options.get("max_tokens"):
+        adapter["maxTokens"] = max_tokens
+    if adapter:
+        rows.append({"id": "llm-deepseek", "config": adapter})
+    if compaction := options.get("compaction"):
+        rows.append({"id": "compaction-basic", "config": compaction})
+    return [*rows, *options.get("rows", ())]
