@@ -50,9 +50,11 @@ class Log:
         with self.path.open("ab") as file:
             file.write(data)
 
-    def add(self, type, data, *, surface=False, replaces=None):
+    def add(self, type, data, *, surface=False, replaces=None, sources=None):
         """Queue an event for the next `flush`. `replaces` is a pair of seqs on the surface."""
         row = {"type": type, "seq": self.seq, "time": self.time, "data": data}
+        if sources:
+            row["sourceEventSeqs"] = sources
         if replaces:
             keys = ("startSeq", "endSeq") if self.version >= 3 else ("start", "end")
             row["surfaceOp"] = {"op": "replace", **dict(zip(keys, replaces, strict=True))}

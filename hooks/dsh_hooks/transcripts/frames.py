@@ -91,6 +91,7 @@ def _is_json(line: bytes) -> bool:
 def _packed(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
     unpacker = zstandard.ZstdDecompressor()
     while (offset := mark.offset) < stop:
+        unpacked = mark.unpacked
         try:
             # Nearly every frame has a checksum, no size and one compressed or raw block: two reads and one call.
             head = file.read(9)
@@ -111,6 +112,7 @@ def _packed(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
         except (zstandard.ZstdError, EOFError):
             following = _next_frame(file, offset + 1, stop)
             if following is None:
+                mark.unpacked = unpacked  # or each new try at a torn tail would count against the limit
                 return
             mark.fault(f"Bytes {offset} to {following} are a damaged frame; events in it are missing.")
             mark.offset, mark.skip = file.seek(following), 0

@@ -1,0 +1,61 @@
+"""`dsh-hooks read`."""
+
+import argparse
+
+from dsh_hooks.cli import stored
+from dsh_hooks.cli.output import complain, say, say_json
+from dsh_hooks.recall.reading import Excerpt, Page, read
+
+_WINDOWS_SHOWN = 10
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    seq = stored.whole_number(0)
+    parser.add_argument("session", metavar="SID", help="an id or the start of one")
+    parser.add_argument("--from", dest="first", metavar="SEQ", type=seq, help="the first event (default: the latest)")
+    parser.add_argument("--to", dest="last", metavar="SEQ", type=seq, help="the last event")
+    parser.add_argument("--limit", metavar="N", type=stored.whole_number(1), default=20, help="events to show (20)")
+    parser.add_argument("--offset", metavar="N", type=seq, default=0, help="characters to skip in the first event")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    stored.add_root(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    warnings: list[str] = []
+    library = stored.open_library(args.home, warnings)
+    session = stored.one_session(args, args.session)
+    with stored.progress_bar(session.size) as progress:
+        options = {"from_seq": args.first, "to_seq": args.last, "limit": args.limit, "offset": args.offset}
+        page = read(library, session, progress=progress, **options)
+    warnings += page.warnings
+    if args.json:
+        windows = [{"window": n, "from_seq": a, "to_seq": b} for n, (a, b) in enumerate(page.windows, start=1)]
+        events = {"events": [_describe(excerpt) for excerpt in page.excerpts], "next_seq": page.next_seq}
+        say_json({"session_id": session.id, **events, "windows": windows, "warnings": warnings})
+    else:
+        _show(page, outline=args.first is None and args.last is None)
+        for warning in warnings:
+            complain(f"warning: {warning}")
+    return 0 if page.excerpts else 1
+
+
+def _describe(excerpt: Excerpt) -> dict[str, object]:
+    text = {"text": excerpt.entry.text, "offset": excerpt.offset, "spilled_to": excerpt.spilled_to}
+    return stored.describe(excerpt.entry) | text
+
+
+def _show(page: Page, *, outline: bool) -> None:
+    if outline:
+        for number, (first, last) in list(enumerate(page.windows, start=1))[-_WINDOWS_SHOWN:]:
+            say(f"window {number}: seq {first} to {last}")
+        say()
+    for excerpt in page.excerpts:
+        print(stored.paint(stored.heading(excerpt.entry), stored.HEADING))
+        say(excerpt.entry.text.replace("\r\n", "\n").rstrip("\n"))
+        if excerpt.spilled_to:
+            say(f"[DSH cut this result before logging it. The whole of it went to {excerpt.spilled_to}]")
+        say()
+    if not page.excerpts:
+        say(f"No text there. The session's last seq is {page.last_seq}." if page.last_seq >= 0 else "No events yet.")
+    elif page.next_seq is not None:
+        say(f"More follows: --from {page.next_seq}")

@@ -1,0 +1,82 @@
+"""`dsh-hooks sessions`."""
+
+import argparse
+from itertools import islice
+
+from dsh_hooks.cli import stored
+from dsh_hooks.cli.output import complain, printable, say, say_json
+from dsh_hooks.recall.cache import cache_root, sweep
+from dsh_hooks.transcripts.homes import StoredSession
+from dsh_hooks.transcripts.log import LogReader
+from dsh_realms.errors import Refusal
+
+_OPENING = 100
+"""DSH titles a session at its first prompt, so only this many events are read for the title."""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--limit", metavar="N", type=stored.whole_number(1), help="only the N latest")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    stored.add_root(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    warnings: list[str] = []
+    sessions = stored.all_sessions(args, warnings)[: args.limit]
+    sweep(cache_root(args.home))
+    titled = []
+    with stored.progress_bar(len(sessions)) as progress:
+        for session in sessions:
+            titled.append((session, _title(session, warnings)))
+            progress(len(titled))
+    if args.json:
+        say_json({"sessions": [_describe(*pair) for pair in titled], "warnings": warnings})
+        return 0
+    if titled:
+        _show(titled)
+    else:
+        say(f"No sessions under {stored.root_in(args)}.")
+    for warning in warnings:
+        complain(f"warning: {warning}")
+    return 0
+
+
+def _title(session: StoredSession, warnings: list[str]) -> str:
+    try:
+        opening = islice(LogReader(session.path).read_new(), _OPENING)
+        titles = [str(event.data.get("title", "")) for event in opening if event.type == "session/title"]
+    except (Refusal, OSError) as error:
+        warnings.append(f"Session {session.id}: {error}")
+        return ""
+    return titles[-1] if titles else ""
+
+
+def _describe(session: StoredSession, title: str) -> dict[str, object]:
+    header = session.header
+    return {
+        "session_id": session.id,
+        "title": title,
+        "cwd": header.cwd,
+        "parent": header.parent,
+        "preset": header.preset,
+        "format": header.version,
+        "created_at": header.created_at,
+        "updated_at": int(session.mtime * 1000),
+        "bytes": session.size,
+        "path": str(session.path),
+    }
+
+
+def _show(titled: list[tuple[StoredSession, str]]) -> None:
+    """Columns are padded and never cut or wrapped: an id must survive being copied, and a row being piped to grep."""
+    from rich.cells import cell_len, set_cell_size
+    from rich.filesize import decimal
+
+    rows = [["SESSION", "UPDATED", "SIZE", "FOLDER", "TITLE"]]
+    for session, title in titled:
+        about = f"{title[:80]} (child of {session.header.parent})" if session.header.parent else title[:80]
+        cells = [session.id, stored.local_time(session.mtime), decimal(session.size), session.header.cwd or "", about]
+        rows.append([printable(stored.one_line(cell)).strip() for cell in cells])
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(map(set_cell_size, row, widths)).rstrip())

@@ -1,0 +1,97 @@
+"""An index's files. Nothing in them is believed until its hash has been checked.
+
+So they are written in place, with no lock and no sync: a kill, a full disk or a second writer can cost a rebuild, never
+a wrong answer. Processes that index the same transcript write the same bytes at the same places.
+"""
+
+import os
+import shutil
+import sys
+import unicodedata
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
+
+from dsh_hooks import __version__
+from dsh_realms.paths import private_dir, state_dir
+
+_FORMAT = 1
+_EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())
+"""Seeds the hash of `index`, so that a file from another release or another Unicode version reads as damaged."""
+
+T = TypeVar("T")
+
+
+class StaleError(Exception):
+    """The cache or the transcript is no longer what the index was built from."""
+
+
+def cache_root(home: Path) -> Path:
+    return state_dir(home) / "cache" / "search"
+
+
+def sweep(root: Path) -> None:
+    """Remove the caches of deleted sessions: they hold the words that the user meant to be rid of."""
+    for folder in root.glob("*"):
+        try:
+            Path(os.fsdecode((folder / "source").read_bytes())).stat()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            shutil.rmtree(folder, ignore_errors=True)
+        except OSError:
+            continue
+
+
+class Cache:
+    """`source` names the transcript, `text` holds the folded text, and `index` everything else."""
+
+    def __init__(self, root: Path, transcript: Path) -> None:
+        self.folder = root / xxh3_64_hexdigest(os.fsencode(transcript.parent))
+        self._source = os.fsencode(transcript)
+
+    def load(self, type: type[T]) -> T | None:
+        with suppress(OSError, ValueError):
+            data = memoryview((self.folder / "index").read_bytes())
+            if xxh3_64_digest(data[8:], _EDITION) == data[:8]:
+                return msgspec.msgpack.decode(data[8:], type=type, dec_hook=lambda _, raw: array("q", raw))
+        return None
+
+    def save(self, index: object) -> None:
+        data = msgspec.msgpack.encode(index, enc_hook=bytes)
+        with self._open("index") as file:
+            file.writelines([xxh3_64_digest(data, _EDITION), data])
+            file.truncate()
+
+    def write_text(self, at: int, text: bytes) -> int:
+        """Returns the hash that `read_text` will ask for."""
+        with self._open("text") as file:
+            file.seek(at)
+            file.write(text)
+        return xxh3_64_intdigest(text)
+
+    def cut_text(self, size: int) -> None:
+        with self._open("text") as file:
+            file.truncate(size)
+
+    def read_text(self, segments: list[tuple[int, int]]) -> Iterator[bytes]:
+        """Each (size, hash) in turn, from the start of the file."""
+        if not segments:
+            return
+        try:
+            with (self.folder / "text").open("rb") as file:
+                for size, digest in segments:
+                    if xxh3_64_intdigest(text := file.read(size)) != digest:
+                        raise StaleError
+                    yield text
+        except OSError as error:
+            raise StaleError from error
+
+    def _open(self, name: str) -> BinaryIO:
+        source = private_dir(self.folder) / "source"
+        if not source.exists() or source.read_bytes() != self._source:
+            source.write_bytes(self._source)
+        return open(self.folder / name, "r+b", opener=lambda path, flags: os.open(path, flags | os.O_CREAT, 0o600))
