@@ -94,7 +94,7 @@ def _bundled_command() -> Sequence[str]:
     try:
         from deepseek_harness_runtime import resolve_bundled_launch_args  # type: ignore[import-untyped]
     except ImportError:
-        raise Refusal("DSH is not installed in this Python. Install the extra: pip install 'dsh-hooks[dsh]'") from None
+        raise Refusal("DSH is not installed in this Python. Install dsh-hooks with its extra [dsh].") from None
     return list(resolve_bundled_launch_args())
 
 

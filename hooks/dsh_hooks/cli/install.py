@@ -1,0 +1,28 @@
+"""`dsh-hooks install`."""
+
+import argparse
+
+from dsh_hooks.cli.output import complain, say
+from dsh_hooks.setup import install
+from dsh_hooks.setup.patchfile import patch_path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--profile", metavar="NAME", help="only this profile, such as web (default: every profile)")
+
+
+def run(args: argparse.Namespace) -> int:
+    known = args.home.is_dir()
+    change = install(args.home, profile=args.profile)
+    path = patch_path(args.home, args.profile)
+    say(f"{'Installed' if path in change.written else 'Already installed'} in {path}")
+    for other in change.written:
+        if other != path:
+            say(f"Updated the plugin's rows in {other}")
+    if change.written:
+        say("Start DSH as usual, or restart it if it is running. `dsh-hooks doctor` checks the set-up.")
+    if not known:
+        complain(f"warning: {args.home} did not exist. If DSH's home is elsewhere, pass --home or set DSH_HOME.")
+    for warning in change.warnings:
+        complain(f"warning: {warning}")
+    return 0

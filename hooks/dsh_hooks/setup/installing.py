@@ -1,0 +1,108 @@
+"""`install` and `uninstall`. Each file is replaced whole or not at all, and running either again is harmless."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import dsh_realms
+from dsh_hooks.setup.mounts import find_mount, named_rows, rivals
+from dsh_hooks.setup.patchfile import edit, patch_path, profiles, read_patches
+from dsh_hooks.setup.rows import PLUGIN_FILE, inserted, is_main, is_ours, repointed, settings, with_row, without_row
+from dsh_realms.errors import Refusal
+from dsh_realms.paths import private_dir, state_dir
+
+PLUGIN = Path(dsh_realms.__file__).absolute().parent.parent / PLUGIN_FILE
+LOCK_SECONDS = 30
+
+
+@dataclass
+class Change:
+    written: list[Path] = field(default_factory=list)
+    """Empty if everything was already as asked."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any] | None = None) -> Change:
+    """Mount this copy of the plugin, run by this Python, on every profile or on one.
+
+    `config` adds keys to the row. The interpreter's path is not resolved: in a virtual environment it is a link, and
+    its target cannot import us.
+    """
+    path, change = patch_path(home, profile), Change()
+    python = {"python": sys.executable}
+    wanted = json.loads(json.dumps(python | dict(config or {}), default=os.fspath))
+    with _lock(home):
+        if edit(path, lambda text: with_row(text, PLUGIN, wanted)):
+            change.written.append(path)
+        # A `realmRollover` row in a profile's file must load the same copy as the main row, or it would not find it.
+        for other in [] if profile else [patch_path(home, name) for name in profiles(home)]:
+            with _as_warning(change):
+                if edit(other, lambda text: repointed(text, PLUGIN, python)):
+                    change.written.append(other)
+                if any(map(is_main, inserted(read_patches(other) or []))):
+                    change.warnings.append(_doubled(other, path))
+    with _as_warning(change):
+        mount = find_mount(home, profile)
+        if mount and mount.path != path:
+            change.warnings.append(_doubled(path, mount.path))
+        if mount and (mount.row.get("disabled") is True or settings(mount.row).get("enabled") is False):
+            change.warnings.append(f"The row is switched off in {mount.path}, and was left so.")
+    change.warnings += rivals(home, profile)
+    return change
+
+
+def uninstall(home: Path, *, profile: str | None = None) -> Change:
+    """Take the row out of every patch file, or of one profile's. Notes and `config.toml` stay."""
+    names = [profile] if profile is not None else [None, *profiles(home)]
+    paths, change = [path for name in names if (path := patch_path(home, name)).exists()], Change()
+    with _lock(home) if paths else contextlib.nullcontext():
+        for path in paths:
+            with contextlib.nullcontext() if path == patch_path(home, profile) else _as_warning(change):
+                _take_out(path, change)
+    with _as_warning(change):
+        if profile and (mount := find_mount(home, profile)):
+            change.warnings.append(f"{mount.path} mounts it on every profile. Run uninstall without --profile.")
+    return change
+
+
+def _take_out(path: Path, change: Change) -> None:
+    patches = read_patches(path) or []
+    if edit(path, without_row):
+        change.written.append(path)
+    for row in filter(is_main, inserted(patches)):
+        if own := [f"{key}: {value}" for key, value in settings(row).items() if key != "python"]:
+            change.warnings.append(f"Your settings in the row went with it: {'; '.join(own)}")
+    if any(is_ours(row) for patch in read_patches(path) or [] for row in named_rows(patch)):
+        change.warnings.append(
+            f"{path} still has a row of yours that loads the plugin. Delete it if you remove dsh-hooks."
+        )
+
+
+def _doubled(profile_file: Path, home_file: Path) -> str:
+    fix = f"dsh-hooks uninstall --profile {profile_file.parent.name}"
+    return f"The row in {home_file} wins over the one in {profile_file}. To keep just one, run: {fix}"
+
+
+@contextlib.contextmanager
+def _as_warning(change: Change) -> Iterator[None]:
+    """A fault in a file that the user did not ask about does not undo what they did ask for."""
+    try:
+        yield
+    except Refusal as error:
+        change.warnings.append(f"Skipped {error}")
+
+
+@contextlib.contextmanager
+def _lock(home: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(private_dir(state_dir(home)) / "install.lock", timeout=LOCK_SECONDS):
+            yield
+    except Timeout:
+        raise Refusal(f"Another install or uninstall has been busy in {home} for {LOCK_SECONDS} s.") from None

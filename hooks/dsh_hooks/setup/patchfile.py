@@ -1,0 +1,96 @@
+"""A `cordis.patch.yml` on disk: where DSH looks for one, and how to replace it and keep its link, mode and owner."""
+
+import codecs
+import contextlib
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from dsh_hooks.setup.parsing import parse
+from dsh_hooks.setup.rows import Row
+from dsh_realms.errors import Refusal
+from dsh_realms.files import write_atomically
+
+MAX_BYTES = 1024 * 1024
+SHIPPED_PROFILES = ("acp", "headless", "sdk", "sdk-minimal", "web")
+"""DSH creates these at their first boot, and keeps a patch file that is already there."""
+
+_BLANK = "# DSH's patch file, created by `dsh-hooks install`.\n[]\n"
+"""Stands for a file that does not exist, in both directions, so that `uninstall` removes one that `install` made."""
+
+
+def profiles(home: Path) -> list[str]:
+    found = {
+        path.parent.name for name in ("package.json", "cordis.patch.yml") for path in home.glob(f"profiles/*/{name}")
+    }
+    return sorted(found - {"node_modules"})
+
+
+def patch_path(home: Path, profile: str | None = None) -> Path:
+    """The home's own file, which applies to every profile, or the file of one."""
+    if profile is None:
+        return home / "cordis.patch.yml"
+    if profile not in (known := sorted({*SHIPPED_PROFILES, *profiles(home)})):
+        raise Refusal(f"There is no profile {profile!r} in {home}. The profiles are: {', '.join(known)}.")
+    return home / "profiles" / profile / "cordis.patch.yml"
+
+
+def read_patches(path: Path) -> list[Row] | None:
+    """The patches in a file, which may be missing; None for one that holds only comments."""
+    with _naming(path):
+        root = parse(_read(path)[1])
+    return root.data if root else None
+
+
+def edit(path: Path, change: Callable[[str], str]) -> bool:
+    """Apply `change` to the file's text, and say whether that changed anything."""
+    with _naming(path):
+        bom, old = _read(path)
+        if (new := change(old)) == old:
+            return False
+        target = path.resolve()  # a link into someone's dotfiles stays a link
+        data = bom + new.encode("utf-8", "surrogateescape")
+        if len(data) > MAX_BYTES:
+            raise Refusal(f"it would grow past {MAX_BYTES:,} bytes")
+        if new == _BLANK:
+            target.unlink()
+        elif target.exists():
+            _replace(target, data)
+        else:
+            write_atomically(target, data, mode=0o666)
+    return True
+
+
+def _read(path: Path) -> tuple[bytes, str]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        return b"", _BLANK
+    if len(data) > MAX_BYTES:
+        raise Refusal(f"larger than {MAX_BYTES:,} bytes")
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    return bom, data.removeprefix(bom).decode("utf-8", "surrogateescape")
+
+
+def _replace(target: Path, data: bytes) -> None:
+    old = target.stat()
+    if not old.st_mode & stat.S_IWUSR:
+        raise Refusal("the file is read-only")
+    write_atomically(target, data, mode=stat.S_IMODE(old.st_mode))
+    target.chmod(stat.S_IMODE(old.st_mode))  # the bits that the umask took
+    if sys.platform != "win32":
+        with contextlib.suppress(PermissionError):  # only root can have taken the file from another owner
+            os.chown(target, old.st_uid, old.st_gid)
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as error:
+        raise Refusal(f"{path}: {error}") from None
+    except OSError as error:
+        raise Refusal(f"{path}: {error.strerror}") from None

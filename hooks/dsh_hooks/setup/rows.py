@@ -1,0 +1,131 @@
+"""Our rows in the text of one patch file: finding them, adding one, pointing them at this copy, taking them out."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from dsh_hooks.setup.parsing import Node, parse
+from dsh_hooks.setup.splicing import append_item, remove_item, set_key, spell_entry
+from dsh_realms.errors import Refusal
+
+ROW_ID = "dsh-hooks"
+PLUGIN_FILE = "dsh_realms/hosts/dsh/plugin/index.mjs"
+
+_UNSAFE = f"the row {ROW_ID} cannot be edited safely, perhaps because of an alias; edit or delete it by hand"
+
+Row = dict[str, Any]
+
+
+def settings(row: Row) -> Row:
+    config = row.get("config")
+    return config if isinstance(config, dict) else {}
+
+
+def is_ours(row: Row) -> bool:
+    """Whether the row loads this plugin, from wherever it was installed."""
+    return str(row.get("name")).replace("\\", "/").endswith(PLUGIN_FILE)
+
+
+def is_main(row: Row) -> bool:
+    """The row that starts Python, as opposed to one that only offers a group's engine."""
+    return (row.get("id") == ROW_ID or is_ours(row)) and settings(row).get("realmRollover") is not True
+
+
+def inserted(patches: list[Row]) -> Iterator[Row]:
+    """Each row that these patches insert, those in groups included."""
+
+    def with_members(rows: list[Any]) -> Iterator[Row]:
+        for row in rows:
+            if isinstance(row, dict):
+                yield row
+                if row.get("group") and isinstance(row.get("config"), list):
+                    yield from with_members(row["config"])
+
+    for patch in patches:
+        yield from with_members(patch.get("insert") or [])
+
+
+def with_row(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
+    """The text with our row in it, and these keys in the row's config. Other keys there are the user's, and stay."""
+    root = parse(text)
+    before = root.data if root else []
+    if not any(map(is_main, inserted(before))):
+        row = {"id": ROW_ID, "name": str(plugin), "config": dict(config)}
+        lines = ["- insert:", f"    - id: {ROW_ID}", f"      {spell_entry('name', row['name'])}", "      config:"]
+        lines += [f"        {spell_entry(key, value)}" for key, value in config.items()]
+        text = append_item(text, root, lines, {"insert": [row]})
+        _expect(text, [*before, {"insert": [row]}])
+    return repointed(text, plugin, config)
+
+
+def repointed(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
+    """The text with each of our rows loading `plugin`, and `config` set wherever the main row gets its config from."""
+    wanted = parse(text)
+    if not wanted or not (repairs := list(_repairs(wanted, plugin, config))):
+        return text
+    for mapping, key, value in repairs:
+        mapping.data[key] = value
+    for _ in repairs:  # each edit moves what follows it, and one to an anchor also mends its aliases
+        if repair := next(_repairs(_reread(text), plugin, config), None):
+            text = set_key(text, *repair)
+    _expect(text, wanted.data)
+    return text
+
+
+def without_row(text: str) -> str:
+    """The text without the main row, and without the `insert` that held nothing else."""
+    while (root := parse(text)) and (place := next(_main_places(root), None)):
+        items, index = place
+        text = remove_item(text, items, index)
+        del items.data[index]
+        _expect(text, root.data)
+    return text
+
+
+def _main_places(root: Node) -> Iterator[tuple[Node, int]]:
+    mains = [id(row) for row in inserted(root.data) if is_main(row)]
+    for index, patch in enumerate(root.data):
+        if len(rows := patch.get("insert") or []) == 1 and id(rows[0]) in mains:
+            yield root, index
+    for node in root.walk():
+        if isinstance(node.data, list):
+            yield from ((node, index) for index, item in enumerate(node.children) if id(item.data) in mains)
+
+
+def _repairs(root: Node, plugin: Path, config: Mapping[str, Any]) -> Iterator[tuple[Node, str, Any]]:
+    mains = [id(row) for row in inserted(root.data) if is_main(row)]
+    # A later patch replaces the row's whole config, so one that lacks `python` would leave the plugin without it.
+    overrides = [id(patch) for patch in root.data if patch.get("id") == ROW_ID and "config" in patch]
+    for node in root.walk():
+        row = node.data
+        if not isinstance(row, dict):
+            continue
+        if id(row) in mains or is_ours(row):
+            name = plugin.as_uri() if str(row.get("name")).startswith("file:") else str(plugin)
+            if row.get("name") != name:
+                yield node, "name", name
+        if id(row) in mains + overrides:
+            entry = node.entry("config")
+            for key, value in config.items():
+                if key in settings(row) and row["config"][key] == value:
+                    continue
+                if entry and isinstance(row["config"], dict):
+                    yield entry[1], key, value
+                elif row.get("config") is None:
+                    yield node, "config", dict(config)
+                else:
+                    raise Refusal(f"the config of the row {ROW_ID} is not a mapping; make it one, or delete the row")
+
+
+def _reread(text: str) -> Node:
+    with contextlib.suppress(Refusal):
+        if root := parse(text):
+            return root
+    raise Refusal(_UNSAFE)
+
+
+def _expect(text: str, wanted: list[Row]) -> None:
+    """No edit is kept unless it reads back as meant: a wrong one could stop DSH from booting."""
+    if _reread(text).data != wanted:
+        raise Refusal(_UNSAFE)
