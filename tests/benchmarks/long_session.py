@@ -50,7 +50,7 @@ class Writer:
         return "\n".join(f"{start} {' '.join(self.words(5))}" for start in starts)
 
     def output(self):
-        size = min(int(self.random.lognormvariate(3.3, 1.0)) + 1, 600)
+        size = min(int(self.random.lognormvariate(3.4, 1.0)) + 1, 600)
         return self.random.choice((self.code, self.log, lambda size: self.prose(size // 2 + 1)))(size)
 
     def id(self):
@@ -123,7 +123,7 @@ def _stream(blocks, time, rng):
     stream = []
     for index, block in enumerate(blocks):
         whole = block.get("text") or block["arguments"]
-        pieces = [whole[at : at + 8] for at in range(0, len(whole), 8)]
+        pieces = [whole[at : at + 5] for at in range(0, len(whole), 5)]
         run = {"type": f"{block['type']}-chunks", "time0": time, "index": index}
         run["dt"] = rng.choices((0, 1, 20), k=len(pieces) - 1)
         run |= {"texts": pieces} if "text" in block else {"id": block["id"], "name": block["name"], "args": pieces}

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from functools import partial
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -46,7 +46,7 @@ class _TextEvent(Event, gc=False):
 DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(_TextEvent)
 
 
-class Request(NamedTuple):
+class Request(msgspec.Struct, gc=False, array_like=True):
     """A tool-call block in an assistant's message."""
 
     row: int

@@ -12,29 +12,34 @@ from dsh_realms.errors import Refusal
 
 MAX_QUERY = 2000
 
-_UNUSUAL = re.compile("[^\x00-\x7f\u4e00-\u9fff、。“”‘’—《》─│]+")
-"""Runs that may change. The rest is ASCII, which `bytes.lower` folds, or is frequent and folds to itself."""
-_FREQUENT = [(wide, normalize("NFKC", wide)) for wide in "，：；（）？！"]
-_DOTS = {ord("ı"): "i", ord("\u0307"): None}
-"""Turkish has a dotted capital I and a dotless small one; all four letters count as i."""
+_ASCII = bytes(range(128))
+_UNUSUAL = re.compile("[^\x00-\x7f\u4e00-\u9fff]")
+"""Characters that may change. `bytes.lower` folds ASCII, and the common Chinese characters fold to themselves."""
+_FEW = 24
+_PIECE = 64 * 1024
 
 
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
-    bare = normalize("NFKD", normalize("NFKD", character).casefold()).translate(_DOTS)
-    return normalize("NFKC", bare)
-
-
-def _fold_run(run: re.Match[str]) -> str:
-    return "".join(map(_fold_character, run[0]))
+    """Turkish has a dotted capital I and a dotless small one. All four letters count as i."""
+    small = normalize("NFKC", character).casefold()
+    return normalize("NFKC", small).replace("i\u0307", "i").replace("ı", "i")
 
 
 def fold(text: str) -> bytes:
-    if not text.isascii():
-        for wide, narrow in _FREQUENT:
-            text = text.replace(wide, narrow)
-        text = _UNUSUAL.sub(_fold_run, text)
-    return text.encode(errors="replace").lower()
+    """Few of a text's characters change, as a rule. Replacing just those is many times faster than visiting each."""
+    if text.isascii():
+        return text.encode().lower()
+    encoded = text.encode()
+    if len(encoded) > _PIECE * 4:  # or `findall` could make millions of strings at once
+        return b"".join(fold(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+    unusual = set(_UNUSUAL.findall(encoded.translate(None, _ASCII).decode()))
+    changes = [(old, new) for old in unusual if (new := _fold_character(old)) != old]
+    if len(changes) > _FEW:
+        return text.translate(str.maketrans(dict(changes))).encode().lower()
+    for old, new in changes:
+        text = text.replace(old, new)
+    return (text.encode() if changes else encoded).lower()
 
 
 def needles_for(query: str) -> list[bytes]:
@@ -42,10 +47,10 @@ def needles_for(query: str) -> list[bytes]:
     if len(query) > MAX_QUERY:
         raise Refusal(f"The query has {len(query)} characters; the limit is {MAX_QUERY}. Search for a part of it.")
     query = re.sub("[\ud800-\udfff]", "\ufffd", query)
-    if not fold(query):
+    if not query:
         raise Refusal("The query is empty. Give a word or a phrase to find.")
     unix = query.replace("\r\n", "\n")
-    spellings = [query, unix, unix.replace("\n", "\r\n")]
+    spellings = [query, unix, unix.replace("\n", "\r\n"), query.replace("i\u0307", "i")]
     spellings += [normalize(form, spelling) for spelling in spellings for form in ("NFKC", "NFKD")]
     return list(dict.fromkeys(map(fold, spellings)))
 

@@ -105,10 +105,10 @@ class Surface:
 
     def apply(self, event: Event) -> list[int]:
         """Fold one event in, and return the seqs that it shadows."""
-        span = event.replaces
-        if span is None:
-            if event.on_surface:
-                self.seqs.append(event.seq)
+        if event.surface_op == "append":
+            self.seqs.append(event.seq)
+            return []
+        if (span := event.replaces) is None:
             return []
         first, last = self._position(span[0]), self._position(span[1], after=True)
         shadowed = self.seqs[first:last]

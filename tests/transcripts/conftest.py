@@ -1,0 +1,48 @@
+import pytest
+
+from dsh_hooks.recall import index
+from dsh_hooks.recall.library import Library
+from dsh_hooks.recall.search import search
+from dsh_hooks.transcripts.homes import open_session
+from tests.support.logs import FORMATS, Log
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path / "sessions"
+
+
+@pytest.fixture
+def log(root):
+    return Log(root)
+
+
+@pytest.fixture(params=FORMATS, ids=lambda form: f"v{form[0]}{'' if form[1] else '-plain'}")
+def any_log(request, root):
+    return Log(root, version=request.param[0], compressed=request.param[1])
+
+
+@pytest.fixture
+def library(tmp_path):
+    return Library(tmp_path)
+
+
+@pytest.fixture
+def find(library):
+    def find(log, query, *, limit=50, using=library, **options):
+        logs = log if isinstance(log, list) else [log]
+        return search(using, [open_session(log.path) for log in logs], query, limit=limit, **options)
+
+    return find
+
+
+@pytest.fixture
+def seqs(find):
+    return lambda *args, **options: sorted(hit.entry.seq for hit in find(*args, **options).hits)
+
+
+@pytest.fixture
+def small_segments(monkeypatch):
+    """So that a few short events exercise the cache as a long session does."""
+    monkeypatch.setattr(index, "SEGMENT", 64)
+    monkeypatch.setattr(index, "_SAVE_EVERY", 1)
