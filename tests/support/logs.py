@@ -35,7 +35,7 @@ class Log:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_bytes(b"")
         self.seq, self.time, self.turn, self.step = 0, created_at, 1, 1
-        self.surface, self.rows, self._unwritten = [], [], []
+        self.surface, self.rows, self._unwritten, self.unpacked = [], [], [], 0
         known = {"type": "session", "version": version, "id": id, "createdAt": created_at, "delegationDepth": 0}
         seeded = {"isSeeded": False} if version >= 2 else {}
         self.write(encode_line(known | ({"cwd": cwd} if cwd else {}) | seeded | header))
@@ -44,6 +44,7 @@ class Log:
         return _PACKER.compress(lines) if self.compressed else lines
 
     def write(self, lines):
+        self.unpacked += len(lines)
         self.write_raw(self.frame(lines))
 
     def write_raw(self, data):

@@ -13,6 +13,7 @@ import pytest
 from dsh_hooks.recall import index
 from dsh_hooks.recall.cache import Cache, cache_root
 from dsh_hooks.recall.library import Library
+from dsh_realms.errors import Refusal
 from tests.support.logs import Log
 
 pytestmark = pytest.mark.usefixtures("small_segments")
@@ -93,6 +94,14 @@ def test_a_full_disk_costs_only_a_warning(log, filled, find, anew, monkeypatch, 
     assert found.total == len(filled)
     assert "No space left" in found.warnings[0]
     assert anew(log) == filled
+
+
+def test_text_that_fits_neither_the_cache_nor_memory_is_refused(tmp_path, log, find, monkeypatch):
+    monkeypatch.setattr(index, "MAX_MEMORY", 1 << 20)
+    (tmp_path / "context-budget").write_text("in the way")
+    log.system("word " * 300_000)
+    with pytest.raises(Refusal, match="more than 1 MiB of memory, because the cache cannot be written"):
+        find(log, "word")
 
 
 SEARCH = """

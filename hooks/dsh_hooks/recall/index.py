@@ -25,7 +25,7 @@ from dsh_hooks.transcripts.text import call_text, event_text
 from dsh_realms.errors import Refusal
 
 SEGMENT = 512 * 1024
-MAX_UNCACHED = 512 * MIB
+MAX_MEMORY = 512 * MIB
 _SAVE_EVERY = 256 * 1024
 _BETWEEN_ROWS = b"\xff"
 """Not a byte of UTF-8, so no match runs from one event into the next."""
@@ -80,7 +80,13 @@ class Index:
     def memory(self) -> int:
         """Roughly, in bytes."""
         texts = len(self._state.tail) + sum(map(len, self._uncached))
-        return 4096 + texts + 40 * (len(self.catalog.seqs) + len(self.catalog.visible))
+        catalog = self.catalog
+        return (
+            4096
+            + texts
+            + 40 * (len(catalog.seqs) + len(catalog.visible))
+            + 400 * (len(catalog.kinds) + len(catalog.abandoned))
+        )
 
     def refresh(self, progress: Progress) -> None:
         """Take in what was appended. Start over if any byte read before has changed: sizes and dates can deceive."""
@@ -112,6 +118,7 @@ class Index:
                     tail.clear()
             if mark.unpacked + offset - reported >= MIB:
                 reported = mark.unpacked + offset
+                self._check_memory()
                 progress(offset)
 
     def _seal(self, at: int, text: bytes) -> None:
@@ -122,9 +129,11 @@ class Index:
             except OSError as error:
                 self._cache_error = error
         self._uncached.append(text)
-        if self.memory > MAX_UNCACHED:
-            limit = f"more than {MAX_UNCACHED // MIB} MiB of text"
-            raise Refusal(f"The transcript has {limit} and the search cache cannot be used: {self._cache_error}")
+
+    def _check_memory(self) -> None:
+        if self.memory > MAX_MEMORY:
+            cause = f", because the cache cannot be written: {self._cache_error}" if self._cache_error else "."
+            raise Refusal(f"The transcript's index would take more than {MAX_MEMORY // MIB} MiB of memory{cause}")
 
     def _save(self) -> None:
         if not self._cache or self._cache_error:
