@@ -11,6 +11,10 @@ MAX_DEPTH = 64
 MAX_VALUES = 100_000
 """Counted with aliases expanded, since a few lines of them can stand for billions."""
 
+GAP = r"(?:\s|#[^\r\n]*)*+"
+"""What may stand between two tokens."""
+
+_COLON = re.compile(GAP + ":")
 _TAG = "tag:yaml.org,2002:"
 _IDLE_TABS = re.compile(r"(?<![ \t])[ \t]++(?=#|\r|$)|(?<=[:,])[ \t]+", re.MULTILINE)
 _ORDINARY_TO_DSH = re.compile("[\x7f-\x9f\u2028\u2029\udc80-\udcff]")
@@ -57,9 +61,12 @@ def parse(text: str) -> Node | None:
     try:
         root = _Reader(yaml, _for_ruamel(text)).document()
     except MarkedYAMLError as error:
-        raise Refusal(f"line {error.problem_mark.line + 1}: {error.problem}") from None
+        mark = error.problem_mark or error.context_mark
+        raise _at(text, mark.index, str(error.problem or error.context)) from None
     except ReaderError as error:
         raise _at(text, error.position, "a control character; is the file saved as UTF-8?") from None
+    except (ValueError, OverflowError, AssertionError) as error:  # such as an escape past the last character
+        raise Refusal(f"not valid YAML: {error}") from None
     if root is None or (root.data is None and root.start == root.end):
         return None
     if not isinstance(root.data, list):
@@ -74,12 +81,15 @@ def parse(text: str) -> Node | None:
 def _for_ruamel(text: str) -> str:
     """Replace, one for one, the characters that DSH's parser passes over and ruamel trips on."""
     text = _IDLE_TABS.sub(lambda match: " " * len(match[0]), _ORDINARY_TO_DSH.sub("\ufffd", text))
+    text = re.sub(r"(?m)^%(?=YAML 1\.\d\s+^---)", "#", text)  # DSH ignores the version
     return text if text.endswith(("\n", "\r")) else text + "\n"
 
 
 def _at(text: str, index: int, problem: str) -> Refusal:
-    line = text.count("\n", 0, index) + 1
-    return Refusal(f"line {line}: {problem}")
+    """Show the start of the line with its escapes, or a no-break space pasted from a page would be invisible."""
+    number = text.count("\n", 0, index) + 1
+    line = text[text.rfind("\n", 0, index) + 1 :].partition("\n")[0]
+    return Refusal(f"line {number}, {line[:40]!r}: {problem}")
 
 
 class _Reader:
@@ -121,8 +131,13 @@ class _Reader:
     def _fill(self, node: Node, opening: Any, depth: int) -> None:
         if opening.tag not in (None, _TAG + "seq", _TAG + "map"):
             raise _at(self._text, node.start, f"DSH knows no tag {opening.tag} for a list or a mapping")
+        is_mapping = type(opening).__name__ == "MappingStartEvent"
         while not type(event := next(self._events)).__name__.endswith("EndEvent"):
             child = self._node(event, depth + 1)
+            if child.start == child.end and is_mapping and len(node.children) % 2:
+                key_end = node.children[-1].end  # ruamel places an empty value at whatever comes next
+                colon = _COLON.match(self._text, key_end)
+                child.start = child.end = colon.end() if colon else key_end
             node.children.append(child)
             node.size += child.size
             node.height = max(node.height, child.height + 1)
@@ -130,7 +145,7 @@ class _Reader:
                 raise _at(self._text, child.start, f"more than {MAX_VALUES:,} values, with aliases expanded")
         node.flow = bool(opening.flow_style)
         node.end = event.end_mark.index if node.flow else node.children[-1].end
-        if type(opening).__name__ == "SequenceStartEvent":
+        if not is_mapping:
             node.data = [child.data for child in node.children]
             return
         node.data = {}

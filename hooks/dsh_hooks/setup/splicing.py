@@ -5,10 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from dsh_hooks.setup.parsing import Node
+from dsh_hooks.setup.parsing import GAP, Node
 
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
-_GAP = r"(?:\s|#[^\r\n]*)*+"
 
 
 def spell(value: Any) -> str:
@@ -56,12 +55,12 @@ def remove_item(text: str, items: Node, index: int) -> str:
     if items.flow:
         if index and re.fullmatch(r"\s*,\s*", text[items.children[index - 1].end : item.start]):
             return text[: items.children[index - 1].end] + text[item.end :]
-        comma = re.compile(f"({_GAP}),").match(text, item.end)
+        comma = re.compile(f"({GAP}),").match(text, item.end)
         return text[: item.start] + (comma[1] + text[comma.end() :] if comma else text[item.end :])
     dash = _dash(text, items, index)
     if len(items.children) == 1:
         # Under a key, a dash may stand in the key's own column, but a bracket may not.
-        nested = re.search(f":{_GAP}\\Z", text[:dash]) and not re.fullmatch(f"{_GAP}(?:---)?{_GAP}", text[:dash])
+        nested = re.search(f":{GAP}\\Z", text[:dash]) and not re.fullmatch(f"{GAP}(?:---)?{GAP}", text[:dash])
         return text[:dash] + ("  []" if nested else "[]") + text[item.end :]
     before, after = text[: dash - _column(text, dash)], text[item.end :].lstrip(" \t")
     if after.startswith("#"):
@@ -84,9 +83,8 @@ def _dash(text: str, items: Node, index: int) -> int:
     start = items.children[index - 1].end if index else items.start
     if not index and text[start - 1 : start] == "-" and text[start].isspace():
         return start - 1  # ruamel starts a list that is not indented under its key after the dash
-    found = re.compile(rf"(?:{_GAP}[&!]\S*)*{_GAP}-").match(text, start)
-    assert found
-    return found.end() - 1
+    found = re.compile(rf"(?:{GAP}[&!]\S*)*{GAP}-").match(text, start)
+    return found.end() - 1 if found else start
 
 
 def _column(text: str, index: int) -> int:
