@@ -81,7 +81,6 @@ def parse(text: str) -> Node | None:
 def _for_ruamel(text: str) -> str:
     """Replace, one for one, the characters that DSH's parser passes over and ruamel trips on."""
     text = _IDLE_TABS.sub(lambda match: " " * len(match[0]), _ORDINARY_TO_DSH.sub("\ufffd", text))
-    text = re.sub(r"(?m)^%(?=YAML 1\.\d\s+^---)", "#", text)  # DSH ignores the version
     return text if text.endswith(("\n", "\r")) else text + "\n"
 
 
@@ -97,7 +96,7 @@ class _Reader:
 
     def __init__(self, yaml: Any, text: str) -> None:
         self._yaml, self._text = yaml, text
-        self._events = yaml.parse(text)
+        self._events = type(yaml)(typ="safe", pure=True).parse(text)  # apart, as DSH ignores a %YAML version
         self._anchors: dict[str, Node] = {}
 
     def document(self) -> Node | None:
