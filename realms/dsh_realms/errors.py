@@ -11,3 +11,11 @@ class Refusal(Exception):
 
 class ConfigError(Refusal):
     """A setting is wrong. The message names the file, the key and what was expected."""
+
+
+class HostError(Exception):
+    """The host could not do what a service was asked for. The message is the host's own."""
+
+
+class NotSmaller(HostError):
+    """A compaction was refused because its summary would take no less room than what it replaces."""

@@ -1,15 +1,5 @@
-"""Every word that the model reads, one module a feature, with both languages side by side."""
+"""Every word that the hooks address to the model, one module a feature, with both languages side by side."""
 
-from typing import Literal, NamedTuple
+from dsh_realms.language import Language, Text
 
-Language = Literal["en", "zh"]
-
-
-class Text(NamedTuple):
-    """One template in both languages. Values are inserted as they are: braces in them are never expanded."""
-
-    en: str
-    zh: str
-
-    def __call__(self, language: Language, /, **values: object) -> str:
-        return (self.zh if language == "zh" else self.en).format(**values)
+__all__ = ["Language", "Text"]

@@ -1,0 +1,165 @@
+"""A hook's whole view of the runtime. Whatever it registers here is undone when it is unloaded, in reverse order."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, cast
+
+import anyio
+
+from dsh_realms.bus import Bus
+from dsh_realms.clock import Clock
+from dsh_realms.config import HookConfig, Settings
+from dsh_realms.deadline import uncharged
+from dsh_realms.events import Event, Middleware, Session, SessionEvent
+from dsh_realms.loader import takes
+from dsh_realms.offers import Kind, Offer, argument_type, schema_of
+from dsh_realms.realm import Hook, Undo
+from dsh_realms.supervisor import Handler
+
+if TYPE_CHECKING:
+    from dsh_realms.runtime import Runtime
+
+T = TypeVar("T")
+P = ParamSpec("P")
+F = TypeVar("F", bound=Callable[..., Any])
+
+OFFLOAD_SECONDS = 30
+"""How much longer than its deadline a hook may wait for a thread."""
+
+
+class Context:
+    """Given to `apply`. The registering methods are decorators that check the function there and then."""
+
+    def __init__(self, runtime: "Runtime", hook: Hook) -> None:
+        self._runtime, self._hook = runtime, hook
+        self.home: Path = runtime.plan.home
+        self.settings: Settings = runtime.plan.settings
+        self.clock: Clock = runtime.clock
+        self.bus: Bus = runtime.bus
+        self.realm: str = hook.realm.name
+
+    def on(self, event: type[Event], *, order: int = 0, types: Iterable[str] | None = None) -> Callable[[F], F]:
+        """Listen to an event and its subclasses. A lower `order` is earlier, and in a waterfall further out.
+
+        For `SessionEvent`, name the `types` that you need: only those cross the bridge.
+        """
+        if not (isinstance(event, type) and issubclass(event, Event)):
+            raise TypeError(f"ctx.on takes an event class, such as PreStep, not {event!r}")
+        if types is not None and (event is not SessionEvent or isinstance(types, str)):
+            raise TypeError("`types` is a list of logged types, and only for SessionEvent")
+
+        def register(function: F) -> F:
+            if issubclass(event, Middleware):
+                if not (inspect.iscoroutinefunction(function) and takes(function, 2)):
+                    raise TypeError(f"a handler of {event.__name__} must be `async def handler(event, next)`")
+            elif not takes(function, 1):
+                raise TypeError(f"a handler of {event.__name__} must take one argument, the event")
+            wanted = None if types is None else frozenset(types)
+            self.on_unload(self.bus.listen(event, Handler(self._hook, function, order), wanted))
+            return function
+
+        return register
+
+    def tool(self, name: str, description: str, arguments: Mapping[str, str] | None = None) -> Callable[[F], F]:
+        """Offer `function(args, session) -> str` to the model. `args` is annotated with a struct, and arrives checked.
+
+        `arguments` describes the struct's fields. Raise `Refusal` to give the model an error result.
+        """
+
+        def register(function: F) -> F:
+            cls = argument_type(function)
+            listing = {"description": description, "parameters": schema_of(cls, arguments or {})}
+            return self._offer("tool", name, function, cls, listing)
+
+        return register
+
+    def command(self, name: str, description: str, hint: str = "") -> Callable[[F], F]:
+        """Offer `function(text, session) -> str` to the user as `/name text`."""
+        return lambda function: self._offer("command", name, function, None, {"description": description, "hint": hint})
+
+    def route(self, method: Literal["GET", "POST"], path: str, *, local: bool = False) -> Callable[[F], F]:
+        """Serve `function(args) -> dict` as JSON on the host's web server; `args` is the query or the body.
+
+        It is behind the host's login. With `local`, a program on this machine is let in without one.
+        """
+        name = f"{method} {path}"
+        return lambda function: self._offer("route", name, function, argument_type(function), {"local": local})
+
+    def _offer(self, kind: Kind, name: str, function: F, cls: Any, listing: Mapping[str, Any]) -> F:
+        if not takes(function, 1 if kind == "route" else 2):
+            expected = {"tool": "(args, session)", "command": "(text, session)", "route": "(args)"}[kind]
+            raise TypeError(f"the {kind} {name} must take {expected}")
+        self.on_unload(self._runtime.desk.add(Offer(kind, name, Handler(self._hook, function), cls, listing)))
+        return function
+
+    def every(self, seconds: float) -> Callable[[F], F]:
+        """Call `function()` soon after loading, and then `seconds` after each call has ended."""
+
+        def register(function: F) -> F:
+            handler, scope = Handler(self._hook, function), anyio.CancelScope()
+            supervisor, limit = self._runtime.supervisor, self.settings.hook_timeout_seconds
+
+            async def repeat() -> None:
+                with scope:
+                    while not scope.cancel_called:
+                        if self._hook.state == "active":
+                            supervisor.judge(handler, "timer", await supervisor.run(handler, "timer", limit))
+                        await self.clock.sleep(seconds)
+
+            self._runtime.tasks.start_soon(repeat)
+            self.on_unload(scope.cancel)
+            return function
+
+        return register
+
+    def on_unload(self, undo: Undo) -> Undo:
+        self._hook.undos.append(undo)
+        return undo
+
+    def service(self, kind: Callable[..., T]) -> T:
+        """A service that the module names in `inject`. The hook is loaded only while it is there."""
+        name = service_name(kind)
+        if name not in self._hook.injected:
+            raise LookupError(f'add "{name}" to the module\'s `inject`, or use ctx.find')
+        return cast(T, self._hook.injected[name])
+
+    def find(self, kind: Callable[..., T]) -> T | None:
+        """A service that the hook can do without, as it is right now."""
+        return cast(T | None, self._hook.realm.resolve(service_name(kind)))
+
+    def provide(self, kind: Callable[..., T], service: T) -> T:
+        """Offer a service that the module names in `provides`. Its class has a `service_name`."""
+        if service_name(kind) not in self._hook.spec.provides:
+            raise LookupError(f'add "{service_name(kind)}" to the module\'s `provides`')
+        self.on_unload(self._runtime.provide(kind, service, realm=self.realm))
+        return service
+
+    def config_of(self, hook: str, session_id: str = "") -> HookConfig | None:
+        """Another hook's settings as they hold for a session, whether that hook is on or not."""
+        other = self._runtime.realm_of(session_id).hook(hook)
+        return other.config if other else None
+
+    def session(self, session_id: str) -> Session | None:
+        """The session as the host last described it, at no cost. None if we have not heard of it, or it has closed."""
+        return self._runtime.sessions.get(session_id)
+
+    def serves(self, session: Session) -> bool:
+        """Whether this instance of the hook hears that session."""
+        return self._hook.serves(self._runtime.realm(session.realm))
+
+    async def offload(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run blocking work in a thread. Left on the loop it would hold up every session."""
+        with uncharged(OFFLOAD_SECONDS):
+            return await self.clock.offload(lambda: function(*args, **kwargs))
+
+    def log(self, text: str) -> None:
+        """Write a line to the host's log, under this hook's name."""
+        self._runtime.log(f"{self._hook.label}: {text}")
+
+
+def service_name(kind: object) -> str:
+    name = getattr(kind, "service_name", None)
+    if not isinstance(name, str):
+        raise TypeError(f"{kind!r} is not a service class: it has no `service_name`")
+    return name

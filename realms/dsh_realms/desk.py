@@ -1,0 +1,68 @@
+"""Where a host brings calls of tools, commands and routes, and gets an answer whatever the hook does."""
+
+from typing import Any, NamedTuple
+
+from dsh_realms import texts
+from dsh_realms.errors import Refusal
+from dsh_realms.events import Session
+from dsh_realms.language import Language
+from dsh_realms.offers import Kind, Offer
+from dsh_realms.realm import Realm, Undo
+from dsh_realms.supervisor import Supervisor
+from dsh_realms.values import build, read_fields
+
+CALL_SECONDS = 120
+
+
+class Answer(NamedTuple):
+    """`value` is what the function returned, or the message if `error` is set."""
+
+    value: Any
+    error: bool = False
+
+
+class Desk:
+    def __init__(self, supervisor: Supervisor, language: Language) -> None:
+        self._supervisor, self._language = supervisor, language
+        self._offers: list[Offer] = []
+
+    def add(self, offer: Offer) -> Undo:
+        for other in self.named(offer.kind, offer.name):
+            hooks = other.handler.hook, offer.handler.hook
+            if hooks[0].name != hooks[1].name or hooks[0] is hooks[1]:
+                raise ValueError(f"{hooks[0].label} already has the {offer.kind} {offer.name}")
+        self._offers.append(offer)
+        return lambda: self._offers.remove(offer)
+
+    def named(self, kind: Kind, name: str) -> list[Offer]:
+        """One for each realm in which the hook has an instance."""
+        return [offer for offer in self._offers if (offer.kind, offer.name) == (kind, name)]
+
+    def listed(self, kind: Kind) -> list[dict[str, Any]]:
+        """Each name once, since a host has one list for all realms."""
+        first = {offer.name: offer for offer in reversed(self._offers) if offer.kind == kind}
+        return [{"name": name, **offer.listing} for name, offer in sorted(first.items())]
+
+    async def call(self, kind: Kind, name: str, realm: Realm, given: Any, session: Session | None = None) -> Answer:
+        language = self._language
+        offer = next((each for each in self.named(kind, name) if each.handler.hook.serves(realm)), None)
+        if offer is None:
+            return Answer(texts.OFF(language, name=name), error=True)
+        if offer.arguments:
+            try:
+                given = build(offer.arguments, read_fields(offer.arguments, given, "", language), "", language)
+            except Refusal as error:
+                problem = texts.BAD_ARGUMENTS(language, problem=error, tool=name) if kind == "tool" else str(error)
+                return Answer(problem, error=True)
+        what = f"{kind} {name}"
+        result = await self._supervisor.run(offer.handler, what, CALL_SECONDS, given, *([session] if session else []))
+        expected = dict if kind == "route" else str
+        if result.outcome == "ok" and not isinstance(result.value, expected):
+            result = result._replace(outcome="error", cause=f"it returned {type(result.value).__name__}")
+        if isinstance(result.value, Refusal):
+            return Answer(result.cause, error=True)
+        if result.outcome != "ok":
+            # Logged but not counted: input from one model must not take the tool from every other session.
+            self._supervisor.judge(offer.handler, what, result._replace(outcome="refused"))
+            return Answer(texts.FAILED(language, name=name, cause=result.cause), error=True)
+        return Answer(result.value)

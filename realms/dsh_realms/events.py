@@ -1,0 +1,158 @@
+"""What happens in a host, under DSH's names for it, and the values that those events carry."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+R = TypeVar("R")
+Next: TypeAlias = Callable[[], Awaitable[R]]
+"""Runs the rest of a waterfall, the host's own handlers included. It may be called once."""
+
+ROOT = ""
+"""The name of the root realm. No preset can have it."""
+
+ORIGIN = "dsh-hooks"
+"""What the log calls us: the `source.kind` of a message that hooks add, and the `provider` of a summary they write."""
+
+
+class Model(Struct, frozen=True, rename="camel"):
+    """The model of a session's next request, before any limit of ours."""
+
+    provider: str
+    name: str
+    window: int | None = None
+    max_tokens: int = 0
+
+
+class Engine(Struct, frozen=True, rename="camel"):
+    """The rule by which the host compacts a session on its own, with DSH's defaults."""
+
+    threshold_ratio: float = 0.8
+    headroom_tokens: int = 65_536
+    automatic: bool = True
+    takes_summary: bool = True
+    """Whether `Compaction.compact_region` accepts a ready summary in place of calling the summariser."""
+
+
+class Session(Struct, frozen=True, rename="camel"):
+    """A live session as the host last described it."""
+
+    id: str
+    realm: str = ROOT
+    cwd: str | None = None
+    parent: str | None = None
+    transcript: str | None = None
+    seq: int = -1
+    """Of the latest logged event."""
+    model: Model | None = None
+    engine: Engine | None = None
+
+
+class Message(Struct, frozen=True):
+    """Text on its way into the log. `kind` is "user" for a person's words, else the name of whoever injected it."""
+
+    kind: str
+    text: str
+
+
+class Section(Struct, frozen=True):
+    name: str
+    text: str
+
+
+class Step(Struct, frozen=True):
+    """What the host decided to send, and what hooks add to it. All sections go out as one message, at the tail."""
+
+    proceeds: bool = True
+    """False when the turn ends here. Sections are then dropped, since adding one would force another model call."""
+    messages: tuple[Message, ...] = ()
+    sections: tuple[Section, ...] = ()
+
+    def add(self, name: str, text: str) -> Self:
+        return msgspec.structs.replace(self, sections=(*self.sections, Section(name, text)))
+
+
+class CallOptions(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """The part of a model request that a hook may change. DSH starts each request from the one before."""
+
+    provider: Annotated[str, Meta(min_length=1)]
+    model: Annotated[str, Meta(min_length=1)]
+    max_tokens: Annotated[int, Meta(gt=0)] | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    """Subclass this and set `name` to define an event. One without a session is heard in the root realm alone."""
+
+    name: ClassVar[str]
+    session_id: str = ""
+
+
+class Middleware(Event, Generic[R], frozen=True):
+    """An event for `waterfall`: a handler takes `(event, next)` and returns a value of the class `result`."""
+
+    result: ClassVar[type]
+
+
+class Opening(Middleware[Step], frozen=True, kw_only=True):
+    """The last chance to add text before a request. Listen to one of its two subclasses, or to this for both."""
+
+    result = Step
+    session: Session
+    turn: int = 0
+    step: int = 0
+    messages: tuple[Message, ...] = ()
+    """A new turn's prompt is here, not yet in the log."""
+    preamble: str = ""
+    """The system prompt and tool schemas, on a session's first step only: afterwards they are in the log."""
+
+
+class PreStep(Opening, frozen=True):
+    """A step begins. Compact before `next`, where the host's own compaction runs, and add text after it."""
+
+    name = "agent/pre-step"
+
+
+class Retry(Opening, frozen=True):
+    """The provider refused a request as too long, the host has compacted, and the step is tried again."""
+
+    name = "agent/retry"
+
+
+class Request(Middleware[CallOptions], frozen=True, kw_only=True):
+    """A model request is being prepared. Listening costs each step one more round trip."""
+
+    name = "agent/request"
+    result = CallOptions
+    session: Session
+
+
+class SessionEvent(Event, frozen=True, kw_only=True, rename="camel"):
+    """One logged event, with `data` as in the transcript. After a crash of the child some can come twice."""
+
+    name = "session/event"
+    type: str
+    seq: int
+    time: int = 0
+    data: dict[str, Any] = {}
+    on_surface: bool = False
+    replaces: tuple[int, int] | None = None
+    price: int | None = None
+    """What the host's own meter charges for this message."""
+
+
+class CompactionEnd(Event, frozen=True, kw_only=True):
+    """An attempt to compact is over. A failed one has an `error`, and opened no new window."""
+
+    name = "compaction/end"
+    seq: int
+    error: str | None = None
+
+
+class SessionClosed(Event, frozen=True):
+    """The host has let a session go. Forget what you hold for it; it may be resumed later."""
+
+    name = "session/disposed"

@@ -1,0 +1,1 @@
+"""The hosts that the runtime can run in."""

@@ -1,0 +1,144 @@
+// Keeps a Python child alive, and is what the rest of the plugin asks.
+
+import { Peer, SILENCE_SECONDS, Unavailable } from './peer.mjs'
+import { causeOf } from './types.mjs'
+
+/** @import { Reports } from './reports.mjs' */
+/** @import { Errand, Log, Manifest } from './types.mjs' */
+
+const BACKOFF_SECONDS = [0, 0.5, 1, 2, 5, 10, 30]
+const HEALTHY_AFTER_SECONDS = 60
+
+/**
+ * @typedef {object} Options
+ * @property {string} python
+ * @property {Log} log
+ * @property {Reports} reports
+ * @property {() => object} greeting What a new child is handed.
+ * @property {(method: string, params: any, errand: Errand) => unknown} serve
+ * @property {(manifest: Manifest) => void} declared
+ */
+
+export class Bridge {
+  /** @type {Set<string>} */
+  #events = new Set()
+  /** @type {Record<string, number>} */
+  #blocked = {}
+  /** @type {Peer | undefined} */
+  #peer
+  /** @type {Promise<unknown> | undefined} */
+  #starting
+  /** @type {NodeJS.Timeout | undefined} */
+  #timer
+  #down = 'Python is starting'
+  #failures = 0
+  #options
+  restarts = 0
+
+  /** @param {Options} options */
+  constructor(options) {
+    this.#options = options
+  }
+
+  get pid() {
+    return this.#down ? undefined : this.#peer?.pid
+  }
+
+  /** Whether any hook listens to an event. @param {string} name */
+  wants(name) {
+    return this.#events.has(name)
+  }
+
+  /** Settles once the child is ready, has failed, or has taken too long to keep DSH waiting for it. */
+  start() {
+    const { python, log, reports, greeting } = this.#options
+    const born = Date.now()
+    const report = (/** @type {any} */ params, /** @type {Errand} */ errand) =>
+      reports.take(params?.sessionId ? reports.find(params.sessionId) : errand.session)
+    try {
+      const serve = this.#serve.bind(this)
+      this.#peer = new Peer(python, { log, serve, report, died: (cause) => this.#died(cause, born) })
+    } catch (error) {
+      this.#died(`Python could not be started from ${python}: ${causeOf(error)}`, born)
+      return Promise.resolve()
+    }
+    reports.rewind()
+    const greeted = this.#peer.request('initialize', { ...greeting(), blocked: this.#blocked }, {}).then(
+      (answer) => this.#ready(answer),
+      (error) => error instanceof Unavailable || this.#ready({ off: `off: ${causeOf(error)}` }),
+    )
+    const starting = new Promise((resolve) => {
+      const timer = setTimeout(() => {
+        log(`Python has been silent for ${SILENCE_SECONDS} s since it was started; DSH goes on without it`)
+        resolve(undefined)
+      }, SILENCE_SECONDS * 1000)
+      greeted.finally(() => clearTimeout(timer)).then(resolve, (error) => resolve(log(causeOf(error))))
+    })
+    // Only the first child, and the first after a healthy one, is worth holding a step for.
+    this.#starting = this.#failures <= 1 ? starting : undefined
+    return starting
+  }
+
+  /** @param {string} method @param {object} params @param {Errand} errand @returns {Promise<any>} */
+  async request(method, params, errand) {
+    if (this.#down) await this.#starting
+    if (this.#down || !this.#peer) throw new Unavailable(this.#down)
+    const { reports } = this.#options
+    const report = reports.take(errand.session)
+    const answer = await this.#peer.request(method, params, errand, report)
+    if (report) reports.acknowledge(errand.session, report.session.seq)
+    return answer
+  }
+
+  /** For a failure that the turn survives. @param {string} what @param {unknown} error @param {AbortSignal} [signal] */
+  complain(what, error, signal) {
+    if (!(error instanceof Unavailable) && !signal?.aborted) this.#options.log(`${what}: ${causeOf(error)}`)
+  }
+
+  async stop() {
+    clearTimeout(this.#timer)
+    this.#down ||= 'dsh-hooks was unloaded'
+    await this.#peer?.stop()
+  }
+
+  /** @param {Manifest | {off: string}} answer */
+  #ready(answer) {
+    if ('off' in answer) {
+      if (answer.off) this.#options.log(answer.off)
+      this.#down = `dsh-hooks is ${answer.off || 'turned off'}`
+      this.#events.clear()
+      void this.#peer?.stop()
+      return
+    }
+    this.#down = ''
+    this.#declare(answer)
+    if (this.restarts) this.#options.log('Python is running again')
+  }
+
+  /** @param {Manifest} manifest */
+  #declare(manifest) {
+    this.#events = new Set(manifest.events)
+    this.#options.declared(manifest)
+  }
+
+  /** @param {string} method @param {any} params @param {Errand} errand */
+  #serve(method, params, errand) {
+    if (method === 'manifest') return this.#declare(params)
+    if (method !== 'blocked') return this.#options.serve(method, params, errand)
+    this.#blocked[params.hook] = (this.#blocked[params.hook] ?? 0) + 1
+    return this.#options.log(`hook ${params.hook} is blocking the process: slow work belongs in ctx.offload`)
+  }
+
+  /** @param {string} cause @param {number} born */
+  #died(cause, born) {
+    if (!this.#down && Date.now() - born > HEALTHY_AFTER_SECONDS * 1000) this.#failures = 0
+    const delay = BACKOFF_SECONDS[Math.min(this.#failures++, BACKOFF_SECONDS.length - 1)] ?? 0
+    const repeat = cause === this.#down
+    if (!repeat) this.#options.log(`${cause}. Turns go on without it; next try in ${delay} s. See \`dsh-hooks doctor\`.`)
+    this.#down = cause
+    this.restarts++
+    this.#starting = undefined
+    if (delay === 0) void this.start()
+    else this.#timer = setTimeout(() => this.start(), delay * 1000).unref()
+  }
+}

@@ -1,0 +1,93 @@
+// Finds the compaction engine of a session, wherever DSH has isolated it, and runs it for Python.
+
+import { ORIGIN } from './types.mjs'
+
+/** @import { Agent, Context } from './types.mjs' */
+
+/** Contexts of `realmRollover` rows, with their row ids. The module is loaded once for all rows. @type {Map<Context, string>} */
+const offered = new Map()
+
+/** @type {WeakMap<object, boolean>} */
+const derivable = new WeakMap()
+
+/** The whole job of a `realmRollover: true` row. @param {Context} ctx */
+export function offerEngine(ctx) {
+  const name = ctx.fiber?.entry?.options?.id ?? 'isolate'
+  ctx.inject(['compaction'], (/** @type {Context} */ inner) => {
+    inner.effect(() => {
+      offered.set(inner, name)
+      return () => offered.delete(inner)
+    })
+  })
+}
+
+/**
+ * @param {Context} ctx @param {Agent} agent
+ * @returns {{realm: string, engine?: any, engineRealm?: string}} The root realm is named ''.
+ */
+export function placeOf(ctx, agent) {
+  const presets = ctx.get('agentPresets')
+  const preset = presets?.composedPreset?.(agent.ctx)
+  const realm = preset ?? ''
+  const own = presets?.serviceFor?.(agent, 'compaction')
+  if (own) return { realm, engine: own, engineRealm: realm }
+  const root = ctx.get('compaction')
+  if (root) return { realm, engine: root, engineRealm: '' }
+  for (const [group, name] of offered) {
+    const home = presets?.composedPreset?.(group)
+    if (home === undefined || home === preset) {
+      return { realm: realm || name, engine: group.compaction, engineRealm: realm || name }
+    }
+  }
+  return { realm }
+}
+
+/** An engine's own settings for a model. @param {any} engine @param {{provider: string, name: string}} [model] */
+export function ruleOf(engine, model) {
+  const config = engine.config ?? {}
+  const special = config.modelPolicies?.find(
+    (/** @type {any} */ policy) => policy.provider === model?.provider && policy.model === model?.name,
+  )
+  return {
+    thresholdRatio: special?.thresholdRatio ?? config.thresholdRatio,
+    headroomTokens: special?.headroomTokens ?? config.headroomTokens ?? 0,
+    automatic: config.auto,
+    takesSummary: takesSummary(engine),
+  }
+}
+
+/** We pass a summary through an object derived from the engine, on which private fields would throw. @param {any} engine */
+function takesSummary(engine) {
+  const first = Object.getPrototypeOf(engine)
+  if (!derivable.has(first)) {
+    let fits = typeof engine.summarize === 'function' && typeof engine.compactRegion === 'function'
+    for (let prototype = first; prototype; prototype = Object.getPrototypeOf(prototype)) {
+      fits &&= !/\.#\w/.test(String(prototype.constructor))
+    }
+    derivable.set(first, fits)
+  }
+  return derivable.get(first)
+}
+
+/**
+ * @param {Context} ctx @param {Agent} agent
+ * @param {{realm: string, region?: {first: number, last: number, summary: string | null}}} params
+ * @param {AbortSignal} [signal]
+ */
+export async function compact(ctx, agent, { realm, region }, signal) {
+  let { engine, engineRealm } = placeOf(ctx, agent)
+  if (!engine || engineRealm !== realm) throw new Error('this realm has no compaction engine for that session')
+  if (typeof region?.summary === 'string') {
+    const ready = { summary: [{ type: 'text', text: region.summary }], provider: ORIGIN, model: 'brief' }
+    engine = Object.create(engine, { summarize: { value: async () => ready } })
+  }
+  try {
+    const result = await (region
+      ? engine.compactRegion(region.first, region.last, agent, signal)
+      : engine.compactIfNeeded(agent, 'context-overflow', signal))
+    return result && { first: result.shadowedRange.start, last: result.shadowedRange.end, tokens: result.shadowedTokenCount }
+  } catch (error) {
+    if (error instanceof Error && error.message.includes('not smaller')) Object.assign(error, { kind: 'not-smaller' })
+    throw error
+  }
+}

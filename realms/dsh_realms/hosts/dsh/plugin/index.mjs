@@ -1,0 +1,65 @@
+// The Cordis plugin. It starts the Python child and translates; every decision is made in Python.
+
+import { Bridge } from './bridge.mjs'
+import { compact, offerEngine } from './engines.mjs'
+import { Limits } from './limits.mjs'
+import { Models } from './models.mjs'
+import { Offers } from './offers.mjs'
+import { Reports } from './reports.mjs'
+import { forwardSteps } from './steps.mjs'
+
+/** @import { Context, Errand } from './types.mjs' */
+
+export const name = 'dsh-hooks'
+
+/** @param {Context} ctx @param {{python?: string, realmRollover?: boolean} | null} [config] */
+export async function apply(ctx, config) {
+  const { python = process.platform === 'win32' ? 'python' : 'python3', realmRollover, ...row } = config ?? {}
+  if (realmRollover) return offerEngine(ctx)
+
+  // DSH's logger only fills a buffer, and on the SDK profiles standard output is the protocol.
+  const log = (/** @type {string} */ text) => void process.stderr.write(`dsh-hooks: ${text}\n`)
+  const models = new Models(ctx)
+  const reports = new Reports(ctx, models)
+  const limits = new Limits(ctx)
+
+  /** @param {string} id */
+  function agentOf(id) {
+    const agent = ctx.get('agents')?.get(id)
+    if (!agent) throw new Error('that session is not open in this DSH')
+    return agent
+  }
+
+  /** What Python can ask of DSH. @type {Record<string, (params: any, errand: Errand) => unknown>} */
+  const services = {
+    next: (_, errand) => errand.next?.(),
+    compact: (params, errand) => compact(ctx, agentOf(params.sessionId), params, errand.signal),
+    flush: async ({ sessionId }) => void (await ctx.get('sessions').flush(agentOf(sessionId).session)),
+    snapshot: ({ sessionId }) => reports.snapshot(agentOf(sessionId).session),
+    model: ({ provider, name }) => models.describe(provider, name),
+    limit: (params) => limits.set(params),
+    async session({ sessionId }) {
+      if (!reports.find(sessionId)) return null
+      const agent = agentOf(sessionId)
+      await reports.refresh(agent)
+      return reports.describe(agent.session)
+    },
+  }
+
+  const bridge = new Bridge({
+    python,
+    log,
+    reports,
+    greeting: () => ({ home: ctx.get('dshHomePath')?.(), row, limits: limits.held }),
+    serve: (method, params, errand) => services[method]?.(params, errand),
+    declared(manifest) {
+      reports.subscribe(manifest.logged)
+      offers.declare(manifest)
+    },
+  })
+  const offers = new Offers(ctx, { bridge, reports, log })
+  forwardSteps(ctx, { bridge, reports, models, limits })
+  ctx.effect(() => () => bridge.stop())
+  // DSH's boot waits here, so that the tools are in the very first request.
+  await bridge.start()
+}

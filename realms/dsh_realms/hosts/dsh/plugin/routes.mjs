@@ -1,0 +1,52 @@
+// Passes a web request to Python, which decides who may ask and what the answer is.
+
+import { causeOf } from './types.mjs'
+
+/** @import { IncomingMessage, ServerResponse } from 'node:http' */
+/** @import { Bridge } from './bridge.mjs' */
+/** @import { Context } from './types.mjs' */
+
+const MAX_BODY_BYTES = 64 * 1024
+
+/** Null once it is too large; the rest is then left unread. @param {IncomingMessage} request */
+async function readBody(request) {
+  const chunks = []
+  let size = 0
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    if ((size += chunk.length) > MAX_BODY_BYTES) return null
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks).toString()
+}
+
+/** @param {Context} ctx @param {Bridge} bridge @param {string} path */
+export function serveRoute(ctx, bridge, path) {
+  /** @param {IncomingMessage} request */
+  async function ask(request) {
+    const connection = ctx.get('connection')
+    const seen = {
+      method: request.method,
+      path,
+      query: Object.fromEntries(new URL(request.url ?? '', 'http://localhost').searchParams),
+      loggedIn: connection?.requestRejection !== undefined && connection.requestRejection(request) === undefined,
+      address: request.socket.remoteAddress,
+      host: request.headers.host,
+      origin: request.headers.origin,
+      fetchSite: request.headers['sec-fetch-site'],
+    }
+    return bridge.request('route', { ...seen, body: await readBody(request) }, {})
+  }
+
+  /** @param {IncomingMessage} request @param {ServerResponse} response */
+  async function handler(request, response) {
+    const { status, body, headers } = await ask(request).catch((error) => ({
+      status: 503,
+      body: { ok: false, error: causeOf(error) },
+    }))
+    request.resume()
+    response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store', ...headers })
+    response.end(JSON.stringify(body))
+  }
+
+  ctx.effect(() => ctx.webServer.register({ kind: 'exact', path, handler }))
+}

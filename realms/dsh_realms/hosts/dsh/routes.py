@@ -1,0 +1,77 @@
+"""Who may use a hook's route, and how a web request becomes a call of it."""
+
+import ipaddress
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+
+from dsh_realms.events import ROOT
+from dsh_realms.runtime import Runtime
+
+
+class WebRequest(msgspec.Struct, rename="camel"):
+    """What the plugin saw. `body` is None when it was over the plugin's limit of 64 KiB."""
+
+    method: str
+    path: str
+    query: dict[str, str]
+    body: str | None
+    logged_in: bool
+    address: str = ""
+    host: str = ""
+    origin: str | None = None
+    fetch_site: str = ""
+
+
+class WebResponse(msgspec.Struct):
+    status: int
+    body: dict[str, Any]
+    headers: dict[str, str] = {}
+
+
+def is_local(request: WebRequest) -> bool:
+    """A program on this machine, and not a foreign page speaking through the user's browser or a rebound name."""
+    try:
+        host = urlsplit(f"//{request.host}")
+        return (
+            _is_loopback(request.address)
+            and "@" not in request.host
+            and (host.hostname == "localhost" or _is_loopback(host.hostname or ""))
+            and (request.origin is None or urlsplit(request.origin).netloc.lower() == request.host.lower())
+            and request.fetch_site.lower() != "cross-site"
+        )
+    except ValueError:
+        return False
+
+
+def _is_loopback(address: str) -> bool:
+    return ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback
+
+
+async def respond(runtime: Runtime, request: WebRequest) -> WebResponse:
+    routes = {
+        route["name"].partition(" ")[0]: route
+        for route in runtime.desk.listed("route")
+        if route["name"].partition(" ")[2] == request.path
+    }
+    open_to_locals = all(route["local"] for route in routes.values())
+    if not (request.logged_in or (open_to_locals and is_local(request))):
+        return _error(403, "Log in to DSH first.")
+    if request.method not in routes:
+        allowed = ", ".join(routes)
+        return _error(405, f"Use {allowed}.", Allow=allowed) if routes else _error(404, "This route is turned off.")
+    given: object = request.query
+    if request.method == "POST":
+        if request.body is None:
+            return _error(400, "The body is larger than 64 KiB.")
+        try:
+            given = msgspec.json.decode(request.body.removeprefix("\ufeff"))
+        except (ValueError, RecursionError) as error:
+            return _error(400, f"The body is not JSON: {error}")
+    answer = await runtime.desk.call("route", routes[request.method]["name"], runtime.realm(ROOT), given)
+    return _error(400, answer.value) if answer.error else WebResponse(200, {"ok": True, **answer.value})
+
+
+def _error(status: int, text: str, **headers: str) -> WebResponse:
+    return WebResponse(status, {"ok": False, "error": text}, headers)

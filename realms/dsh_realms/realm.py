@@ -1,0 +1,66 @@
+"""Realms, which decide who can reach a service and who hears a session, and the hooks that live in them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dsh_realms.config import HookConfig
+from dsh_realms.loader import Spec
+
+Undo = Callable[[], object]
+State = Literal["active", "off", "waiting", "failed", "set aside"]
+
+
+@dataclass(eq=False)
+class Realm:
+    """The root, or an isolate realm under it. What is provided here cannot be resolved from root or a sibling."""
+
+    name: str
+    parent: "Realm | None" = None
+    services: dict[str, object] = field(default_factory=dict)
+    hooks: dict[str, "Hook"] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return self.name or "root"
+
+    def resolve(self, service: str) -> object | None:
+        if service in self.services or self.parent is None:
+            return self.services.get(service)
+        return self.parent.resolve(service)
+
+    def hook(self, name: str) -> "Hook | None":
+        """The one instance of a hook that serves this realm's sessions: its own if it has one, else the root's."""
+        if name in self.hooks or self.parent is None:
+            return self.hooks.get(name)
+        return self.parent.hook(name)
+
+
+@dataclass(eq=False)
+class Hook:
+    """One instance of a hook module in one realm."""
+
+    spec: Spec
+    realm: Realm
+    config: HookConfig
+    rank: int
+    """Its place in the config, which orders handlers of equal `order`."""
+    state: State = "waiting"
+    reason: str = ""
+    injected: dict[str, object] = field(default_factory=dict)
+    undos: list[Undo] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def label(self) -> str:
+        return f"hook {self.name}" + (f" in realm {self.realm.name}" if self.realm.name else "")
+
+    @property
+    def loaded(self) -> bool:
+        return self.state in ("active", "set aside")
+
+    def serves(self, realm: Realm) -> bool:
+        return self.state == "active" and realm.hook(self.name) is self

@@ -1,0 +1,80 @@
+"""What a host offers to hooks. A harness that implements these protocols runs the same hooks as DSH."""
+
+from collections.abc import Mapping
+from typing import ClassVar, Protocol
+
+from msgspec import Struct
+
+from dsh_realms.events import Model, Session, SessionEvent
+
+
+class Snapshot(Struct, frozen=True):
+    """Enough of a log to know what the model sees, for a listener that joins late."""
+
+    seq: int
+    events: tuple[SessionEvent, ...] = ()
+    """The latest `request/header`, the messages in view in their order, then each `compaction/summary`."""
+
+
+class Sessions(Protocol):
+    """The host's live sessions."""
+
+    service_name: ClassVar[str] = "sessions"
+
+    async def get(self, session_id: str) -> Session | None:
+        """None for a session that this host has not open."""
+
+    async def flush(self, session_id: str) -> None:
+        """Bring the transcript file up to date."""
+
+    async def snapshot(self, session_id: str) -> Snapshot:
+        """A host that cannot give one raises `HostError`, and the transcript is read instead."""
+
+
+class Compacted(Struct, frozen=True):
+    """The span that a compaction shadowed, and its size by the host's meter."""
+
+    first: int
+    last: int
+    tokens: int
+
+
+class Compaction(Protocol):
+    """A realm's engine. Call it during a pre-step, before `next`. It raises `HostError`, or `NotSmaller`."""
+
+    service_name: ClassVar[str] = "compaction"
+
+    async def compact_if_needed(self, session_id: str) -> Compacted | None:
+        """Compact as after an overflow, whatever the threshold. None if no span is safe to take."""
+
+    async def compact_region(self, session_id: str, first: int, last: int, summary: str | None = None) -> Compacted:
+        """Replace a span that splits no call from its result. Given a `summary`, no summariser is called."""
+
+
+class Limit(Struct, frozen=True, rename="camel"):
+    """Ceilings for one session's requests. The host ignores them while the model's own window is no larger."""
+
+    window: int
+    max_tokens: int
+
+
+class Limits(Protocol):
+    """Ceilings that the host holds and applies itself, so that they outlive the hooks' process."""
+
+    service_name: ClassVar[str] = "limits"
+
+    @property
+    def held(self) -> Mapping[str, Limit]:
+        """By session id, those handed back after a restart included."""
+
+    def set(self, session_id: str, limit: Limit | None) -> None:
+        """It holds from the end of the running pre-step, or else of the next one."""
+
+
+class Models(Protocol):
+    """The host's model catalogue."""
+
+    service_name: ClassVar[str] = "models"
+
+    async def describe(self, provider: str | None = None, name: str | None = None) -> Model | None:
+        """Without arguments, the model that a new session would get. None if the host does not know it."""

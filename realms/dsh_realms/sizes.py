@@ -1,0 +1,36 @@
+"""Token counts as people type and read them. K is 1,024, so 300K is 307,200."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec import Meta
+
+from dsh_realms.errors import Refusal
+
+SIZE = Meta(extra={"size": True})
+Size = Annotated[int, SIZE]
+"""A config field of this type also takes "300K"."""
+
+_SIZE = re.compile(r"([0-9]{1,3}(?:[,_ ][0-9]{3}){1,3}|[0-9]{1,12})|([0-9]{1,9}(?:\.[0-9]{1,2})?) ?([km])")
+_UNITS = {"k": 1024, "m": 1024 * 1024}
+
+
+def parse_size(text: str, shown: Iterable[int] = ()) -> int:
+    """Typing the label of a value in `shown` means that value: a default of 1,000,000 is shown as 1M."""
+    typed = unicodedata.normalize("NFKC", text[:64]).strip().lower()
+    if not (match := _SIZE.fullmatch(typed)):
+        raise Refusal(f"{text[:40]!r} is not a size. Write it as 300K, 307200, 307,200 or 1M.")
+    if match[1]:
+        return int(re.sub("[,_ ]", "", match[1]))
+    label = f"{float(match[2]):g}{match[3].upper()}"
+    return next((size for size in shown if show_size(size) == label), round(float(match[2]) * _UNITS[match[3]]))
+
+
+def show_size(size: int) -> str:
+    """The shortest label that is exact in binary or in decimal units."""
+    for unit, label in ((1024 * 1024, "M"), (1_000_000, "M"), (1024, "K"), (1000, "K")):
+        if size and size % unit == 0:
+            return f"{size // unit}{label}"
+    return f"{size:,}"
