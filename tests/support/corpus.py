@@ -20,10 +20,14 @@ def _tokenizer():
     return Tokenizer.from_file(str(VOCABULARY)).compile()
 
 
+def true_ids(text):
+    return _tokenizer().encode(text, add_special_tokens=False).ids
+
+
 @functools.lru_cache(maxsize=4096)
 def true_count(text):
     """Tokens by DeepSeek's V4 tokenizer, counted by another library than the product's."""
-    return len(_tokenizer().encode(text, add_special_tokens=False).ids)
+    return len(true_ids(text))
 
 
 _CHINESE = {

@@ -135,6 +135,9 @@ def _ranks(file: _File) -> dict[bytes, int]:
     unseen = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
     to_bytes = {0x100 + place: byte for place, byte in enumerate(unseen)} | {ord(" "): None}
     ranks = {bytes([byte]): byte for byte in range(256)}
-    for merge in file.model.merges:
-        ranks.setdefault("".join(merge).translate(to_bytes).encode("latin-1"), len(ranks))
+    try:
+        for merge in file.model.merges:
+            ranks.setdefault("".join(merge).translate(to_bytes).encode("latin-1"), len(ranks))
+    except UnicodeEncodeError:
+        raise ValueError("its merges are not spelt in bytes") from None
     return ranks
