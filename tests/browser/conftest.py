@@ -1,0 +1,17 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """The system's Chromium, so that Playwright downloads none.
+
+    Playwright keeps an event loop running in this thread, which would break any async test that came later.
+    So it lasts for one module, and that module's tests are synchronous.
+    """
+    executable = shutil.which("chromium")
+    assert executable, "The browser tests need `chromium` on the PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
