@@ -128,7 +128,7 @@ class Context:
         """A service that the hook can do without, as it is right now."""
         return cast(T | None, self._hook.realm.resolve(service_name(kind)))
 
-    def provide(self, kind: Callable[..., T], service: T) -> T:
+    def provide(self, kind: type, service: T) -> T:
         """Offer a service that the module names in `provides`. Its class has a `service_name`."""
         if service_name(kind) not in self._hook.spec.provides:
             raise LookupError(f'add "{service_name(kind)}" to the module\'s `provides`')

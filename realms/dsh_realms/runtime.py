@@ -3,7 +3,7 @@
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import anyio
 import msgspec
@@ -19,8 +19,6 @@ from dsh_realms.feed import Feed
 from dsh_realms.loader import Plan
 from dsh_realms.realm import Hook, Realm, Undo
 from dsh_realms.supervisor import Handler, Supervisor
-
-T = TypeVar("T")
 
 
 def log_to_stderr(text: str) -> None:
@@ -87,7 +85,7 @@ class Runtime:
         session = self.sessions.get(session_id)
         return self._realms[session.realm if session else ROOT]
 
-    def provide(self, kind: Callable[..., T], service: T, *, realm: str = ROOT) -> Undo:
+    def provide(self, kind: type, service: object, *, realm: str = ROOT) -> Undo:
         """Hooks that waited for the service start now. When it is withdrawn they are unloaded, and wait again."""
         name, services = service_name(kind), self.realm(realm).services
         if name in services:

@@ -5,7 +5,7 @@ last report. Those events are handled before the request is, or before the answe
 """
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -62,7 +62,7 @@ class Peer:
         write: Callable[[bytes], object],
         serve: Callable[[Incoming], Awaitable[object]],
         absorb: Callable[[Report], object],
-        settle: Callable[[str], Awaitable[object]],
+        settle: Callable[[str], Coroutine[Any, Any, object]],
     ) -> None:
         self._tasks, self._write, self._serve, self._absorb, self._settle = tasks, write, serve, absorb, settle
         self._calls: dict[int, _Call] = {}
