@@ -1,10 +1,10 @@
 """Hits and pages as the model reads them: short, capped in size, and saying how to get the rest."""
 
-import json
 from collections.abc import Sequence
-from itertools import accumulate, count
+from itertools import accumulate
 from typing import NamedTuple
 
+from dsh_hooks.quoting import quote, spell_call, unused_mark
 from dsh_hooks.recall.index import Entry
 from dsh_hooks.recall.reading import Excerpt, Page
 from dsh_hooks.recall.search import Found, Hit
@@ -25,18 +25,18 @@ class Replies(NamedTuple):
     def hits(self, found: Found, session_ids: Sequence[str], *, name_sessions: bool) -> str:
         language = self.language
         if len(session_ids) == 1:
-            where = texts.ONE_SESSION(language, id=_quote(session_ids[0]))
+            where = texts.ONE_SESSION(language, id=quote(session_ids[0]))
         else:
             where = texts.SESSIONS(language, count=len(session_ids))
         if not found.total:
             return "\n".join([texts.NO_HITS(language, where=where), *self._warnings(found.warnings)])
-        mark = _unused_mark([hit.entry.text for hit in found.hits])
+        mark = unused_mark([hit.entry.text for hit in found.hits])
         blocks = [f"{mark} {self._hit_label(hit, name_sessions)}\n{''.join(hit.parts())}" for hit in found.hits]
         shown = sum(size <= ROOM for size in accumulate(len(block) + 1 for block in blocks))
         lines = [texts.HITS(language, shown=shown, total=found.total, where=where), *self._warnings(found.warnings)]
         lines += [texts.QUOTED(language, mark=mark), *blocks[:shown]]
         if left := found.remaining + len(blocks) - shown:
-            lines.append(f"{mark} {texts.MORE_HITS(language, count=left, cursor=_quote(found.hits[shown - 1].cursor))}")
+            lines.append(f"{mark} {texts.MORE_HITS(language, count=left, cursor=quote(found.hits[shown - 1].cursor))}")
         if any(len(hit.entry.text) < hit.length for hit in found.hits[:shown]):
             lines.append(f"{mark} {texts.HOW_TO_READ(language, tool=self.read_tool)}")
         return "\n".join(lines)
@@ -44,14 +44,13 @@ class Replies(NamedTuple):
     def page(self, page: Page, session_id: str, *, from_seq: int | None, to_seq: int | None, own: bool) -> str:
         language, lines = self.language, self._warnings(page.warnings)
         if from_seq is None and to_seq is None:
-            lines.append(texts.OUTLINE(language, id=_quote(session_id), windows=_outline(page.windows)))
+            lines.append(texts.OUTLINE(language, id=quote(session_id), windows=_outline(page.windows)))
         if not page.excerpts:
             return "\n".join([*lines, texts.NO_EVENTS(language, last=page.last_seq)])
-        mark = _unused_mark([excerpt.entry.text for excerpt in page.excerpts])
+        mark = unused_mark([excerpt.entry.text for excerpt in page.excerpts])
 
         def go_on(**arguments: int | None) -> str:
-            given = arguments | {"session_id": None if own else session_id}
-            call = f"{self.read_tool} {_quote({key: value for key, value in given.items() if value is not None})}"
+            call = spell_call(self.read_tool, **arguments, session_id=None if own else session_id)
             return f"{mark} {texts.GO_ON(language, call=call)}"
 
         lines.append(texts.QUOTED(language, mark=mark))
@@ -59,7 +58,7 @@ class Replies(NamedTuple):
             seq = excerpt.entry.seq
             lines += [f"{mark} {self._label(excerpt)}", excerpt.entry.text]
             if excerpt.spilled_to:
-                lines.append(f"{mark} {texts.SPILLED(language, path=_quote(excerpt.spilled_to))}")
+                lines.append(f"{mark} {texts.SPILLED(language, path=quote(excerpt.spilled_to))}")
             if excerpt.end < excerpt.length:
                 lines.append(go_on(from_seq=seq, to_seq=seq if from_seq is None else to_seq, offset=excerpt.end))
             elif excerpt is page.excerpts[-1] and page.next_seq is not None:
@@ -67,7 +66,7 @@ class Replies(NamedTuple):
         return "\n".join(lines)
 
     def _hit_label(self, hit: Hit, name_session: bool) -> str:
-        session = f"{texts.IN_SESSION(self.language, id=_quote(hit.session_id))} · " if name_session else ""
+        session = f"{texts.IN_SESSION(self.language, id=quote(hit.session_id))} · " if name_session else ""
         return session + self._label(hit)
 
     def _label(self, part: Hit | Excerpt) -> str:
@@ -92,13 +91,3 @@ def _outline(windows: list[tuple[int, int]]) -> str:
     if (hidden := len(items) - _WINDOWS_SHOWN) > 1:
         items[1 : hidden + 1] = [f"#2–#{hidden + 1} {windows[1][0]}–{windows[hidden][1]}"]
     return ", ".join(items)
-
-
-def _unused_mark(quoted: list[str]) -> str:
-    """Quoted text stays unchanged, so the labels give way: a tool's output cannot pose as a line about the user."""
-    whole = "\n".join(quoted)
-    return next(mark for number in count() if (mark := f"§{number or ''}") not in whole)
-
-
-def _quote(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
