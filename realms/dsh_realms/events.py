@@ -84,7 +84,7 @@ class CallOptions(Struct, frozen=True, rename="camel", omit_defaults=True):
     reasoning_effort: str | None = None
 
 
-class Event(Struct, frozen=True, kw_only=True):
+class Event(Struct, frozen=True, kw_only=True, rename="camel"):
     """Subclass this and set `name` to define an event. One without a session is heard in the root realm alone."""
 
     name: ClassVar[str]
@@ -130,7 +130,7 @@ class Request(Middleware[CallOptions], frozen=True, kw_only=True):
     session: Session
 
 
-class SessionEvent(Event, frozen=True, kw_only=True, rename="camel"):
+class SessionEvent(Event, frozen=True, kw_only=True):
     """One logged event, with `data` as in the transcript. After a crash of the child some can come twice."""
 
     name = "session/event"
