@@ -3,27 +3,15 @@
 import contextlib
 import subprocess
 from collections import defaultdict
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from dsh_realms.testing.launch import Launch, Options
 from dsh_realms.testing.model import ScriptedModel
 from dsh_realms.testing.process import DshError, Process
+from dsh_realms.testing.turn import Turn
 
 __all__ = ["Dsh", "DshError", "Turn", "run_headless"]
-
-
-@dataclass(frozen=True)
-class Turn:
-    """What came of one prompt."""
-
-    session_id: str
-    text: str
-    """The model's last words."""
-    reason: str
-    """Why the turn ended, in DSH's words: `completed`, `error`, `aborted` and so on."""
-    events: list[dict[str, Any]] = field(repr=False)
 
 
 class RunningDsh:
@@ -80,7 +68,7 @@ class RunningDsh:
             process.wait(ended, f"the end of the turn in {session!r}")
         finally:
             self._launch.server.check()
-        return _turn(session, logged[start:])
+        return Turn.of(session, logged[start:])
 
     def resume(self, session: str = "main") -> None:
         """Open a stored session, which `run` does not do by itself after a restart."""
@@ -153,10 +141,3 @@ def run_headless(
         )
         launch.server.check()
     return done
-
-
-def _turn(session: str, events: list[dict[str, Any]]) -> Turn:
-    last = {event["type"]: event["data"] for event in events}
-    blocks = last["assistant/message"]["message"]["content"] if "assistant/message" in last else []
-    text = "".join(block["text"] for block in blocks if block["type"] == "text")
-    return Turn(session, text, last["turn/end"]["reason"]["kind"], events)

@@ -1,0 +1,69 @@
+"""Each test here runs twice: on the simulated host, and on the real DSH."""
+
+import asyncio
+import contextlib
+import inspect
+import json
+from pathlib import Path
+
+import pytest
+
+from dsh_hooks.setup import install
+from dsh_hooks.suite import SUITE
+from dsh_realms.config import config_path
+from dsh_realms.files import write_atomically
+from dsh_realms.testing import Dsh, ScriptedModel, Sim, WebDsh
+
+SMALL = {"window": 60_000, "max_tokens": 4_000, "compaction": {"headroomTokens": 16_000}}
+
+
+class Blocking:
+    """A `Sim` whose methods block, as those of the real launchers do."""
+
+    def __init__(self, sim, runner):
+        self._sim, self._runner = sim, runner
+
+    def __getattr__(self, name):
+        member = getattr(self._sim, name)
+        return (lambda *args: self._runner.run(member(*args))) if inspect.iscoroutinefunction(member) else member
+
+
+@contextlib.contextmanager
+def simulated(*arguments, **options):
+    with asyncio.Runner() as runner:
+        sim = runner.run(Sim(*arguments, suite=SUITE, **options).__aenter__())
+        yield Blocking(sim, runner)
+        runner.run(sim.__aexit__())
+
+
+def prepare(folder):
+    """A home with the probe as its only hook, and a workspace with instructions."""
+    home, workspace = folder / "home", folder / "work"
+    tables = [f"[hooks.{name}]\nenabled = false" for name in SUITE.hooks]
+    tables.append(f"[hooks.probe]\npath = {json.dumps(str(Path(__file__).with_name('probe.py')))}")
+    write_atomically(config_path(home), "\n".join(tables).encode())
+    write_atomically(workspace / "AGENTS.md", b"Indent with tabs.")
+    install(home)
+    return home, workspace, ScriptedModel()
+
+
+@pytest.fixture(scope="module", params=["sim", "dsh"])
+def host(request, tmp_path_factory):
+    """An engine at root, which compacts at 40,000 tokens."""
+    launch = simulated if request.param == "sim" else Dsh
+    with launch(*prepare(tmp_path_factory.mktemp("root")), **SMALL) as running:
+        yield running
+        assert "dsh-hooks:" not in running.log
+
+
+@pytest.fixture(scope="module", params=["sim", "dsh"])
+def presets(request, tmp_path_factory):
+    """An engine in each preset's realm."""
+    place = prepare(tmp_path_factory.mktemp("presets"))
+    with simulated(*place, engines=["standard", "minimal"]) if request.param == "sim" else WebDsh(*place) as running:
+        yield running
+
+
+@pytest.fixture
+def sid(request):
+    return request.node.originalname
