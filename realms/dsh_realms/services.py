@@ -65,10 +65,13 @@ class Limits(Protocol):
 
     @property
     def held(self) -> Mapping[str, Limit]:
-        """By session id, those handed back after a restart included."""
+        """By session id, with those handed back after a restart, which lapse unless a hook sets them on loading."""
 
     def set(self, session_id: str, limit: Limit | None) -> None:
         """It holds from the end of the running pre-step, or else of the next one."""
+
+    async def patches(self) -> Mapping[str, int]:
+        """Counts of what the host has changed in itself to apply them, for a health check."""
 
 
 class Models(Protocol):

@@ -24,7 +24,8 @@ class DshHost:
         self.runtime, self._peer = runtime, peer
         runtime.provide(Sessions, DshSessions(peer))
         runtime.provide(Models, DshModels(peer))
-        runtime.provide(Limits, DshLimits(peer, limits))
+        runtime.provide(Limits, held := DshLimits(peer, limits))
+        held.drop_unrenewed()
 
     def manifest(self) -> dict[str, Any]:
         """What the plugin should register and forward. `logged` is None if somebody wants every type of event."""

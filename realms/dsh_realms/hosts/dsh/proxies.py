@@ -46,8 +46,19 @@ class DshLimits:
     def __init__(self, peer: Peer, held: Mapping[str, Limit]) -> None:
         self._peer = peer
         self.held = dict(held)
+        self._handed_back = set(held)
+
+    def drop_unrenewed(self) -> None:
+        """Their hook has been turned off since, so nobody could change or clear them."""
+        for session_id in list(self._handed_back):
+            self.set(session_id, None)
+
+    async def patches(self) -> Mapping[str, int]:
+        with uncharged(_PATIENCE_SECONDS):
+            return await self._peer.call("patches", dict[str, int])
 
     def set(self, session_id: str, limit: Limit | None) -> None:
+        self._handed_back.discard(session_id)
         if limit:
             self.held[session_id] = limit
         else:

@@ -21,7 +21,7 @@ export async function apply(ctx, config) {
   const log = (/** @type {string} */ text) => void process.stderr.write(`dsh-hooks: ${text}\n`)
   const models = new Models(ctx)
   const reports = new Reports(ctx, models)
-  const limits = new Limits(ctx)
+  const limits = new Limits(ctx, log)
 
   /** @param {string} id */
   function agentOf(id) {
@@ -38,6 +38,7 @@ export async function apply(ctx, config) {
     snapshot: ({ sessionId }) => reports.snapshot(agentOf(sessionId).session),
     model: ({ provider, name }) => models.describe(provider, name),
     limit: (params) => limits.set(params),
+    patches: () => limits.patches,
     async session({ sessionId }) {
       if (!reports.find(sessionId)) return null
       const agent = agentOf(sessionId)
@@ -62,4 +63,5 @@ export async function apply(ctx, config) {
   ctx.effect(() => () => bridge.stop())
   // DSH's boot waits here, so that the tools are in the very first request.
   await bridge.start()
+  limits.started()
 }

@@ -19,16 +19,19 @@ async function readBody(request) {
   return Buffer.concat(chunks).toString()
 }
 
+/** @param {any} connection @param {IncomingMessage} request */
+const isLoggedIn = (connection, request) =>
+  connection?.requestRejection !== undefined && connection.requestRejection(request) === undefined
+
 /** @param {Context} ctx @param {Bridge} bridge @param {string} path */
 export function serveRoute(ctx, bridge, path) {
-  /** @param {IncomingMessage} request */
-  async function ask(request) {
-    const connection = ctx.get('connection')
+  /** @param {IncomingMessage} request @param {boolean} loggedIn */
+  async function ask(request, loggedIn) {
     const seen = {
       method: request.method,
       path,
       query: Object.fromEntries(new URL(request.url ?? '', 'http://localhost').searchParams),
-      loggedIn: connection?.requestRejection !== undefined && connection.requestRejection(request) === undefined,
+      loggedIn,
       address: request.socket.remoteAddress,
       host: request.headers.host,
       origin: request.headers.origin,
@@ -39,9 +42,10 @@ export function serveRoute(ctx, bridge, path) {
 
   /** @param {IncomingMessage} request @param {ServerResponse} response */
   async function handler(request, response) {
-    const { status, body, headers } = await ask(request).catch((error) => ({
+    const loggedIn = isLoggedIn(ctx.get('connection'), request)
+    const { status, body, headers } = await ask(request, loggedIn).catch((error) => ({
       status: 503,
-      body: { ok: false, error: causeOf(error) },
+      body: { ok: false, error: loggedIn ? causeOf(error) : 'dsh-hooks is not running.' }, // a cause can name paths
     }))
     request.resume()
     response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store', ...headers })
