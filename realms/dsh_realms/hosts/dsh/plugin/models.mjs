@@ -25,11 +25,17 @@ export class Models {
   async of(agent) {
     const header = agent.session.requestHeader()
     const changed = this.changed.get(agent)
-    const candidates = [changed, this.#assemblies.get(agent)?.variables, header?.config, agent.options]
+    const candidates = [this.#picked(agent), changed, this.#assemblies.get(agent)?.variables, header?.config, agent.options]
     const route = candidates.find((each) => each?.provider && each.model)
     const model = await this.describe(route?.provider, route?.model)
     const asked = header?.adapterDefaults?.maxTokens ? undefined : header?.config.maxTokens
     return model && { ...model, maxTokens: changed?.maxTokens ?? agent.options.maxTokens ?? asked ?? model.maxTokens }
+  }
+
+  /** A choice made in the web UI since the last turn, which no prompt shows yet. @param {Agent} agent */
+  #picked(agent) {
+    if (agent.status !== 'idle' || !this.#ctx.get('sessionController')) return undefined
+    return this.#ctx.get('sessionProjections')?.stateOf?.(agent.session, 'modelSelection')?.pending
   }
 
   /** @param {string} [provider] @param {string} [name] @returns {Promise<Model | undefined>} */
