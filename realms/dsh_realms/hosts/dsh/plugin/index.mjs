@@ -6,6 +6,7 @@ import { Limits } from './limits.mjs'
 import { Models } from './models.mjs'
 import { Offers } from './offers.mjs'
 import { Reports } from './reports.mjs'
+import { watchSeams } from './seams.mjs'
 import { forwardSteps } from './steps.mjs'
 
 /** @import { Context, Errand } from './types.mjs' */
@@ -34,7 +35,7 @@ export async function apply(ctx, config) {
   const services = {
     next: (_, errand) => errand.next?.(),
     compact: (params, errand) => compact(ctx, agentOf(params.sessionId), params, errand.signal),
-    flush: async ({ sessionId }) => void (await ctx.get('sessions').flush(agentOf(sessionId).session)),
+    flush: async ({ sessionId }) => void (await ctx.get('sessions').flush?.(agentOf(sessionId).session)),
     snapshot: ({ sessionId }) => reports.snapshot(agentOf(sessionId).session),
     model: ({ provider, name }) => models.describe(provider, name),
     limit: (params) => limits.set(params),
@@ -59,6 +60,7 @@ export async function apply(ctx, config) {
     },
   })
   const offers = new Offers(ctx, { bridge, reports, log })
+  watchSeams(ctx, log)
   forwardSteps(ctx, { bridge, reports, models, limits })
   ctx.effect(() => () => bridge.stop())
   // DSH's boot waits here, so that the tools are in the very first request.
