@@ -152,4 +152,6 @@ def _parse(line: bytes) -> Note | None:
         ts = int(stored.ts.timestamp() * 1000 if isinstance(stored.ts, datetime) else stored.ts)
     except (*UNREADABLE, OverflowError, OSError):
         return None
-    return Note(**msgspec.structs.asdict(stored) | {"ts": ts})
+    fields = msgspec.structs.asdict(stored)
+    fields["ts"] = ts
+    return Note(**fields)

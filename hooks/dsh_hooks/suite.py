@@ -2,6 +2,25 @@
 
 from dsh_realms.loader import Suite
 
-_HOOKS: tuple[str, ...] = ()
+_HOOKS = (
+    "meter",
+    "archive",
+    "notes",
+    "history",
+    "budget",
+    "brief",
+    "handoff",
+    "rollover",
+    "rollover_consumer",
+    "window",
+    "window_guard",
+)
+_ROW_KEYS = {
+    "injectBudgetLine": "budget",
+    "reminderRemainingPct": "budget",
+    "maxSearchHits": "history",
+    "notesDir": "notes",
+    **dict.fromkeys(("presets", "completionRatio", "headroomTokens", "minimumWindow"), "window"),
+}
 
-SUITE = Suite(hooks={name: f"dsh_hooks.{name}" for name in _HOOKS})
+SUITE = Suite({name: f"dsh_hooks.{name}" for name in _HOOKS}, _ROW_KEYS)

@@ -64,6 +64,7 @@ class Gauge:
         """The seq of the latest compaction's summary."""
         self.said: dict[str, int] = {}
         """The seq at which each section of ours was last logged."""
+        self.reminded_at = 0
         self.spoke_at = 0
         """When we, or failing that the model, last added a message, in epoch milliseconds."""
         self._messages = 0.0
@@ -79,6 +80,14 @@ class Gauge:
     def fixed(self) -> int:
         head = self.nodes[0].tokens if self.nodes and self.nodes[0].kind == "system" else 0
         return round(self.tools + head)
+
+    def has_said(self, section: str) -> bool:
+        """Whether that section of ours has been logged in the present window."""
+        return section in self.said and self.said[section] >= self.window_start
+
+    @property
+    def last_reply(self) -> Node | None:
+        return next((node for node in reversed(self.nodes) if node.kind == "assistant"), None)
 
     def load(self, snapshot: Snapshot) -> None:
         """A reply that outlived a compaction or a pruning reports the size of a request that no longer exists."""
@@ -135,6 +144,7 @@ class Gauge:
             if origin == ORIGIN:
                 self.said |= {str(section.get("name")): live.seq for section in _tables(source.get("sections"))}
                 self.spoke_at = live.time
+                self.reminded_at = live.time if self.said.get("reminder") == live.seq else self.reminded_at
         node.tokens = (output or self.count(text)) + FRAMING
         return node
 

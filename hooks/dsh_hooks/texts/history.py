@@ -62,3 +62,6 @@ SPILLED = Text(
 )
 WARNING = Text("Warning: {text}", "警告：{text}")
 MORE_WARNINGS = Text("{count} more warnings are not shown.", "另有 {count} 条警告未显示。")
+UNOPENED = Text(
+    "{count} stored sessions could not be opened, and were not searched.", "有 {count} 个已存会话无法打开，未被搜索。"
+)

@@ -1,0 +1,1 @@
+"""What is carried from one window or session into the next."""

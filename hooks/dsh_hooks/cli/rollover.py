@@ -1,0 +1,35 @@
+"""`dsh-hooks rollover`"""
+
+import argparse
+
+from dsh_hooks.cli import stored
+from dsh_hooks.cli.notes import typed_text
+from dsh_hooks.cli.output import complain, say, say_json
+from dsh_hooks.configured import config_of, current_plan, notebook_of
+from dsh_hooks.notebook import Note
+from dsh_hooks.resets.requests import post_request, rollover_flags
+from dsh_realms.clock import Clock
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("session", metavar="SID", help="a session id, or the start of one")
+    parser.add_argument(
+        "--checkpoint", metavar="TEXT", default="", help="what the new window starts with; - reads stdin"
+    )
+    parser.add_argument("--json", action="store_true")
+    stored.add_root(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    session, plan, now = stored.one_session(args, args.session), current_plan(args.home), Clock().millis()
+    checkpoint, flags = typed_text(args.checkpoint), rollover_flags(args.home)
+    if saved := bool(checkpoint.strip()):
+        notebook_of(plan).append(session.id, Note(ts=now, source="user", tag="checkpoint", text=checkpoint))
+    post_request(flags, session.id, ts=now, source="user", checkpoint=saved)
+    if not (plan.settings.enabled and config_of(plan, "rollover").enabled):
+        complain("Rollover is turned off in the settings, so the request waits until it is turned on.")
+    if args.json:
+        say_json({"session_id": session.id, "flag": str(flags.path(session.id))})
+    else:
+        say(f"Session {session.id} opens a new window at its next step. `dsh-hooks notes` will show the outcome.")
+    return 0
