@@ -14,7 +14,7 @@ from anyio.abc import TaskGroup
 from dsh_realms.deadline import uncharged
 from dsh_realms.events import Event, Middleware, Next, SessionEvent
 from dsh_realms.realm import Realm, Undo
-from dsh_realms.supervisor import Handler, Result, Supervisor
+from dsh_realms.supervisor import Handler, Supervisor
 
 R = TypeVar("R")
 
@@ -103,13 +103,15 @@ class Bus:
                 raise
             return passed[0]
 
-        result = await self._supervisor.run(handler, event.name, self._seconds, event, rest)
+        def check(value: object) -> str:
+            if calls > 1:
+                return "next() was called twice"
+            return "" if passed and value is passed[0] else _fault_in(value, event.result)
+
+        result = await self._supervisor.run(handler, event.name, self._seconds, event, rest, check=check)
+        calls += 1  # a task that the handler left behind must not run the rest later
         if raised:
             raise raised[0]
-        if calls > 1:
-            result = Result("error", cause="next() was called twice")
-        elif result.outcome == "ok" and not (passed and result.value is passed[0]):
-            result = _checked(result.value, event.result)
         if self._supervisor.judge(handler, event.name, result):
             value: R = result.value
             return value
@@ -135,13 +137,13 @@ def _bails(value: object) -> bool:
     return value is not None and value is not False
 
 
-def _checked(value: object, expected: type) -> Result:
+def _fault_in(value: object, expected: type) -> str:
     """Structs do not check what they are built from, and a wrong field must be caught while we know whose it is."""
     if not isinstance(value, expected):
-        return Result("error", cause=f"it returned {type(value).__name__}, not {expected.__name__}")
+        return f"it returned {type(value).__name__}, not {expected.__name__}"
     if isinstance(value, msgspec.Struct) and expected.__module__ == Event.__module__:
         try:
             msgspec.json.decode(msgspec.json.encode(value), type=expected)
         except (TypeError, ValueError) as error:
-            return Result("error", cause=f"it returned a bad {expected.__name__}: {error}")
-    return Result("ok", value)
+            return f"it returned a bad {expected.__name__}: {error}"
+    return ""

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from dsh_realms import texts
 from dsh_realms.errors import Refusal
-from dsh_realms.events import Session
+from dsh_realms.events import Session, well_formed
 from dsh_realms.language import Language
 from dsh_realms.offers import Kind, Offer
 from dsh_realms.realm import Realm, Undo
@@ -55,14 +55,16 @@ class Desk:
                 problem = texts.BAD_ARGUMENTS(language, problem=error, tool=name) if kind == "tool" else str(error)
                 return Answer(problem, error=True)
         what = f"{kind} {name}"
-        result = await self._supervisor.run(offer.handler, what, CALL_SECONDS, given, *([session] if session else []))
-        expected = dict if kind == "route" else str
-        if result.outcome == "ok" and not isinstance(result.value, expected):
-            result = result._replace(outcome="error", cause=f"it returned {type(result.value).__name__}")
+        expected, arguments = (dict, [given]) if kind == "route" else (str, [given, session])
+
+        def check(value: object) -> str:
+            return "" if isinstance(value, expected) else f"it returned {type(value).__name__}, not {expected.__name__}"
+
+        result = await self._supervisor.run(offer.handler, what, CALL_SECONDS, *arguments, check=check)
         if isinstance(result.value, Refusal):
             return Answer(result.cause, error=True)
         if result.outcome != "ok":
             # Logged but not counted: input from one model must not take the tool from every other session.
             self._supervisor.judge(offer.handler, what, result._replace(outcome="refused"))
             return Answer(texts.FAILED(language, name=name, cause=result.cause), error=True)
-        return Answer(result.value)
+        return Answer(result.value if kind == "route" else well_formed(result.value))

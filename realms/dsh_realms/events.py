@@ -17,6 +17,11 @@ ORIGIN = "dsh-hooks"
 """What the log calls us: the `source.kind` of a message that hooks add, and the `provider` of a summary they write."""
 
 
+def well_formed(text: str) -> str:
+    """A transcript can hold half of a surrogate pair, which cannot be encoded for the bridge."""
+    return text.encode(errors="replace").decode()
+
+
 class Model(Struct, frozen=True, rename="camel"):
     """The model of a session's next request, before any limit of ours."""
 
@@ -71,7 +76,7 @@ class Step(Struct, frozen=True):
     sections: tuple[Section, ...] = ()
 
     def add(self, name: str, text: str) -> Self:
-        return msgspec.structs.replace(self, sections=(*self.sections, Section(name, text)))
+        return msgspec.structs.replace(self, sections=(*self.sections, Section(name, well_formed(text))))
 
 
 class CallOptions(Struct, frozen=True, rename="camel", omit_defaults=True):

@@ -1,5 +1,6 @@
 """Find the hook modules that a config names, and check each with its settings before anything runs."""
 
+import contextlib
 import importlib
 import importlib.util
 import inspect
@@ -12,6 +13,7 @@ from typing import Any
 
 import msgspec
 
+from dsh_realms import texts
 from dsh_realms.config import HookConfig, Settings, config_path, configured_path, read_toml
 from dsh_realms.errors import ConfigError, Refusal
 from dsh_realms.events import ROOT
@@ -88,6 +90,11 @@ def load_plan(
         raise ConfigError(f"In {path}: {error}") from None
 
 
+def realm_key(name: str) -> str:
+    """A realm's name as the config is searched for it: `[realms.Minimal]` means the preset `minimal`."""
+    return name.strip().lower()
+
+
 class _Loader:
     def __init__(
         self, home: Path, suite: Suite, settings: Settings, flat: Mapping[str, Any], skip: Mapping[str, str]
@@ -96,8 +103,12 @@ class _Loader:
         known = {fold(name): name for name in suite.hooks}
         self.names = list({**known, **{fold(n): known.get(fold(n), n) for n in settings.hooks}}.values())
         self._tables = {ROOT: self._hook_tables(settings.hooks, "hooks.")}
-        for realm, table in settings.realms.items():
-            prefix = f"realms.{realm}."
+        for written, table in settings.realms.items():
+            realm, prefix = realm_key(written), f"realms.{written}."
+            if realm in (ROOT, "root"):
+                raise Refusal(f"realms.{written}: the root realm's settings go under [hooks], not under [realms].")
+            if realm in self._tables:
+                raise Refusal(texts.TWICE("en", key=f"realms.{realm}"))
             hooks = respell(_table(table, prefix), ["hooks"], prefix).get("hooks", {})
             self._tables[realm] = self._hook_tables(hooks, f"{prefix}hooks.")
 
@@ -113,7 +124,8 @@ class _Loader:
         if name in self._skip:
             return Spec(name, problem=self._skip[name])
         try:
-            module = _import(name, source)
+            with contextlib.redirect_stdout(sys.stderr):  # a command's own output may be JSON
+                module = _import(name, source)
             spec, cls = _examine(name, module)
         except (Exception, SystemExit) as error:
             return Spec(name, problem=f"{type(error).__name__}: {error}")

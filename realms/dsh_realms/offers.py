@@ -1,5 +1,6 @@
 """What a hook offers to the outside: tools to the model, commands to the user, routes to a browser."""
 
+import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class Offer:
 
 def argument_type(function: Callable[..., object]) -> type[msgspec.Struct]:
     """The struct that a function's first parameter is annotated with."""
-    first = next(iter(function.__code__.co_varnames), "")
+    first = next(iter(inspect.signature(function).parameters), "")
     cls = get_type_hints(function).get(first)
     if not (isinstance(cls, type) and issubclass(cls, msgspec.Struct)):
         raise TypeError(f"the first parameter of {function.__name__} must be annotated with a msgspec.Struct")
@@ -68,5 +69,7 @@ def schema_of(cls: type[msgspec.Struct], descriptions: Mapping[str, str]) -> dic
 
     schema = shorten(reference)
     for name, text in descriptions.items():
+        if name not in schema["properties"]:
+            raise TypeError(f"{cls.__name__} has no field {name!r} to describe")
         schema["properties"][name]["description"] = text
     return schema

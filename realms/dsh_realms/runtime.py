@@ -16,7 +16,7 @@ from dsh_realms.context import Context, service_name
 from dsh_realms.desk import Answer, Desk
 from dsh_realms.events import ROOT, Session, SessionClosed
 from dsh_realms.feed import Feed
-from dsh_realms.loader import Plan
+from dsh_realms.loader import Plan, realm_key
 from dsh_realms.realm import Hook, Realm, Undo
 from dsh_realms.supervisor import Handler, Supervisor
 
@@ -62,7 +62,7 @@ class Runtime:
 
             self.supervisor.trace = Trace(configured_path(plan.home, plan.settings.trace), log)
         # Realms that the config names open now, so that the tool list is whole before the first request.
-        for name in (ROOT, *plan.settings.realms):
+        for name in (ROOT, *map(realm_key, plan.settings.realms)):
             self.realm(name)
 
     def realm(self, name: str) -> Realm:
@@ -70,7 +70,7 @@ class Runtime:
         if name not in self._realms:
             realm = self._realms[name] = Realm(name, self._realms.get(ROOT))
             for rank, spec in enumerate(self.plan.specs.values()):
-                config = spec.configs.get(name, spec.configs[ROOT] if spec.each_realm else None)
+                config = spec.configs.get(realm_key(name), spec.configs[ROOT] if spec.each_realm else None)
                 if config is None or (name != ROOT and spec.provides and config.enabled):
                     continue
                 hook = realm.hooks[spec.name] = Hook(spec, realm, config, rank)

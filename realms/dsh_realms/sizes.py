@@ -24,7 +24,7 @@ def parse_size(text: str, shown: Iterable[int] = ()) -> int:
         raise Refusal(f"{text[:40]!r} is not a size. Write it as 300K, 307200, 307,200 or 1M.")
     if match[1]:
         return int(re.sub("[,_ ]", "", match[1]))
-    label = f"{float(match[2]):g}{match[3].upper()}"
+    label = f"{float(match[2]):.12g}{match[3].upper()}"
     return next((size for size in shown if show_size(size) == label), round(float(match[2]) * _UNITS[match[3]]))
 
 

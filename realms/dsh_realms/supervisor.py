@@ -1,5 +1,6 @@
 """Runs hooks' code so that nothing they do can reach the turn: a fault is named, and a repeated one set aside."""
 
+import asyncio
 import inspect
 import traceback
 from collections.abc import Callable
@@ -20,6 +21,8 @@ REST_SECONDS = 300
 running: ContextVar[Hook | None] = ContextVar("running hook", default=None)
 
 Outcome = Literal["ok", "refused", "error", "timeout", "cancelled"]
+Check = Callable[[Any], str]
+"""Says what is wrong with a handler's result, if anything."""
 
 
 class Span(NamedTuple):
@@ -54,7 +57,9 @@ class Supervisor:
         self.trace: Callable[[Span], object] | None = None
         self._clock, self._log, self._changed = clock, log, changed
 
-    async def run(self, handler: Handler, what: str, seconds: float, *arguments: object) -> Result:
+    async def run(
+        self, handler: Handler, what: str, seconds: float, *arguments: object, check: Check | None = None
+    ) -> Result:
         """Call a handler, plain or async. Only cancellation from outside gets past this."""
         result = Result("cancelled")
         token, began = running.set(handler.hook), self._clock.monotonic()
@@ -66,8 +71,14 @@ class Supervisor:
                 if deadline.expired:
                     result = Result("timeout", cause=f"it took longer than its {seconds:g} s")
                     return result
-            result = Result("ok", value)
+            fault = check(value) if check else ""
+            result = Result("error", cause=fault) if fault else Result("ok", value)
         except (Exception, SystemExit) as error:
+            result = _failure(error)
+        except asyncio.CancelledError as error:
+            # Awaiting a task that was cancelled raises this too, and it would end every task of the runtime.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             result = _failure(error)
         finally:
             running.reset(token)
@@ -119,5 +130,6 @@ def _failure(error: BaseException) -> Result:
     """A full disk or a host's error is no bug of the hook's, and setting the hook aside would mend neither."""
     if isinstance(error, Refusal | HostError | OSError):
         return Result("refused", error, str(error))
-    place = traceback.extract_tb(error.__traceback__)[-1]
+    frames = traceback.extract_tb(error.__traceback__)
+    place = frames[min(1, len(frames) - 1)]  # the handler's own line: a deeper one is often in a library
     return Result("error", error, f"{type(error).__name__}: {error} ({place.filename}:{place.lineno})")

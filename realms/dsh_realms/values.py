@@ -5,6 +5,7 @@ boolean in quotes, one item for a list of one, null for a key left out.
 """
 
 import contextlib
+import math
 import re
 import reprlib
 from collections.abc import Collection, Mapping
@@ -97,9 +98,12 @@ def _read(field: msgspec.structs.FieldInfo, info: inspect.Type, value: object, k
     if isinstance(inner, inspect.StructType):
         return build(inner.cls, read_fields(inner.cls, value, f"{key}.", language), f"{key}.", language)
     try:
-        return msgspec.convert(_tidy(info, value, key), field.type, strict=False)
+        converted = msgspec.convert(_tidy(info, value, key), field.type, strict=False)
     except (msgspec.ValidationError, RecursionError):
         raise _wrong(key, info, value, language) from None
+    if isinstance(converted, float) and not math.isfinite(converted):
+        raise _wrong(key, info, value, language)
+    return converted
 
 
 def _core(info: inspect.Type) -> tuple[inspect.Type, bool]:
@@ -129,7 +133,7 @@ def _tidy(info: inspect.Type, value: object, key: str) -> object:
             with contextlib.suppress(Refusal):
                 return parse_size(word.removesuffix("%") if key.endswith("Pct") else word)
         case inspect.FloatType():
-            return word
+            return word.removesuffix("%").strip() if key.endswith("Pct") else word
     return value
 
 

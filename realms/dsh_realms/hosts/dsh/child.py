@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import signal
 import sys
 from typing import Any
 
@@ -32,6 +33,7 @@ class _Greeting(msgspec.Struct):
 
 
 def run_child(suite: Suite) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is DSH's to act on
     anyio.run(_Child(suite, Pipe()).run)
 
 

@@ -15,7 +15,7 @@ import msgspec
 from anyio.abc import TaskGroup
 
 from dsh_realms.errors import HostError, NotSmaller, Refusal
-from dsh_realms.events import Session, SessionEvent
+from dsh_realms.events import Session, SessionEvent, well_formed
 from dsh_realms.hosts.dsh.pipe import MAX_MESSAGE_BYTES
 
 T = TypeVar("T")
@@ -129,7 +129,7 @@ class Peer:
         finally:
             del self._scopes[number]
             if cause:
-                self._send(id=number, error={"code": -32000, "message": cause.encode(errors="replace").decode()})
+                self._send(id=number, error={"code": -32000, "message": well_formed(cause)})
 
     def _refuse(self, line: bytes, cause: str) -> None:
         """The plugin writes the id first, so even a line that cannot be parsed tells who is waiting."""

@@ -16,10 +16,14 @@ export const name = 'dsh-hooks'
 /** @param {Context} ctx @param {{python?: string, realmRollover?: boolean} | null} [config] */
 export async function apply(ctx, config) {
   const { python = process.platform === 'win32' ? 'python' : 'python3', realmRollover, ...row } = config ?? {}
+  // DSH's logger only fills a buffer, and on the SDK profiles standard output is the protocol.
+  const log = (/** @type {string} */ text) =>
+    void process.stderr.write(`dsh-hooks: ${text.replace(/[^\P{Cc}\t\n]/gu, encodeURIComponent)}\n`)
+  if (typeof (realmRollover ?? false) !== 'boolean') {
+    return log(`off: realmRollover in cordis.patch.yml must be true or false, not ${JSON.stringify(realmRollover)}`)
+  }
   if (realmRollover) return offerEngine(ctx)
 
-  // DSH's logger only fills a buffer, and on the SDK profiles standard output is the protocol.
-  const log = (/** @type {string} */ text) => void process.stderr.write(`dsh-hooks: ${text}\n`)
   const models = new Models(ctx)
   const reports = new Reports(ctx, models)
   const limits = new Limits(ctx, log)
