@@ -92,7 +92,10 @@ class Catalog(msgspec.Struct, dict=True):
             elif type == "session/end-seed" and data.get("inherited"):
                 self.inherited = event.seq
             return None
-        self._surface.apply(event)
+        if event.surface_op == "append":  # the usual case, which is worth sparing a call
+            self.visible.append(event.seq)
+        elif event.surface_op:
+            self._surface.apply(event)
         name, copy = self._classify(event)
         number = self._numbers.get((type, name, copy))
         if number is None:
@@ -128,8 +131,10 @@ class Catalog(msgspec.Struct, dict=True):
         return "", False
 
     def _note_requests(self, blocks: object) -> None:
-        self.abandoned += self.requested.values()
-        self.requested, self.tools = {}, {}
+        if self.requested:
+            self.abandoned += self.requested.values()
+            self.requested = {}
+        self.tools = {}
         for block in blocks if isinstance(blocks, list) else ():
             if isinstance(block, dict) and block.get("type") == "tool-call":
                 call, name = _word(block.get("id")), _word(block.get("name"))

@@ -99,7 +99,9 @@ def _packed(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
             end = offset + 13 + (block >> 3)
             if block & 3 == 1 and head[4] == 4 and end <= stop and not mark.skip:
                 lines = unpacker.decompress(head + file.read(end - offset - 9), _MAX_BLOCK)
-                _count(mark, len(lines), end)
+                mark.unpacked += len(lines)
+                if mark.unpacked > MAX_EXPANSION * end:
+                    _count(mark, 0, end)
                 mark.offset = end
                 yield offset, 0, lines
                 continue

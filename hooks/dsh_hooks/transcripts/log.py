@@ -72,6 +72,13 @@ class LogReader:
         self._waiting: deque[_Envelope] = deque()
         self._seen = 0
         self._seam = self._read_seam()
+        self.last_seq = -1
+        """Of the latest event that was given or passed."""
+
+    @property
+    def position(self) -> int:
+        """How many bytes of the file have been read."""
+        return self._mark.offset
 
     @property
     def warnings(self) -> list[str]:
@@ -99,6 +106,7 @@ class LogReader:
     def _drain(self, types: Container[str] | None) -> Iterator[Event]:
         while self._waiting:
             row = self._waiting.popleft()
+            self.last_seq = row.seq
             if (types is None or row.type in types) and (data := self._open(row)) is not None:
                 yield Event(row.type, row.seq, row.time, data, row.surface_op)
 

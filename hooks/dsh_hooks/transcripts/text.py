@@ -44,11 +44,11 @@ def blocks_text(blocks: object, *, nested: bool = False) -> str:
         return blocks if isinstance(blocks, str) else ""
     parts = []
     for block in blocks:
-        if isinstance(block, dict):
+        if type(block) is dict:
             text = block.get("text")
             if text is None and not nested:  # up to v3, a result's blocks are inside a `tool-result` block
                 text = blocks_text(block.get("content"), nested=True)
-            if text and isinstance(text, str):
+            if text and type(text) is str:
                 parts.append(text)
     return "\n".join(parts)
 
@@ -68,8 +68,12 @@ def call_arguments(arguments: object) -> object:
 
 def call_text(name: object, arguments: object) -> str:
     """The name, then a `key: value` line for each argument, with quotes, backslashes and line breaks as meant."""
-    lines = [name if isinstance(name, str) else ""]
-    waiting = [] if arguments is None else [("", call_arguments(arguments))]
+    lines, decoded = [name if isinstance(name, str) else ""], call_arguments(arguments)
+    if type(decoded) is dict:  # most calls have only strings, and need no walk
+        flat = [f"{key}: {value}" for key, value in decoded.items() if type(value) is str]
+        if len(flat) == len(decoded):
+            return "\n".join(lines + flat)
+    waiting = [] if arguments is None else [("", decoded)]
     while waiting:
         label, value = waiting.pop()
         if isinstance(value, str):
