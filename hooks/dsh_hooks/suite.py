@@ -14,6 +14,7 @@ _HOOKS = (
     "rollover_consumer",
     "window",
     "window_guard",
+    "panel",
 )
 _ROW_KEYS = {
     "injectBudgetLine": "budget",
