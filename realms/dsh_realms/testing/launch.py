@@ -65,7 +65,7 @@ class Launch:
     def __init__(self, home: Path, workspace: Path, model: ScriptedModel, profile: str, options: Options) -> None:
         if unknown := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Unknown options: {', '.join(sorted(unknown))}")
-        command = options.get("command") or _bundled_command()
+        command = options.get("command") or bundled_command()
         home.mkdir(parents=True, exist_ok=True)
         workspace.mkdir(parents=True, exist_ok=True)
         self._scratch = tempfile.TemporaryDirectory(prefix="dsh-rig-", ignore_cleanup_errors=True)
@@ -90,7 +90,7 @@ class Launch:
         self._scratch.cleanup()
 
 
-def _bundled_command() -> Sequence[str]:
+def bundled_command() -> Sequence[str]:
     try:
         from deepseek_harness_runtime import resolve_bundled_launch_args  # type: ignore[import-untyped]
     except ImportError:
