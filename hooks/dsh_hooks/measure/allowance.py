@@ -37,7 +37,7 @@ def allowance(model: Model | None, engine: Engine | None, limit: Limit | None = 
         return Allowance(max_tokens=model.max_tokens if model else 0)
     base, window, reply = model.window, model.window, model.max_tokens
     if limit and limit.window < base:
-        window, reply = limit.window, min(reply or limit.max_tokens, limit.max_tokens)
+        window, reply = limit.window, min(reply, limit.max_tokens)
     host_point = None
     if engine and engine.automatic:
         host_point = int(min(base * engine.threshold_ratio, base - reply - engine.headroom_tokens))
