@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from dsh_hooks.configs import BudgetConfig
 from dsh_hooks.measure.allowance import Allowance, Reading
 from dsh_hooks.measure.gauge import Gauge
@@ -65,7 +67,8 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         if not (remind or config.budget_line_every == "step" or last is None or last.is_outdated(reading, gauge)):
             return step
         told[session.id] = _Told(gauge.seq, reading.band, reading.allowance, reading.compactions, rearmed_at)
-        line = budget_line(reading, language)
+        own = gauge.count(budget_line(reading, language))
+        line = budget_line(replace(reading, used=reading.used + own), language)
         if not remind:
             return step.add("budget", line)
         advice = (texts.ADVICE if session.engine else texts.ADVICE_TO_HAND_OFF)(language, prefix=prefix)

@@ -123,7 +123,8 @@ class Gauge:
         text = msgspec.json.encode(tools).decode() if tools else ""
         if (schemas := (hash(text), len(text) // 4)) != self._schemas:
             self.host_count += schemas[1] - self._schemas[1]
-            self.tools, self._schemas, self._schemas_confirmed = self.count(text), schemas, False
+            self.tools = self.count(text and msgspec.json.format(text, indent=0))  # spaced, as chat templates spell it
+            self._schemas, self._schemas_confirmed = schemas, False
 
     def _node(self, live: SessionEvent, output: int) -> Node:
         event = Event(live.type, live.seq, data=live.data)

@@ -8,6 +8,14 @@ _LONGEST_KEPT_ANSWER = 4_000
 """Tokens. The user's next message often refers to the last answer, so a short one stays."""
 
 
+_PUT_BACK = ("runtime-context", "agent-instructions", "skill-catalog")
+
+
+def freed_by(span: Sequence[Node]) -> float:
+    """Tokens that replacing a span saves. DSH puts some of its own context straight back."""
+    return sum(node.tokens for node in span if not (node.kind == "context" and node.label in _PUT_BACK))
+
+
 def region(nodes: Sequence[Node], new_window_tool: str) -> Sequence[Node]:
     """All after the system prompt that the model has seen, and its `new_window` call if that stood alone.
 

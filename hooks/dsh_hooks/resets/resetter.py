@@ -7,7 +7,7 @@ from dsh_hooks.configs import RolloverConfig, or_default
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.resets.outcomes import Outcome, done, outcome
-from dsh_hooks.resets.regions import region
+from dsh_hooks.resets.regions import freed_by, region
 from dsh_hooks.texts import rollover as texts
 from dsh_realms import Compacted, Compaction, Context, HostError, NotSmaller, Refusal, Session
 
@@ -71,7 +71,7 @@ class Resetter:
             return None
         staying = {node.seq for node in gauge.nodes} - {node.seq for node in span}
         text = await briefs.compose(session, staying, closing_at=session.seq)
-        if gauge.count(text) + _FRAME_TOKENS >= sum(node.tokens for node in span):
+        if gauge.count(text) + _FRAME_TOKENS >= freed_by(span):
             return None
         try:
             return await self._engine.compact_region(session.id, span[0].seq, span[-1].seq, text)

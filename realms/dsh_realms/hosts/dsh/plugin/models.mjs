@@ -54,6 +54,8 @@ export class Models {
   preamble(agent) {
     const assembly = this.#assemblies.get(agent)
     if (!assembly || agent.session.requestHeader()) return ''
-    return [...assembly.sections.map((/** @type {any} */ section) => section.text), JSON.stringify(assembly.tools)].join('\n\n')
+    // A chat template spells schemas with a space after each comma and colon, which costs a tenth more tokens.
+    const schemas = JSON.stringify(assembly.tools).replace(/("(?:[^"\\]|\\.)*")|[,:]/g, (mark, text) => text ?? `${mark} `)
+    return [...assembly.sections.map((/** @type {any} */ section) => section.text), schemas].join('\n\n')
   }
 }

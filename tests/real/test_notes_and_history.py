@@ -1,0 +1,135 @@
+"""`notes`, `history_search` and `history_read` as the model gets them from the real DSH."""
+
+import json
+import re
+
+import pytest
+
+from dsh_hooks.setup import uninstall
+from dsh_realms.testing import call
+from tests.support import corpus
+from tests.support.logs import Log
+from tests.support.rig import Chat, calls_in, cli, launch, ours
+
+
+def test_a_note_is_on_disk_when_it_is_acknowledged_and_keeps_the_prefix(chat):
+    seen = []
+    before, after = chat.turn("work", ours("notes", action="write", text="端口是 8443", tag="facts"))
+    assert after.results[0].text == "Saved." and after.extends(before)
+    chat.turn(
+        "more", ours("notes", action="write", text="second"), lambda _: seen.extend(chat.notes) or ours("remaining")
+    )
+    assert [(note["source"], note.get("tag"), note["text"]) for note in seen] == [
+        ("model", "facts", "端口是 8443"),
+        ("model", None, "second"),
+    ]
+    assert "端口是 8443" in chat.use("notes", action="read", tag="FACTS").text
+
+
+def test_notes_of_the_predecessor_open_as_they_are(chat):
+    folder = chat.dsh.home / "context-budget" / "notes"
+    folder.mkdir(exist_ok=True)
+    old = [{"ts": 1, "source": "model", "text": "old plan"}, {"ts": 2, "source": "auto", "text": "x", "compactions": 1}]
+    (folder / f"{chat.id}.jsonl").write_text("".join(json.dumps(each) + "\n" for each in old))
+    assert chat.use("remaining").text.endswith("old plan")
+
+
+def test_text_is_found_in_a_shadowed_turn_and_in_the_running_one(chat):
+    chat.turn("work", chat.show("升级db-proxy之后出现超时告警\n" + corpus.english(6_000)))
+    steps = [ours("new_window", checkpoint="go on"), chat.show("the lantern code is 7731")]
+    searches = [ours("history_search", query=query) for query in ("超时", "警", "B-PRO", "LANTERN")]
+    requests = chat.turn("more", *steps, *searches)
+    assert "db-proxy" not in requests[2].text
+    for request in requests[3:6]:
+        assert "1 of 1 hits" in request.results[0].text and "window 1 · shadowed" in request.results[0].text
+        assert "升级db-proxy之后出现超时告警" in request.results[0].text
+    assert re.search(r"window 2 · current\nthe lantern code is 7731", requests[6].results[0].text)
+
+
+def test_a_match_deep_in_a_huge_event_gives_a_snippet_and_an_offset_to_read_on_from(chat):
+    text = corpus.english(700_000) + " heron-4471 opens the vault " + corpus.english(300_000, seed=1)
+    chat.turn(text)
+    hit = chat.use("history_search", query="HERON-4471").text
+    seq, offset = map(int, re.search(r"seq (\d+) .* offset (\d+),", hit).groups())
+    assert len(hit) < 800 and "heron-4471 opens the vault" in hit
+    page = chat.use("history_read", from_seq=seq, to_seq=seq, offset=offset).text
+    assert text[offset : offset + 11_000] in page
+    (go_on,) = calls_in(page, "history_read")
+    assert text[offset + 12_000 : offset + 20_000] in chat.turn("more", go_on)[-1].results[0].text
+
+
+def test_reading_says_where_dsh_spilled_a_result(chat):
+    chat.turn("work", chat.show("start-of-spill\n" + corpus.english(60_000)))
+    seq = int(re.search(r"seq (\d+)", chat.use("history_search", query="start-of-spill", types="tool/result").text)[1])
+    assert "DSH cut part of this result" in chat.use("history_read", from_seq=seq, to_seq=seq).text
+
+
+def test_another_folders_session_is_out_of_reach_unless_the_scope_is_all(chat, tmp_path):
+    def plant(dsh):
+        Log(dsh.home / "sessions", "stranger", cwd="/elsewhere").user("the otter password")
+
+    neighbour = Chat(chat.dsh)
+    neighbour.turn("the otter lives next door", ours("notes", action="write", text="a neighbour's note"))
+    plant(chat.dsh)
+    everywhere = chat.use("history_search", query="the otter", session_id="*").text
+    assert "lives next door" in everywhere and "password" not in everywhere
+    assert "a neighbour's note" in chat.use("notes", action="read", session_id=neighbour.id).text
+    for tool, arguments in [
+        ("history_search", {"query": "otter"}),
+        ("history_read", {}),
+        ("notes", {"action": "read"}),
+    ]:
+        refused = chat.use(tool, **arguments, session_id="stranger")
+        assert refused.is_error and "that you may read" in refused.text
+    with launch(tmp_path, '[hooks.history]\nscope = "all"') as dsh:
+        plant(dsh)
+        assert "the otter password" in Chat(dsh).use("history_read", session_id="stranger").text
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "hint"),
+    [
+        ("notes", {"action": "append", "text": "x"}, '"write"'),
+        ("notes", {"action": "write"}, "needs text"),
+        ("notes", {"action": "write", "text": "x" * 40_001}, "40,000"),
+        ("notes", {"action": "write", "text": "x", "session_id": "other"}, "own session"),
+        ("history_search", {"qurey": "x"}, "nearest valid key is query"),
+        ("history_search", {"query": "x", "types": "users"}, "Choose from: user"),
+        ("history_read", {"from_seq": "first"}, "from_seq: expected a whole number"),
+        ("history_read", {"session_id": "../../etc"}, "no session"),
+        ("new_window", {"checkpoint": ["a"]}, "checkpoint: expected text"),
+        ("handoff", {}, "task is missing"),
+    ],
+)
+def test_a_wrong_argument_gets_an_error_that_says_what_is_right(chat, tool, arguments, hint):
+    result = chat.use(tool, **arguments)
+    assert result.is_error and hint in result.text
+    assert not chat.notes
+
+
+def test_a_person_can_add_and_read_notes_while_dsh_runs(chat):
+    chat.turn("hello")
+    assert cli(chat.dsh.home, "notes", chat.id, "--add", "-", input="use the \x1b[31mblue pill").returncode == 0
+    assert "blue pill" in chat.use("notes", action="read").text
+    printed = cli(chat.dsh.home, "notes", chat.id).stdout
+    assert "user" in printed and "\\x1b[31mblue pill" in printed
+    assert json.loads(cli(chat.dsh.home, "notes", chat.id, "--json").stdout)["notes"][0]["number"] == 1
+
+
+def test_notes_outlast_a_crash_and_stock_dsh_resumes_after_every_tool_was_used(tmp_path):
+    with launch(tmp_path) as dsh:
+        chat = Chat(dsh)
+        work = chat.show(corpus.english(8_000))
+        steps = [work, ours("remaining"), ours("notes", action="write", text="keep me"), ours("handoff", task="t")]
+        steps += [ours("new_window", checkpoint="one"), work, ours("history_search", query="keep"), ours("new_window")]
+        requests = chat.turn("work", *steps, ours("history_read"))
+        assert not any(result.is_error for each in requests for result in each.results)
+        dsh.restart(kill=True)
+        dsh.resume(chat.id)
+        assert "keep me" in chat.use("notes", action="read").text
+        uninstall(dsh.home)
+        dsh.restart()
+        dsh.resume(chat.id)
+        last = chat.turn("still there?", call("glob", pattern="*"))[-1]
+    assert "keep me" in last.text
+    assert not [tool for tool in last.tools if tool.startswith("context_")]
