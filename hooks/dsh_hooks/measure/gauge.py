@@ -108,6 +108,8 @@ class Gauge:
         elif event.type == "compaction/summary":
             self.compactions += 1
             self.window_start = event.seq
+            if not self.said.keys() - {"brief"}:  # our messages have left the view, so none came after this
+                self.spoke_at = event.time - 1
             if event.data.get("provider") == ORIGIN:
                 self.said["brief"] = max(self.said.get("brief", -1), event.seq)
         elif event.on_surface:
