@@ -130,7 +130,7 @@ class Runtime:
                         "state": hook.state,
                         "reason": hook.reason,
                         "events": [
-                            {"event": getattr(kind, "name", kind.__name__), "order": handler.order}
+                            {"event": kind.__name__, "order": handler.order}
                             for handler, kind, _ in listening
                             if handler.hook is hook
                         ],

@@ -96,7 +96,10 @@ def _fields(cls: type[S]) -> dict[str, tuple[msgspec.structs.FieldInfo, inspect.
 def _read(field: msgspec.structs.FieldInfo, info: inspect.Type, value: object, key: str, language: Language) -> object:
     inner = _core(info)[0]
     if isinstance(inner, inspect.StructType):
-        return build(inner.cls, read_fields(inner.cls, value, f"{key}.", language), f"{key}.", language)
+        return _read_struct(inner.cls, value, key, language)
+    if isinstance(inner, _LISTS) and isinstance(item := _core(inner.item_type)[0], inspect.StructType):
+        tables = enumerate(value if isinstance(value, list) else [value], 1)
+        value = [_read_struct(item.cls, table, f"{key}[{number}]", language) for number, table in tables]
     try:
         converted = msgspec.convert(_tidy(info, value, key), field.type, strict=False)
     except (msgspec.ValidationError, RecursionError):
@@ -104,6 +107,10 @@ def _read(field: msgspec.structs.FieldInfo, info: inspect.Type, value: object, k
     if isinstance(converted, float) and not math.isfinite(converted):
         raise _wrong(key, info, value, language)
     return converted
+
+
+def _read_struct(cls: type[S], value: object, key: str, language: Language) -> S:
+    return build(cls, read_fields(cls, value, f"{key}.", language), f"{key}.", language)
 
 
 def _core(info: inspect.Type) -> tuple[inspect.Type, bool]:

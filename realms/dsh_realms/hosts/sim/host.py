@@ -59,8 +59,9 @@ class Sim:
             for name, tool in self.tools.items()
         ]
         self.link = Link(self)
+        self.log_lines: list[tuple[float, str]] = []
+        """With the clock's time."""
         self._plan = load_plan(self.home, suite or Suite(), config=config, row=row)
-        self._log: list[str] = []
 
     async def __aenter__(self) -> Self:
         self.workspace.mkdir(parents=True, exist_ok=True)
@@ -81,7 +82,7 @@ class Sim:
     @property
     def log(self) -> str:
         """What the hooks have written to the host's log."""
-        return "".join(self._log)
+        return "".join(f"dsh-hooks: {text}\n" for _, text in self.log_lines)
 
     def events(self, session: str = "main") -> list[Json]:
         return list(self.agents[session].log.events)
@@ -151,7 +152,7 @@ class Sim:
         """Load the hooks afresh, as a restart of the child does. A tool that was once listed stays listed."""
         await self.kill_hooks()
         self.link = Link(self)
-        await self.link.start(self._plan, lambda text: self._log.append(f"dsh-hooks: {text}\n"))
+        await self.link.start(self._plan, lambda text: self.log_lines.append((self.clock.now(), text)))
         self.runtime.on_change = self._list_tools
         self._list_tools()
 

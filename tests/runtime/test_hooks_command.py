@@ -1,0 +1,59 @@
+import json
+
+from dsh_hooks.cli import main
+from dsh_hooks.resets.requests import rollover_flags
+from dsh_hooks.setup import install
+from dsh_hooks.suite import SUITE
+from dsh_realms.testing import ScriptedModel, WebDsh
+from tests.support.hooks import write_config
+
+CONFIG = """
+trace = "trace.jsonl"
+[hooks.notes]
+enabled = false
+[hooks.mine]
+path = "missing.py"
+[realms.minimal.hooks.budget]
+enabled = false
+"""
+
+
+def shown(home, capsys):
+    main(["hooks", "--json", "--home", str(home)])
+    (host,) = json.loads(capsys.readouterr().out)["hosts"]
+    return host["pid"], {(realm["realm"], hook["name"]): hook for realm in host["realms"] for hook in realm["hooks"]}
+
+
+def test_the_tree_has_each_hooks_state_order_and_reason(tmp_path, capsys):
+    write_config(tmp_path, CONFIG)
+    assert main(["hooks", "--home", str(tmp_path)]) == 1
+    text = "\n".join(" ".join(line.split()) for line in capsys.readouterr().out.splitlines())
+    root, minimal = text.split("realm minimal")
+    assert root.startswith("No DSH is running") and "budget off enabled = false" in minimal
+    for line in ("budget active Opening -300", "rollover waiting needs the service notes", "mine failed FileNotFound"):
+        assert line in root
+
+
+def test_looking_changes_nothing_in_the_home(tmp_path, capsys):
+    write_config(tmp_path, 'trace = "trace.jsonl"')
+    rollover_flags(tmp_path).post("long-expired", {"ts": 1})
+    before = sorted(tmp_path.rglob("*"))
+    pid, hooks = shown(tmp_path, capsys)
+    assert (pid, sorted(tmp_path.rglob("*"))) == (None, before)
+    assert {name: hook["state"] for (_, name), hook in hooks.items()} == dict.fromkeys(SUITE.hooks, "active")
+
+
+def test_the_rows_keys_count(tmp_path, capsys):
+    install(tmp_path, config={"enabled": False, "maxSearchHits": 7})
+    history = shown(tmp_path, capsys)[1]["root", "history"]
+    assert (history["state"], history["config"]["maxSearchHits"]) == ("off", 7)
+
+
+def test_a_running_dsh_is_shown_as_it_is(tmp_path, capsys):
+    install(tmp_path)
+    with WebDsh(tmp_path, tmp_path / "work", ScriptedModel()) as dsh:
+        dsh.run("Hello.", dsh.create_session("standard"))
+        pid, hooks = shown(tmp_path, capsys)
+    assert pid and hooks["standard", "rollover_consumer"]["state"] == "active"
+    assert hooks["root", "rollover_consumer"]["reason"] == "needs the service compaction"
+    assert shown(tmp_path, capsys)[0] is None
