@@ -137,7 +137,7 @@ class Gauge:
             self._tool_names = {str(call.get("id")): str(call.get("name")) for call in calls}
             node.kind, node.calls = "assistant", tuple(str(call.get("name")) for call in calls)
             text += "".join(call_text(call.get("name"), call.get("arguments")) for call in calls)
-            self.spoke_at = self.spoke_at if self.said else live.time
+            self.spoke_at = self.spoke_at if self.said or self.compactions else live.time
         elif live.type == "tool/result":
             node.kind, node.label = "tool", self._tool_names.get(str(source.get("callId")), "")
             node.failed = bool(message.get("isError"))
