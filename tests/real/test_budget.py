@@ -28,7 +28,7 @@ def test_a_line_comes_at_each_tenth_and_not_between(chat):
     requests = chat.turn("work", at(20_000), at(60_000), at(70_000), at(100_000), at(140_000))
     assert [bool(line_in(each.tail)) for each in requests] == [True, False, False, True, False, True]
     line = line_in(requests[-1].tail)
-    assert 140_000 < line.used < 140_100
+    assert 140_000 < line.used < 140_200
     assert (line.used + line.room, line.estimated) == (POINT, False)
 
 

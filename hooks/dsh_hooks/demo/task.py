@@ -1,0 +1,43 @@
+"""The demo's task, and the scripted model that works on it. The model knows only what each request holds."""
+
+import random
+import re
+from pathlib import Path
+
+from dsh_realms.testing import ModelRequest, Reply, call, say
+
+DAYS = 7
+PROMPT = f"Read day-1.log to day-{DAYS}.log, then tell me the ticket number of the outage on day 1."
+WINDOW, MAX_TOKENS, COMPACTION = 48_000, 2_000, {"headroomTokens": 2_000}
+
+_LINES_A_DAY = 250
+
+
+def write_logs(workspace: Path) -> str:
+    """Returns the ticket number. It is drawn afresh at each run, so the script cannot know it."""
+    draw = random.Random()
+    ticket = f"INC-{draw.randrange(10_000, 100_000)}"
+    workspace.mkdir(parents=True, exist_ok=True)
+    for day in range(1, DAYS + 1):
+        lines = [
+            f"day {day} worker {draw.randrange(9)} imported batch {draw.randrange(10**6)} in {draw.randrange(900)} ms"
+            for _ in range(_LINES_A_DAY)
+        ]
+        if day == 1:
+            lines[_LINES_A_DAY // 2] = f"day 1 outage of the importer, filed as ticket {ticket}"
+        (workspace / f"day-{day}.log").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return ticket
+
+
+def script(request: ModelRequest) -> Reply:
+    read = re.findall(r"day (\d+) worker|have read up to day-(\d+)", request.text)
+    last = max((int(seen or noted) for seen, noted in read), default=0)
+    if "⚠" in request.tail:
+        return call("context_new_window", checkpoint=f"I have read up to day-{last}.log. Next: the remaining days.")
+    if last < DAYS:
+        return call("read", file_path=f"day-{last + 1}.log")
+    if ticket := re.search(r"INC-\d+", request.text):
+        return say(f"The outage on day 1 is ticket {ticket[0]}.")
+    if any(result.name == "context_history_search" for result in request.results):
+        return say("I could not find the ticket.")
+    return call("context_history_search", query="filed as ticket")
