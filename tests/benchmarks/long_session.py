@@ -60,7 +60,7 @@ class Writer:
 def generate(root, events, *, id="long", cwd="/project", seed=1):
     """A session of at least `events` events, compacted every thousand or so."""
     log, writer = Log(root, id, cwd=cwd), Writer(seed)
-    log.turn = 0
+    log.turn = log.prompt = log.cached = 0
     while log.seq < events:
         _turn(log, writer)
         log.rows.clear()
@@ -85,6 +85,9 @@ def _turn(log, writer):
             log.add("system/message", place | {"message": system | {"id": writer.id()}}, surface=True)
         if step == 1:
             log.add("user/message", message, surface=True)
+            log.prompt += len(text) // 3
+        if log.turn == step == 1:
+            log.add("request/context", _MODEL | {"contextWindow": 262_144})
         log.flush()
         _step(log, writer, place, last=step == steps)
         log.add("step/end", place)
@@ -100,7 +103,9 @@ def _step(log, writer, place, last):
         arguments = json.dumps({"file_path": "/".join(writer.words(3)), **body}, ensure_ascii=False)
         blocks.append({"type": "tool-call", **call, "arguments": arguments})
     reply = {"role": "assistant", "content": blocks, "source": {"kind": "model", **_MODEL}, "id": writer.id()}
-    usage = {"inputTokens": rng.randint(100, 3000), "outputTokens": rng.randint(20, 900)}
+    output = sum(len(block.get("text") or block["arguments"]) for block in blocks) // 3
+    usage = {"inputTokens": log.prompt - log.cached, "cacheReadTokens": log.cached, "outputTokens": output}
+    log.cached, log.prompt = log.prompt, log.prompt + output
     log.add(
         "assistant/message",
         place | {"message": reply, "usage": usage, "stream": _stream(blocks, log.time, rng)},
@@ -110,7 +115,9 @@ def _step(log, writer, place, last):
         return
     seq = log.event("tool/call", place | {"callId": call["id"], "name": call["name"], "arguments": arguments})
     source = {"kind": "tool", "callId": call["id"]}
-    result = {"role": "tool", "source": source, "toolCallId": call["id"], "content": text_blocks(writer.output())}
+    text = writer.output()
+    log.prompt += len(text) // 3
+    result = {"role": "tool", "source": source, "toolCallId": call["id"], "content": text_blocks(text)}
     message = result | {"isError": False, "id": writer.id()}
     log.add("tool/result", place | {"message": message}, surface=True, sources=[seq])
     log.flush()
@@ -140,3 +147,4 @@ def _compact(log, writer):
     message = {"content": summary, "source": {"kind": "compact-checkpoint", **named}, "role": "user", "id": writer.id()}
     log.add("user/message", message, replaces=(shadowed[0], shadowed[-1]), sources=[start, start + 1, *shadowed])
     log.event("compaction/end", named | {"turn": log.turn})
+    log.cached, log.prompt = 0, 1000

@@ -69,12 +69,12 @@ def drop_cache(home):
     shutil.rmtree(cache_root(home), ignore_errors=True)
 
 
-def peak_megabytes(home):
+def peak_megabytes(argv):
     peak = 0
-    with psutil.Popen(command(home), stdout=subprocess.DEVNULL) as process, suppress(psutil.NoSuchProcess):
+    with psutil.Popen(argv, stdout=subprocess.DEVNULL) as process, suppress(psutil.NoSuchProcess):
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
-            time.sleep(0.002)
+            time.sleep(0.005)
     return peak / 1e6
 
 
@@ -105,7 +105,7 @@ def command_line(small, large, events, runs):
         times.append([*rare, timed(run_ours, home, "the"), timed(run_pipeline, large.path, "the")])
     tenth, cold, cached, pipeline, common, common_pipeline = map(median, zip(*times, strict=True))
     drop_cache(home)
-    peak = max(peak_megabytes(home), peak_megabytes(home))
+    peak = max(peak_megabytes(command(home)), peak_megabytes(command(home)))
     yield ratio(f"`search`, {events:,} events, no cache, against `zstd \\| rg`", cold, pipeline, at_most=3)
     yield ratio("The same with its cache", cached, pipeline, at_least=4)
     yield ratio("The same for `the`, which most events hold", common, common_pipeline)

@@ -1,0 +1,70 @@
+"""`dsh-hooks status`."""
+
+import argparse
+from collections.abc import Iterator
+
+import msgspec
+
+from dsh_hooks.cli import stored
+from dsh_hooks.cli.output import complain, say, say_json
+from dsh_hooks.report.formats import clock, counted, excerpt, percent, short
+from dsh_hooks.report.records import Status, Waiting
+from dsh_hooks.report.survey import survey
+
+_BAR = 30
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("session", metavar="SID", help="an id or the start of one")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    stored.add_root(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    session = stored.one_session(args, args.session)
+    with stored.progress_bar(session.size) as progress:
+        status = survey(args.home, session, progress).status()
+    if args.json:
+        say_json(msgspec.to_builtins(status))
+        return 0
+    print(stored.paint(stored.one_line(f"{status.session_id}  {status.title}").rstrip(), stored.HEADING))
+    for label, text in _rows(status):
+        say(f"{label:<11}{stored.one_line(text)}")
+    for warning in status.warnings:
+        complain(f"warning: {warning}")
+    return 0
+
+
+def _rows(status: Status) -> Iterator[tuple[str, str]]:
+    yield "Updated", ", ".join(filter(None, [clock(status.updated_at), status.model, status.cwd]))
+    used = f"{status.used:,} tokens{' (estimated)' * status.estimated}"
+    if status.threshold:
+        share = status.used / status.threshold
+        yield "Context", f"{used} in a window of {status.window:,}" if status.window else used
+        bar = ("#" * min(round(share * _BAR), _BAR)).ljust(_BAR, ".")
+        basis = " (inferred)" * status.threshold_inferred
+        yield "", f"[{bar}] {share:.0%} of the threshold, {status.threshold:,}{basis}"
+    else:
+        yield "Context", f"{used}; the transcript names no window"
+    if status.in_view:
+        kinds = sorted(status.in_view.items(), key=lambda pair: -pair[1])
+        yield "In view", ", ".join(f"{kind} {short(tokens)}" for kind, tokens in kinds)
+    compactions = f"{counted(status.compactions - status.rollovers, 'compaction')} by DSH"
+    yield "Windows", f"{status.compactions + 1:,}, after {counted(status.rollovers, 'rollover')} and {compactions}"
+    cache = "" if status.cache_hit_rate is None else f", {percent(status.cache_hit_rate)} from the cache"
+    totals = f"{short(status.input_tokens)} tokens in{cache}; {short(status.output_tokens)} out"
+    yield "Requests", f"{status.requests:,}: {totals}"
+    for number, item in enumerate(status.largest[:3]):
+        yield "" if number else "Largest", f"{short(item.tokens):>5}  seq {item.seq}  {item.source}"
+    latest = f"; the latest checkpoint: {excerpt(status.checkpoint, 100)}" if status.checkpoint else ""
+    yield "Notes", f"{status.notes:,}{latest}"
+    for number, text in enumerate([_request(each) for each in status.waiting] or ["nothing"]):
+        yield "" if number else "Waiting", text
+
+
+def _request(request: Waiting) -> str:
+    what = "a rollover" if request.kind == "rollover" else f"window {request.window or 'change'}"
+    if request.state == "unreadable":
+        return f"a {request.kind} request that cannot be read: {request.path}"
+    asked = f"asked for{f' by the {request.source}' if request.source else ''} at {clock(request.since)}"
+    return f"{what}, {asked}; {'being carried out' if request.state == 'claimed' else 'due at the next step'}"

@@ -1,0 +1,123 @@
+"""Geometry for the page's charts. Across is the request's number: by the clock, a night would hide a day's work."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from dsh_hooks.report.records import Mark, Request, cache_rate
+
+COLUMNS = 800
+"""About one for each pixel. Requests that share a column are drawn as its least and greatest."""
+_BINS = 120
+"""Stretches that have a tooltip, a cache bar and a mark of each kind: any narrower, and no pointer could hit one."""
+_PART_REQUESTS, _MAX_PARTS = 600, 24
+
+
+class Bin(NamedTuple):
+    left: float
+    width: float
+    first: int
+    last: int
+    peak: Request
+    cache_rate: float | None
+
+
+class Cluster(NamedTuple):
+    x: float
+    first: Mark
+    size: int
+
+
+class Chart:
+    """Some consecutive requests. All positions are percentages of the plot, from its top left corner."""
+
+    def __init__(self, requests: Sequence[Request], marks: Sequence[Mark], span: range) -> None:
+        self.span, self.requests = span, requests[span.start : span.stop]
+        stop = span.stop + (span.stop == len(requests))
+        self._marks = marks[bisect_left(marks, span.start, key=_before) : bisect_left(marks, stop, key=_before)]
+        self.peak = max(request.tokens for request in self.requests)
+        threshold = max(request.threshold or 0 for request in self.requests)
+        # A short session in a window of a million tokens would be a flat line along the bottom.
+        self.threshold_above = threshold if threshold > 4 * self.peak else None
+        self.levels = round_levels(self.peak if self.threshold_above else max(self.peak, threshold))
+
+    def x(self, index: float) -> float:
+        return round(100 * index / len(self.span), 2)
+
+    def y(self, tokens: int) -> float:
+        return round(100 - 100 * tokens / self.levels[-1], 2)
+
+    def outline(self) -> str:
+        """SVG path commands for the tokens, with a step for each request where there is room for one."""
+        points = envelope([request.tokens for request in self.requests], COLUMNS)
+        return "".join(f"V{self.y(tokens)}H{self.x(index + 1)}" for index, tokens in points)
+
+    def threshold_line(self) -> str:
+        """It breaks where the threshold is unknown or off the scale."""
+        return "".join(
+            f"M{self.x(start)} {self.y(value)}H{self.x(stop)}"
+            for value, start, stop in self._runs([request.threshold for request in self.requests])
+            if value and value <= self.levels[-1]
+        )
+
+    def estimated(self) -> list[tuple[float, float]]:
+        """The left edge and width of each stretch that has no figure from the provider."""
+        runs = self._runs([request.estimated for request in self.requests])
+        return [(self.x(start), self.x(stop - start)) for guessed, start, stop in runs if guessed]
+
+    def bins(self) -> Iterator[Bin]:
+        for start, stop in slices(len(self.span), _BINS):
+            some = self.requests[start:stop]
+            peak = max(some, key=lambda request: request.tokens)
+            numbers = self.span.start + start + 1, self.span.start + stop
+            yield Bin(self.x(start), self.x(stop - start), *numbers, peak, cache_rate(some))
+
+    def clusters(self, *kinds: str) -> Iterator[Cluster]:
+        for kind in kinds:
+            marks = (mark for mark in self._marks if mark.kind == kind)
+            for _, near in groupby(marks, lambda mark: (mark.before - self.span.start) * _BINS // len(self.span)):
+                first, *others = near
+                yield Cluster(self.x(first.before - self.span.start), first, 1 + len(others))
+
+    def ticks(self) -> Iterator[tuple[float, int, Request]]:
+        for start, _ in slices(len(self.span), 4):
+            yield self.x(start), self.span.start + start + 1, self.requests[start]
+
+    def _runs(self, values: Sequence[int | None]) -> Iterator[tuple[int | None, int, int]]:
+        columns = slices(len(values), COLUMNS)
+        for value, run in groupby(columns, lambda column: values[column[0]]):
+            same = list(run)
+            yield value, same[0][0], same[-1][1]
+
+
+def parts(requests: int) -> list[range]:
+    """Stretches to draw again at a larger scale, where one chart is too crowded to read."""
+    count = min(math.ceil(requests / _PART_REQUESTS), _MAX_PARTS)
+    return [range(*ends) for ends in slices(requests, count)] if count > 1 else []
+
+
+def slices(length: int, at_most: int) -> list[tuple[int, int]]:
+    count = min(length, at_most)
+    return list(pairwise(length * place // count for place in range(count + 1)))
+
+
+def envelope(values: Sequence[int], columns: int) -> Iterator[tuple[int, int]]:
+    """The least and greatest value of each column, in order, and the last of all. An average would hide a peak."""
+    for start, stop in slices(len(values), columns):
+        column = range(start, stop)
+        kept = {min(column, key=values.__getitem__), max(column, key=values.__getitem__)}
+        for index in sorted(kept | {stop - 1} if stop == len(values) else kept):
+            yield index, values[index]
+
+
+def round_levels(highest: int) -> range:
+    """Round values for grid lines, from zero to just above `highest`."""
+    unit = 10 ** (len(str(highest // 5)) - 1)
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor * 6 > highest)
+    return range(0, highest + step + 1, step)
+
+
+def _before(mark: Mark) -> int:
+    return mark.before

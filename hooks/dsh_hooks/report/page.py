@@ -1,0 +1,68 @@
+"""The report as one HTML file. It has no script and fetches nothing, and its policy forbids both."""
+
+import base64
+import hashlib
+import time
+from collections import Counter
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from dsh_hooks import __version__
+from dsh_hooks.cli.output import printable
+from dsh_hooks.report import formats
+from dsh_hooks.report.chart import Chart, parts
+from dsh_hooks.report.records import MarkKind
+from dsh_hooks.report.survey import Survey
+
+MARKS: dict[MarkKind, str] = {
+    "rollover": "Rollover",
+    "compaction": "Compaction",
+    "failure": "Failed compaction",
+    "pruning": "Pruning",
+    "reminder": "Reminder",
+    "note": "Note",
+}
+MAX_SOURCES, MAX_WINDOWS, MAX_NOTES = 12, 500, 200
+
+
+def render(survey: Survey) -> bytes:
+    timeline, marks = survey.timeline, survey.marks()
+    requests = timeline.requests
+    style = files(__package__).joinpath("page.css").read_text("utf-8")
+    shares = timeline.consumers.shares(MAX_SOURCES)
+    page = _template().render(
+        style=Markup(style),
+        style_hash=Markup(base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()),
+        version=__version__,
+        zone=time.strftime("%Z"),
+        header=survey.session.header,
+        status=survey.status(),
+        timeline=timeline,
+        chart=Chart(requests, marks, range(len(requests))) if requests else None,
+        parts=[Chart(requests, marks, span) for span in parts(len(requests))],
+        mark_counts=Counter(mark.kind for mark in marks),
+        estimated=sum(request.estimated for request in requests),
+        inferred=any(request.inferred for request in requests),
+        shares=shares,
+        shared_total=max(sum(share.tokens for share in shares), 1),
+        in_view={node.seq for node in timeline.gauge.nodes},
+        windows=timeline.windows[-MAX_WINDOWS:],
+        notes=survey.notes[-MAX_NOTES:],
+    )
+    return printable(page.replace("\r\n", "\n")).encode()
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters = (formats.number, formats.short, formats.percent, formats.counted, formats.clock, formats.clip)
+    environment.filters |= {each.__name__: each for each in filters}
+    environment.globals["MARKS"] = MARKS
+    return environment.get_template("page.html")

@@ -1,0 +1,115 @@
+"""What a report is made of. Times are in epoch milliseconds."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+MarkKind = Literal["rollover", "compaction", "failure", "pruning", "reminder", "note"]
+
+
+class Request(msgspec.Struct, gc=False):
+    """One call of the model, known by the reply that it logged."""
+
+    seq: int
+    time: int
+    tokens: int
+    """All of its input, cached or not."""
+    cached: int | None
+    """None where the provider said nothing of a cache."""
+    output: int
+    estimated: bool
+    threshold: int | None
+    inferred: bool
+    """Whether the threshold is taken from DSH's default rule, and not from a budget line."""
+
+
+class Mark(msgspec.Struct, gc=False):
+    kind: MarkKind
+    before: int
+    """The index of the next request."""
+    time: int
+    seq: int | None = None
+    text: str = ""
+
+
+class Window(msgspec.Struct, gc=False):
+    """The stretch from one compaction to the next."""
+
+    number: int
+    first_seq: int
+    last_seq: int
+    time: int
+    requests: int = 0
+    opened_at: int = 0
+    """The tokens in its first request."""
+    peak: int = 0
+    ended_by: MarkKind | None = None
+
+
+class Item(msgspec.Struct, gc=False, order=True):
+    """One message or result, as it was first put before the model."""
+
+    tokens: int
+    seq: int
+    source: str
+    about: str
+
+
+class Share(msgspec.Struct, gc=False):
+    """All the items from one source."""
+
+    source: str
+    items: int = 0
+    tokens: int = 0
+
+
+def cache_rate(requests: Iterable[Request]) -> float | None:
+    """Cached tokens as a share of input. None if no request reports a cache, which is not the same as no hits."""
+    measured = [request for request in requests if not request.estimated]
+    if all(request.cached is None for request in measured):
+        return None
+    return sum(request.cached or 0 for request in measured) / max(sum(request.tokens for request in measured), 1)
+
+
+class Waiting(msgspec.Struct):
+    """A request that a session has not taken, or not finished with."""
+
+    session_id: str
+    kind: Literal["rollover", "window"]
+    state: Literal["waiting", "claimed", "unreadable"]
+    since: int
+    source: str | None
+    window: str | None
+    """The size that a window request asks for, as it was typed."""
+    path: str
+
+
+class Status(msgspec.Struct, kw_only=True):
+    """The short form. `dsh-hooks status --json` prints it, so its names are public."""
+
+    session_id: str
+    title: str
+    cwd: str | None
+    model: str | None
+    updated_at: int
+    used: int
+    estimated: bool
+    window: int | None
+    threshold: int | None
+    threshold_inferred: bool
+    in_view: dict[str, int]
+    peak: int
+    requests: int
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    cache_hit_rate: float | None
+    compactions: int
+    rollovers: int
+    reminders: int
+    notes: int
+    checkpoint: str | None
+    largest: list[Item]
+    waiting: list[Waiting]
+    warnings: list[str]

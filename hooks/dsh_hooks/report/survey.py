@@ -1,0 +1,100 @@
+"""Everything that is known of a stored session: its transcript, its notes and the requests that wait for it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dsh_hooks.configured import current_plan, notebook_of
+from dsh_hooks.notebook import Note, Notebook
+from dsh_hooks.report.formats import excerpt
+from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
+from dsh_hooks.report.timeline import TYPES, Timeline
+from dsh_hooks.report.waiting import waiting_requests
+from dsh_hooks.transcripts.homes import StoredSession
+from dsh_hooks.transcripts.log import LogReader
+from dsh_realms.errors import Refusal
+from dsh_realms.paths import state_dir
+
+
+@dataclass
+class Survey:
+    session: StoredSession
+    timeline: Timeline
+    warnings: list[str]
+    notes: list[Note] = field(default_factory=list)
+    waiting: list[Waiting] = field(default_factory=list)
+
+    def marks(self) -> list[Mark]:
+        """In the order of the requests. An automatic note gets none: it stands beside its compaction's own mark."""
+        times = [request.time for request in self.timeline.requests]
+        written = (note for note in self.notes if note.is_checkpoint)
+        notes = [Mark("note", bisect_left(times, note.ts), note.ts, note.seq, excerpt(note.text)) for note in written]
+        return sorted(self.timeline.marks + notes, key=lambda mark: mark.before)
+
+    def status(self) -> Status:
+        timeline = self.timeline
+        requests, gauge, threshold = timeline.requests, timeline.gauge, timeline.threshold
+        in_view = defaultdict(float, system=gauge.tools)
+        for node in gauge.nodes:
+            in_view[node.kind] += node.tokens
+        checkpoints = [note for note in self.notes if note.is_checkpoint]
+        return Status(
+            session_id=self.session.id,
+            title=timeline.title,
+            cwd=self.session.header.cwd,
+            model=threshold.model,
+            updated_at=timeline.time,
+            used=gauge.used,
+            estimated=not requests or requests[-1].estimated,
+            window=threshold.window,
+            threshold=threshold.settle(),
+            threshold_inferred=threshold.inferred,
+            in_view={kind: round(tokens) for kind, tokens in in_view.items() if tokens},
+            peak=max((request.tokens for request in requests), default=0),
+            requests=len(requests),
+            input_tokens=sum(request.tokens for request in requests),
+            cached_tokens=sum(request.cached or 0 for request in requests),
+            output_tokens=sum(request.output for request in requests),
+            cache_hit_rate=cache_rate(requests),
+            compactions=len(timeline.windows) - 1,
+            rollovers=sum(window.ended_by == "rollover" for window in timeline.windows),
+            reminders=sum(mark.kind == "reminder" for mark in timeline.marks),
+            notes=len(self.notes),
+            checkpoint=checkpoints[-1].text if checkpoints else None,
+            largest=timeline.consumers.largest()[:5],
+            waiting=self.waiting,
+            warnings=self.warnings,
+        )
+
+
+def survey(home: Path, session: StoredSession, progress: Callable[[int], None] = lambda done: None) -> Survey:
+    """Only an unreadable transcript is refused. Whatever else cannot be read becomes a warning."""
+    reader = LogReader(session.path)
+    timeline = Timeline(reader.header)
+    for number, event in enumerate(reader.read_new(TYPES)):
+        timeline.add(event)
+        if number % 1000 == 0:
+            progress(reader.position)
+    timeline.windows[-1].last_seq = max(reader.last_seq, timeline.windows[-1].first_seq)
+    found = Survey(session, timeline, reader.warnings)
+    try:
+        pages = _notebook(home, found.warnings).read_with_inherited(session)
+        found.notes = pages.notes
+        found.warnings += pages.warnings
+    except (Refusal, OSError) as error:
+        found.warnings.append(f"The notes could not be read: {error}")
+    try:
+        found.waiting = [each for each in waiting_requests(home) if each.session_id == session.id]
+    except (Refusal, OSError) as error:
+        found.warnings.append(f"Waiting requests could not be read: {error}")
+    return found
+
+
+def _notebook(home: Path, warnings: list[str]) -> Notebook:
+    try:
+        return notebook_of(current_plan(home))
+    except Refusal as error:
+        warnings.append(f"The config does not load, so notes were looked for in the usual folder only. {error}")
+        return Notebook(state_dir(home) / "notes")

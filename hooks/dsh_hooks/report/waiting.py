@@ -1,0 +1,30 @@
+"""The flag files of a home, looked at and never touched."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from dsh_hooks.narrowing import window_flags
+from dsh_hooks.report.records import Waiting
+from dsh_hooks.resets.requests import is_persons, rollover_flags
+from dsh_realms.flags import Flags
+
+
+def waiting_requests(home: Path) -> list[Waiting]:
+    """The earliest first."""
+    found = [*_of("rollover", rollover_flags(home)), *_of("window", window_flags(home))]
+    return sorted(found, key=lambda request: request.since)
+
+
+def _of(kind: Literal["rollover", "window"], flags: Flags) -> Iterator[Waiting]:
+    for session_id in filter(None, flags.waiting()):
+        if flag := flags.peek(session_id):
+            source = "user" if kind == "window" or is_persons(flag) else "model"
+            size = str(flag.get("window") or "default")[:40] if kind == "window" else None
+            readable = kind == "rollover" or "window" in flag
+            path, since = str(flags.path(session_id)), int(flag["ts"])
+            yield Waiting(session_id, kind, "waiting" if readable else "unreadable", since, source, size, path)
+    for session_id, claim in flags.claimed():
+        with suppress(FileNotFoundError):  # it has just been settled
+            yield Waiting(session_id, kind, "claimed", int(claim.stat().st_mtime * 1000), None, None, str(claim))
