@@ -52,7 +52,7 @@ def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any]
             change.warnings.append(_doubled(path, mount.path))
         if mount and (mount.row.get("disabled") is True or settings(mount.row).get("enabled") is False):
             change.warnings.append(f"The row is switched off in {mount.path}, and was left so.")
-    change.warnings += rivals(home, profile)
+    change.warnings += map(" ".join, rivals(home, profile))
     return change
 
 

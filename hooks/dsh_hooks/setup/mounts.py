@@ -25,6 +25,11 @@ class Mount(NamedTuple):
     """With later patches applied."""
 
 
+class Rival(NamedTuple):
+    problem: str
+    fix: str
+
+
 def find_mount(home: Path, profile: str | None = None) -> Mount | None:
     """Our row as `profile` gets it. With no profile: the home's row, else that of the first profile which has one."""
     for name in [profile] if profile else [None, *profiles(home)]:
@@ -53,15 +58,15 @@ def row_config(home: Path, profile: str | None = None, *, warn: Callable[[str], 
     return {key: value for key, value in config.items() if key not in computed}
 
 
-def rivals(home: Path, profile: str | None = None) -> list[str]:
-    """One message, with its fix, for each predecessor that DSH would load: on `profile`, or on any."""
-    messages: list[str] = []
+def rivals(home: Path, profile: str | None = None) -> list[Rival]:
+    """Each predecessor that DSH would load: on `profile`, or on any."""
+    found: list[Rival] = []
     for name in [profile] if profile else [None, *profiles(home)]:
         try:
-            messages += _rivals(home, name)
+            found += _rivals(home, name)
         except Refusal as error:
-            messages.append(f"Could not look for other context plugins in {error}")
-    return list(dict.fromkeys(messages))
+            found.append(Rival(f"Could not look for other context plugins in {error}", "Mend that file."))
+    return list(dict.fromkeys(found))
 
 
 def named_rows(patch: Row) -> Iterator[Row]:
@@ -69,7 +74,7 @@ def named_rows(patch: Row) -> Iterator[Row]:
     return (each for each in _values(list(patch.values())) if isinstance(each, dict) and "name" in each)
 
 
-def _rivals(home: Path, profile: str | None) -> Iterator[str]:
+def _rivals(home: Path, profile: str | None) -> Iterator[Rival]:
     found: list[tuple[Row, str, str]] = []
     if profile:
         manifest = patch_path(home, profile).with_name("package.json")
@@ -85,7 +90,7 @@ def _rivals(home: Path, profile: str | None) -> Iterator[str]:
         words = {str(row.get("id")), *re.split(r"[/\\]|\.[cm]?[jt]s$", str(row["name"]))}
         if row.get("disabled") is not True and not is_ours(row):
             for name in sorted(words & PREDECESSORS.keys()):
-                yield f"{name} is also mounted, {where}: {PREDECESSORS[name]}. {fix}"
+                yield Rival(f"{name} is also mounted, {where}: {PREDECESSORS[name]}.", fix)
 
 
 def _bundles(manifest: Path) -> list[str]:

@@ -45,6 +45,12 @@ def list_sessions(root: Path, warnings: list[str] | None = None) -> list[StoredS
     return sorted(sessions, key=lambda session: (-session.mtime, session.id))
 
 
+def newest_transcript(root: Path) -> Path | None:
+    """The one that was written last, whether it can be read or not."""
+    paths = filter(None, map(_current_transcript, _session_folders(root, [])))
+    return max(paths, key=lambda path: path.stat().st_mtime, default=None)
+
+
 def find_session(root: Path, session_id: str) -> StoredSession | None:
     """The session with exactly this id. One that is there but unreadable is refused, not called absent."""
     name = escape_id(session_id)
