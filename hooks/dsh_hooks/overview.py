@@ -14,6 +14,7 @@ from dsh_hooks.transcripts.text import call_arguments, event_text, message_of, s
 from dsh_realms.events import SessionEvent
 
 ITEMS_SHOWN = 5
+LEAST_ITEM_TOKENS = 500
 NOTES_SHOWN = 5
 PREVIEW_CHARS = 160
 NOTE_CHARS = 4000
@@ -111,7 +112,8 @@ def _by_kind(gauge: Gauge) -> dict[Kind, int]:
 
 def largest_nodes(gauge: Gauge) -> list[Node]:
     """Of what a new window could free, so never the system prompt."""
-    return heapq.nlargest(ITEMS_SHOWN, (node for node in gauge.nodes if node.kind != "system"), key=lambda n: n.tokens)
+    sizeable = (node for node in gauge.nodes if node.kind != "system" and node.tokens >= LEAST_ITEM_TOKENS)
+    return heapq.nlargest(ITEMS_SHOWN, sizeable, key=lambda node: node.tokens)
 
 
 def items(nodes: Iterable[Node], used: int, texts: Mapping[int, str]) -> list[Item]:

@@ -39,8 +39,10 @@ class Panel:
 
     async def find(self, session_id: str) -> Session:
         session = await self._sessions.get(session_id)
-        if session is None or not self._ctx.serves(session):
+        if session is None:
             raise Refusal(texts.NOT_OPEN(self._language))
+        if (config := self._ctx.config_of("panel", session_id)) and not config.enabled:
+            raise Refusal(texts.OFF(self._language))
         return session
 
     async def view(self, session: Session, *, details: bool = True) -> Overview:

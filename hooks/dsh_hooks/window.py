@@ -4,7 +4,7 @@ The host holds the choices and applies them, so they outlast this process and co
 `window_guard` compacts a narrowed window that is full.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -18,7 +18,7 @@ from dsh_realms.flags import Flag
 from dsh_realms.paths import escape_id
 
 inject = ("sessions", "models", "limits")
-
+provides = ("windows",)
 Config = WindowConfig
 
 MAX_OVERRIDES = 10_000
@@ -38,6 +38,10 @@ class Chosen(Asked):
 
 
 class Windows:
+    """One for all realms, as the host's limits are. A realm can only turn it off."""
+
+    service_name: ClassVar[str] = "windows"
+
     def __init__(self, ctx: Context, config: Config) -> None:
         self._ctx, self._config, self._language = ctx, config, ctx.settings.language
         self._limits, self._flags = ctx.service(Limits), window_flags(ctx.home)
@@ -52,6 +56,8 @@ class Windows:
         """A session that is not open gets what a new one would: the default model, and DSH's default rule."""
         escape_id(asked.session_id)  # refuses an empty or endless id
         live, models = await self._ctx.service(Sessions).get(asked.session_id), self._ctx.service(Models)
+        if live and not self._ctx.serves(live):
+            raise Refusal(texts.OFF(self._language))
         session = live or Session(asked.session_id, model=await models.describe(), engine=Engine())
         model, named = session.model, (asked.provider, asked.model)
         if all(named) and not (model and (model.provider, model.name) == named):
@@ -159,7 +165,7 @@ class Windows:
 
 
 def apply(ctx: Context, config: Config) -> None:
-    windows, limits, language = Windows(ctx, config), ctx.service(Limits), ctx.settings.language
+    windows, limits, language = ctx.provide(Windows, Windows(ctx, config)), ctx.service(Limits), ctx.settings.language
 
     @ctx.on(PreStep, order=-400)
     async def take_flag(event: PreStep, next: Next[Step]) -> Step:

@@ -15,13 +15,14 @@ CANNOT = Text(
     "本会话无法开启新窗口：它没有压缩引擎，或 rollover 已对它关闭。可用 `dsh-hooks handoff` 把工作交接给新会话。",
 )
 NOT_OPEN = Text("That session is not open in this DSH.", "该会话未在此 DSH 中打开。")
+OFF = Text("The panel hook is turned off for this session.", "panel 钩子已对本会话关闭。")
 NOTES_UNREADABLE = Text("The notes could not be read: {cause}", "无法读取笔记：{cause}")
 
 _USED = Text("{used} of {window:,} tokens used; {room}.", "已用 {used} / {window:,} tokens；{room}。")
 _USED_OF_UNKNOWN = Text("{used} tokens used; the window's size is unknown.", "已用 {used} tokens；窗口大小未知。")
 _ROOM = {
     (True, True): Text("{room:,} until compaction", "距压缩还有 {room:,}"),
-    (True, False): Text("it compacts at the next step", "将在下一步压缩"),
+    (True, False): Text("compaction is due", "已到压缩点"),
     (False, True): Text("{room:,} until it is full", "距用满还有 {room:,}"),
     (False, False): Text("it is full", "窗口已满"),
 }

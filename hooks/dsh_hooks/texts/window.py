@@ -40,6 +40,7 @@ NO_ROOM = Text(
 UNKNOWN_BASE = Text(
     "DSH does not know this model's window, so it cannot be narrowed.", "DSH 不知道该模型的窗口大小，因此无法缩小。"
 )
+OFF = Text("The window hook is turned off for this session.", "window 钩子已对本会话关闭。")
 TOO_MANY = Text(
     "{most:,} sessions have a window of their own, which is the limit. Set some back to default, or restart DSH.",
     "已有 {most:,} 个会话设置了自己的窗口，达到上限。请将其中一些恢复为 default，或重启 DSH。",

@@ -17,7 +17,7 @@ Reflect.get(window, '__ModuleLoader__').load({
   id: 'dsh-hooks',
   /** @param {any} take DSH's `require`. */
   factory(take) {
-    const { useEffect, useRef, useState } = take('react')
+    const { useEffect, useState } = take('react')
     const LONGEST_PAUSE_SECONDS = 60
 
     /** Tells every control to ask again. */
@@ -43,11 +43,11 @@ Reflect.get(window, '__ModuleLoader__').load({
       const { sessionId } = query
       const url = `${path}?${new URLSearchParams(query)}`
       const [seen, setSeen] = useState({ sessionId, data: null, error: '' })
-      const failures = useRef(0)
 
       useEffect(() => {
         let asking = new AbortController()
         let timer = 0
+        let failures = 0
         function stop() {
           asking.abort()
           window.clearTimeout(timer)
@@ -58,13 +58,14 @@ Reflect.get(window, '__ModuleLoader__').load({
           const { signal } = (asking = new AbortController())
           const answer = await ask(url, { signal }).catch((error) => error)
           if (signal.aborted) return
-          failures.current = answer.ok ? 0 : failures.current + 1
+          failures = answer.ok ? 0 : failures + 1
           setSeen((/** @type {any} */ last) => {
             if (answer.ok) return { sessionId, data: answer, error: '' }
             const kept = last.sessionId === sessionId && !answer.absent
             return { sessionId, data: kept ? last.data : null, error: answer.message }
           })
-          const pause = failures.current ? Math.min(2 ** failures.current, LONGEST_PAUSE_SECONDS) : seconds
+          // The first tries come soon: DSH shows a stored session a moment before it has opened it.
+          const pause = failures ? Math.min(2 ** failures / 4, LONGEST_PAUSE_SECONDS) : seconds
           timer = window.setTimeout(refresh, pause * 1000)
         }
         void refresh()

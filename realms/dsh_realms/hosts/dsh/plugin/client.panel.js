@@ -18,7 +18,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       'title.window': ['Context · window {number}', '上下文 · 第 {number} 个窗口'],
       'room.compacts': ['{tokens} tokens until compaction', '距压缩还有 {tokens} tokens'],
       'room.full': ['{tokens} tokens until the window is full', '距用满还有 {tokens} tokens'],
-      'past.compacts': ['Compacts at the next step', '将在下一步压缩'],
+      'past.compacts': ['Compaction is due', '已到压缩点'],
       'past.full': ['The window is full', '窗口已满'],
       unknown: ["DSH does not know this model's window", 'DSH 不知道该模型的窗口大小'],
       reminder: ['Reminder', '提醒'],
@@ -97,7 +97,9 @@ Reflect.get(window, '__ModuleLoader__').load({
         .bar .tick { position: absolute; top: -3px; height: 14px; translate: -100% }
         .fill { display: flex; height: 8px; overflow: hidden; border-radius: 2px; background: var(--dsw-alias-border-l2) }
         .fill > * { background: var(--tint) }
-        .note { max-height: 200px; margin: 2px 0 6px; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere }
+        .note { max-height: 200px; margin: 0 0 6px 14px; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere }
+        .chevron { flex: none; margin: 0 -2px }
+        details[open] .chevron { rotate: 90deg }
         details[open] .first { visibility: hidden }
       }`
 
@@ -173,8 +175,9 @@ Reflect.get(window, '__ModuleLoader__').load({
           h(
             'summary',
             { className: 'row' },
-            span('dim', `source.${source}` in phrases ? t(`source.${source}`) : '', ' ·'),
-            h('bdi', { className: 'grow first' }, text),
+            h(ui.IconChevronRightOutlineRegular, { size: 12, className: 'dim chevron' }),
+            `source.${source}` in phrases && span('', t(`source.${source}`)),
+            h('bdi', { className: source === 'auto' ? 'grow first dim' : 'grow first strong' }, text),
             span('dim', ts ? new Date(ts).toLocaleString(document.documentElement.lang || undefined, format) : ''),
           ),
           h('p', { className: 'note strong' }, tag && h('bdi', { className: 'dim' }, `#${tag}\n`), text),
@@ -254,11 +257,12 @@ Reflect.get(window, '__ModuleLoader__').load({
         if (!data) return null
 
         const button = { ref: anchorRef, type: 'button', className: 'dsh-hooks-panel-button', 'data-late': data.pastReminder }
+        const icon = h(ui.IconContextInjectionOutlineRegular, { size: 14 })
         const aria = { 'aria-haspopup': 'dialog', 'aria-expanded': open }
         return h(
           Fragment,
           null,
-          h('button', { ...button, ...aria, onClick: () => setOpen(!open) }, h(ui.IconCompactOutlineRegular, { size: 14 }), t('title')),
+          h('button', { ...button, ...aria, onClick: () => setOpen(!open) }, icon, t('title')),
           open &&
             h(
               Popover,
