@@ -40,24 +40,32 @@ class Resetter:
     async def _reset(
         self, session: Session, with_checkpoint: bool, summarise: Callable[[], Awaitable[Compacted | None]]
     ) -> Outcome:
-        language, remark = self._ctx.settings.language, ""
+        settings, remark = self._ctx.settings, ""
+        gauge = await self._meter.gauge(session)
+        sizes = {node.seq: node.tokens for node in gauge.nodes}
+
+        def ended(shadowed: Compacted | None, remark: str = "") -> Outcome:
+            """By our count, which agrees with the budget line. The host's goes by characters."""
+            if shadowed is None:
+                return outcome("nothing-to-compact", settings)
+            tokens = sum(sizes[seq] for seq in sizes.keys() - {node.seq for node in gauge.nodes})
+            return done(Compacted(shadowed.first, shadowed.last, round(tokens) or shadowed.tokens), settings, remark)
+
         if self._mode == "notes" or (self._mode == "auto" and (with_checkpoint or await self._is_prepared(session))):
             try:
-                return self._ended(await self._by_brief(session))
+                return ended(await self._by_brief(session))
             except _TROUBLE as error:
-                remark = texts.BRIEF_UNAVAILABLE(language, cause=_cause(error))
+                remark = texts.BRIEF_UNAVAILABLE(settings.language, cause=_cause(error))
         try:
-            return self._ended(await summarise(), remark)
+            return ended(await summarise(), remark)
         except HostError as error:
             failure = error
         try:
             if not remark and (shadowed := await self._by_brief(session)):
-                return self._ended(shadowed, texts.SUMMARISER_FAILED(language, cause=_cause(failure)))
+                return ended(shadowed, texts.SUMMARISER_FAILED(settings.language, cause=_cause(failure)))
         except _TROUBLE as error:
             self._ctx.log(f"the brief could not stand in for the summariser: {error}")
-        if isinstance(failure, NotSmaller):
-            return self._ended(None)
-        return outcome("failed", self._ctx.settings, cause=_cause(failure))
+        return ended(None) if isinstance(failure, NotSmaller) else outcome("failed", settings, cause=_cause(failure))
 
     async def _by_brief(self, session: Session) -> Compacted | None:
         """None if the brief would be no smaller than what it replaces."""
@@ -92,10 +100,6 @@ class Resetter:
             return False
         note = latest[1]
         return note.ts >= gauge.reminded_at if note.seq is None else note.seq > gauge.said["reminder"]
-
-    def _ended(self, shadowed: Compacted | None, remark: str = "") -> Outcome:
-        settings = self._ctx.settings
-        return done(shadowed, settings, remark) if shadowed else outcome("nothing-to-compact", settings)
 
 
 def _cause(error: Exception) -> str:
