@@ -7,7 +7,7 @@ import msgspec
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, say, say_json
-from dsh_hooks.report.formats import clock, counted, excerpt, percent, short
+from dsh_hooks.report.formats import clock, excerpt, percent, short
 from dsh_hooks.report.records import Status, Waiting
 from dsh_hooks.report.survey import survey
 
@@ -49,8 +49,7 @@ def _rows(status: Status) -> Iterator[tuple[str, str]]:
     if status.in_view:
         kinds = sorted(status.in_view.items(), key=lambda pair: -pair[1])
         yield "In view", ", ".join(f"{kind} {short(tokens)}" for kind, tokens in kinds)
-    compactions = f"{counted(status.compactions - status.rollovers, 'compaction')} by DSH"
-    yield "Windows", f"{status.compactions + 1:,}, after {counted(status.rollovers, 'rollover')} and {compactions}"
+    yield "Windows", f"{status.compactions + 1:,}, of which {status.rollovers:,} opened by a rollover"
     cache = "" if status.cache_hit_rate is None else f", {percent(status.cache_hit_rate)} from the cache"
     totals = f"{short(status.input_tokens)} tokens in{cache}; {short(status.output_tokens)} out"
     yield "Requests", f"{status.requests:,}: {totals}"

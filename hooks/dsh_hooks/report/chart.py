@@ -72,7 +72,7 @@ class Chart:
             some = self.requests[start:stop]
             peak = max(some, key=lambda request: request.tokens)
             numbers = self.span.start + start + 1, self.span.start + stop
-            yield Bin(self.x(start), self.x(stop - start), *numbers, peak, cache_rate(some))
+            yield Bin(self.x(start), round(self.x(stop) - self.x(start), 2), *numbers, peak, cache_rate(some))
 
     def clusters(self, *kinds: str) -> Iterator[Cluster]:
         for kind in kinds:

@@ -7,7 +7,7 @@ from dsh_hooks.measure.gauge import Node
 from dsh_hooks.report.formats import clip
 from dsh_hooks.report.records import Item, Share
 
-LARGEST = 20
+LARGEST = 15
 
 
 class Consumers:

@@ -1,0 +1,108 @@
+"""The doctor's trial, and a real DSH from which a seam has been taken."""
+
+import json
+import select
+import shlex
+import socket
+import subprocess
+import sys
+
+from dsh_hooks import __version__
+from dsh_hooks.setup import install
+from dsh_hooks.setup.installing import PLUGIN
+from dsh_realms.testing import Dsh, ScriptedModel, call, say
+from dsh_realms.testing.launch import bundled_command
+from tests.support.logs import Log
+
+ORIGINAL = "const original = (service) => service[Symbol.for('cordis.original')] ?? service\n"
+NO_LOCATE = "ctx.inject(['sessionPersistence'], (ctx) => { original(ctx.sessionPersistence).locate = undefined })"
+PRIVATE_FIELDS = """ctx.inject(['compaction'], (ctx) => {
+  const engine = original(ctx.compaction)
+  Object.setPrototypeOf(engine, class extends engine.constructor { #own; own() { return this.#own } }.prototype)
+})"""
+
+
+def row_that_runs(folder, code):
+    (folder / "saboteur.mjs").write_text(f"{ORIGINAL}export function apply(ctx) {{ {code} }}")
+    return {"insert": [{"id": "saboteur", "name": str(folder / "saboteur.mjs")}]}
+
+
+def program(folder, *argv):
+    """A `dsh` that puts these words before its arguments."""
+    if sys.platform == "win32":
+        path, text = folder / "dsh.cmd", f"@{subprocess.list2cmdline(argv)} %*"
+    else:
+        path, text = folder / "dsh", f'#!/bin/sh\nexec {shlex.join(map(str, argv))} "$@"'
+    path.write_text(text)
+    path.chmod(0o755)
+    return path
+
+
+def contents(home):
+    return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}
+
+
+def test_a_sound_set_up_passes_and_is_left_exactly_as_it_was(home, run, monkeypatch):
+    install(home)
+    Log(home / "sessions").user("hello")
+    with socket.create_server(("127.0.0.1", 0)) as provider:
+        monkeypatch.setenv("DEEPSEEK_BASE_URL", f"http://127.0.0.1:{provider.getsockname()[1]}")
+        monkeypatch.setenv("DSH_HOME", str(home))
+        before, ran = contents(home), run("doctor", "--json")
+        assert select.select([provider], [], [], 0)[0] == []
+    checks = ["row", "python", "config", "predecessors", "folders", "transcript", "flags", "dsh", "seams"]
+    assert [(each["check"], each["status"]) for each in ran.json["checks"]] == [(name, "ok") for name in checks]
+    assert ran.status == 0 and contents(home) == before
+
+
+def test_the_doctor_names_the_one_feature_that_a_dsh_without_an_engine_loses(home, tmp_path, run):
+    install(home)
+    (tmp_path / "less.yml").write_text(
+        '[{"id": "compaction-basic", "disabled": true}, {"id": "command-compact", "disabled": true}]'
+    )
+    ran = run("doctor", "--json", "--dsh", program(tmp_path, *bundled_command(), "--patch", tmp_path / "less.yml"))
+    [failure] = [each for each in ran.json["checks"] if each["status"] != "ok"]
+    assert ran.status == 1 and failure["detail"].endswith("did not work: a new window.")
+
+
+def test_a_dsh_that_we_do_not_know_is_never_booted(home, tmp_path, run):
+    install(home)
+    record = f"import sys; print('0.3.0'); print(*sys.argv[1:], file=open({str(tmp_path / 'calls')!r}, 'a'))"
+    ran = run("doctor", "--dsh", program(tmp_path, sys.executable, "-c", record))
+    assert ran.status == 1 and "is DSH 0.3.0, which is not supported" in ran.out
+    assert (tmp_path / "calls").read_text().split() == ["--version"]
+
+
+def use_every_feature(home, rows):
+    install(home)
+    model = ScriptedModel()
+    model.queue(
+        say("Words to fill a window. " * 500),
+        call("context_history_search", query="harbour"),
+        call("context_notes", action="write", text="a note"),
+        call("context_new_window", checkpoint="next: the parser"),
+    )
+    with Dsh(home, home / "work", model, rows=rows) as dsh:
+        assert [dsh.run(prompt).reason for prompt in ("The harbour code is 7391.", "Go on.")] == ["completed"] * 2
+        dsh.run("Hello.", "another")
+    first, _, searched, noted, renewed = model.steps("main")
+    assert "[context]" in first.tail and not noted.results[0].is_error
+    assert "next: the parser" in renewed.text and not renewed.extends(noted)
+    return [line for line in dsh.log.splitlines() if "this DSH" in line], searched.results[0], model
+
+
+def test_without_a_way_to_find_the_transcript_only_what_reads_it_is_off(home, tmp_path):
+    [message], searched, _ = use_every_feature(home, [row_that_runs(tmp_path, NO_LOCATE)])
+    assert "no sessionPersistence.locate" in message
+    assert searched.is_error and "transcript" in searched.text
+
+
+def test_an_engine_that_takes_no_summary_still_opens_a_new_window(home, tmp_path):
+    [message], searched, model = use_every_feature(home, [row_that_runs(tmp_path, PRIVATE_FIELDS)])
+    assert "calls the summariser" in message and len(model.summaries) == 1
+    assert "7391" in searched.text
+
+
+def test_the_plugin_states_its_version():
+    """DSH 0.1.5 fails every request while a plugin without one is mounted."""
+    assert json.loads(PLUGIN.with_name("package.json").read_bytes())["version"] == __version__
