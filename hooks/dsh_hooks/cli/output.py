@@ -13,7 +13,8 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    print(printable(text))
+    """What the terminal's encoding cannot show is spelled out too."""
+    print(printable(text).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
 
 
 def complain(text: str) -> None:
@@ -21,5 +22,5 @@ def complain(text: str) -> None:
 
 
 def say_json(data: object) -> None:
-    text = json.dumps(data, ensure_ascii=False, indent=2)
+    text = json.dumps(data, ensure_ascii=sys.stdout.encoding.lower() != "utf-8", indent=2)
     print(_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
