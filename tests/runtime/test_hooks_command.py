@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 from dsh_hooks.cli import main
 from dsh_hooks.resets.requests import rollover_flags
@@ -57,3 +60,10 @@ def test_a_running_dsh_is_shown_as_it_is(tmp_path, capsys):
     assert pid and hooks["standard", "rollover_consumer"]["state"] == "active"
     assert hooks["root", "rollover_consumer"]["reason"] == "needs the service compaction"
     assert shown(tmp_path, capsys)[0] is None
+
+
+def test_json_is_still_json_where_the_output_cannot_be_utf_8(tmp_path):
+    write_config(tmp_path, '[hooks.notes]\nnotesDir = "笔记😀"')
+    command = [sys.executable, "-m", "dsh_hooks", "hooks", "--json", "--home", tmp_path]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "笔记😀" in str(json.loads(printed))
