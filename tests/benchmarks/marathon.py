@@ -57,7 +57,7 @@ def decide(request):
     answer, progress = f"ANSWER {found[0]}" if found else "", f"Read up to part {read}. Answered up to key-{asked}."
     if result and result.name == "context_handoff":
         return say(result.text)
-    if just_read and read == pause:
+    if just_read and read == pause and "Go on." not in request.tail:
         return say("Paused.")
     if plugin and just_read and read == handoff:
         return ours("handoff", task="Go on with the goal.", checkpoint=progress)

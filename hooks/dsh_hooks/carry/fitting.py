@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 _WORTH_QUOTING = 40
+_A_NOTICE, _A_START = 330, 600
+"""Characters: of a label with the notice of a cut, and of those with a few lines of the text."""
 
 
 class Part(Protocol):
@@ -58,7 +60,7 @@ class Series(NamedTuple):
     """Earlier ones that are left out in any case."""
 
     def render(self, room: int, mark: str) -> str:
-        least = [min(len(each.render(sys.maxsize, mark)), 600) for each in self.passages]
+        least = [min(len(each.render(sys.maxsize, mark)), _A_START) for each in self.passages]
         for dropped in range(len(least) + 1):
             notice = f"{mark} {self.rest(dropped)}\n" if dropped or self.missing else ""
             if len(notice) + sum(least[dropped:]) <= room:
@@ -70,11 +72,14 @@ def fit(parts: Sequence[tuple[float, Part]], room: int, mark: str) -> list[str]:
     """Each part is sure of its weight's share, and what it does not need goes to the others."""
     whole = [part.render(sys.maxsize, mark) for _, part in parts]
     weights = sum(weight for weight, _ in parts)
-    for index in sorted(range(len(parts)), key=lambda index: len(whole[index]) / parts[index][0]):
+    waiting = sorted(range(len(parts)), key=lambda index: len(whole[index]) / parts[index][0], reverse=True)
+    while waiting:
+        index = waiting.pop()
         weight, part = parts[index]
         share = int(room * min(weight / weights, 1))
         if len(whole[index]) > share:
-            # A share too small even for the notice is stretched: a part must not vanish without a word.
-            whole[index] = part.render(share, mark) or part.render(min(room, 330), mark)
+            # A share too small even for the notice is stretched, though not at the cost of a weightier part's start.
+            spare = room - sum(min(len(whole[other]), _A_START) for other in waiting if parts[other][0] > weight)
+            whole[index] = part.render(share, mark) or part.render(min(spare, _A_NOTICE), mark)
         room, weights = room - len(whole[index]), weights - weight
     return whole
