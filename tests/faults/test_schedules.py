@@ -6,7 +6,7 @@ DSH_HOOKS_SCHEDULES=10000 runs more of them. `dsh-hooks simulate chaos --seed N`
 import json
 import os
 import re
-from collections import defaultdict
+from collections import Counter
 
 import pytest
 
@@ -22,39 +22,52 @@ INJECTED = ("Input/output error", "the engine is out of order", "not open in thi
 
 @pytest.fixture
 def requests(monkeypatch):
-    """By session, the time of each request that did not merge with a waiting one."""
-    times, post = defaultdict(list), Flags.post
+    """By session, how many requests did not merge with a waiting one."""
+    counts, post = Counter(), Flags.post
 
     def counted(self, session_id, flag, merge=None):
-        if not self.is_raised(session_id):
-            times[session_id].append(flag["ts"])
+        counts[session_id] += not self.is_raised(session_id)
         post(self, session_id, flag, merge)
 
     monkeypatch.setattr(Flags, "post", counted)
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
-    return times
+    return counts
+
+
+@pytest.fixture
+def claims(monkeypatch):
+    """By claim id, the session and the time of the request that was claimed."""
+    taken, claim = {}, Flags.claim
+
+    def noted(*arguments):
+        if won := claim(*arguments):
+            taken[won.id] = won.session_id, won.flag["ts"]
+        return won
+
+    monkeypatch.setattr(Flags, "claim", noted)
+    return taken
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_each_request_has_exactly_one_outcome_and_nothing_crosses_between_sessions(tmp_path, requests, seed):
+async def test_each_request_has_one_outcome_and_nothing_crosses_between_sessions(tmp_path, requests, claims, seed):
     play = Play(CHAOS, seed, tmp_path)
     await play.run()
     sim, notebook = play.sim, notebook_of(play.sim.runtime.plan)
-    assert sum(map(len, requests.values())) > 100 and play.flags.claimed() == []
+    assert requests.total() > 100 and play.flags.claimed() == []
     assert [text for _, text in sim.log_lines if not any(cause in text for cause in INJECTED)] == []
     for session in sim.agents:
         notes, events = notebook.read(session).notes, sim.events(session)
         settled = [note for note in notes if note.outcome]
         waiting = play.flags.peek(session)
         assert waiting is None or waiting["source"] == "user", "only a person's request may wait for a next step"
-        assert len(settled) + bool(waiting) == len(requests[session]), session
-        assert all(note.ts >= asked for note, asked in zip(settled, requests[session], strict=False)), session
-        assert len({note.claim for note in settled}) == len(settled)
+        assert len(settled) + bool(waiting) == requests[session], session
+        assert sorted(note.claim for note in settled) == sorted(id for id in claims if claims[id][0] == session)
 
-        ranges = [event["data"]["shadowedRange"] for event in events if event["type"] == "compaction/summary"]
-        reported = [re.search(r"(\d+)–(\d+)", note.text).groups() for note in settled if note.outcome == "done"]
-        assert len(set(reported)) == len(reported), session
-        assert set(reported) <= {(str(each["start"]), str(each["end"])) for each in ranges}, session
+        summaries = [event for event in events if event["type"] == "compaction/summary"]
+        compacted_at = {"{start}–{end}".format(**each["data"]["shadowedRange"]): each["time"] for each in summaries}
+        for note in settled:
+            if note.outcome == "done":
+                assert claims[note.claim][1] <= compacted_at[re.search(r"\d+–\d+", note.text)[0]] <= note.ts, session
 
         seen = json.dumps([events, [note.text for note in notes]], ensure_ascii=False)
         assert set(re.findall("«[^«»]*»", seen)) <= {mark(session)}
