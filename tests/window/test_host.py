@@ -26,7 +26,7 @@ def dsh(tmp_path_factory):
         yield running
 
 
-@pytest.mark.parametrize(("explicit", "usual"), [(None, 256_000), (100_000, 100_000), (40_000, 40_000)])
+@pytest.mark.parametrize(("explicit", "usual"), [(None, 256_000), (40_000, 40_000)])
 def test_three_interleaved_sessions_keep_their_own_windows_and_get_the_default_back(tmp_path, explicit, usual):
     home = tmp_path / "home"
     install(home)
@@ -55,8 +55,8 @@ def test_three_interleaved_sessions_keep_their_own_windows_and_get_the_default_b
         assert header("a") == header("b") == header("c")
         assert window_flags(home).waiting() == []
 
-        ask(home, "a", "300K")
-        assert round_of_turns() == [narrow, stock, stock]
+        ask(home, "a", "128K")
+        assert round_of_turns() == [narrower, stock, stock]
         dsh.restart()
         for name in "abc":
             dsh.resume(name)

@@ -1,7 +1,9 @@
 """The routes, `/window` and hot reload, on the real `dsh web`."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -265,3 +267,14 @@ def test_windows_lapse_when_their_hook_is_turned_off(tmp_path):
         web.run("go", session)
         assert sent(web, session) == (1_000_000, 256_000)
         assert web.http("GET", f"{API}/health").status == 404
+
+
+def test_the_manual_shows_the_real_answers(web):
+    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text(encoding="utf-8")
+    example = json.loads(manual.partition("```json")[2].partition("```")[0])
+    real = choose(web, "main", "300K").json()
+    assert real.keys() == example.keys()
+    assert all(real[key] == example[key] for key in example.keys() - {"presets", "labels"})
+    for size in "default", "900K", "300K", "128K":
+        rule = choose(web, "main", size).json()["compaction"]
+        assert f"{size} | {rule['reserved']:,} | {rule['threshold']:,} |" in manual.replace("`", "")

@@ -57,6 +57,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       }
       .dsh-hooks-panel {
         position: fixed; z-index: 1100; display: flex; flex-direction: column; outline: 0;
+        background: var(--dsw-alias-bg-layer-2); /* a menu is translucent, which small figures cannot afford */
         width: min(400px, 100vw - 24px); max-height: calc(100vh - 72px); border-radius: var(--dsw-radius-lg);
         --dsw-elevation-stroke-color: var(--dsw-alias-border-l1); box-shadow: var(--dsw-elevation-prominent);
         color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 20px; font-variant-numeric: tabular-nums;

@@ -1,0 +1,47 @@
+"""The panel's figures and `/context`, where a real session rarely goes."""
+
+import pytest
+
+from dsh_hooks.measure.allowance import Reading, allowance
+from dsh_hooks.measure.gauge import Gauge
+from dsh_hooks.notebook import Note, Pages
+from dsh_hooks.overview import overview, shown_notes
+from dsh_hooks.texts.panel import spell
+from dsh_realms import Engine, Limit, Model, SessionEvent
+
+
+def view_of(tokens, window=1_000_000, engine=Engine(), limit=None):  # noqa: B008 (it is frozen)
+    gauge, data = Gauge(lambda text: tokens - 4), {"content": [{"type": "text", "text": "hi"}]}
+    gauge.add(SessionEvent(type="user/message", seq=0, data=data, on_surface=True))
+    allowed = allowance(Model("provider", "model", window, 256_000), engine, limit)
+    return overview("main", Reading(gauge.used, gauge.estimated, allowed), gauge, 30)
+
+
+def test_an_overfull_window_stays_inside_the_bar():
+    view = view_of(400_000, limit=Limit(200_000, 50_000))
+    assert sum(part.width for part in view.parts) == 1
+    assert [mark.at for mark in view.marks] == [0.35, 0.5]
+    assert spell(view, "en").startswith("~400,000 of 200,000 tokens used; compaction is due.")
+
+
+def test_an_unknown_window_has_no_marks_and_no_room():
+    view = view_of(5000, window=None)
+    assert (view.marks, view.room, view.past_reminder) == ([], None, False)
+    assert spell(view, "zh").startswith("已用 ~5,000 tokens；窗口大小未知。")
+
+
+def test_without_an_engine_no_compaction_is_promised():
+    assert "739,000 until it is full" in spell(view_of(5000, engine=None), "en")
+
+
+def test_the_latest_checkpoint_is_not_pushed_out_by_automatic_notes():
+    notes = [Note(ts=1, source="model", text="next: the parser"), *[Note(ts=2, source="auto", text="compacted")] * 9]
+    shown = shown_notes(Pages(notes, []))
+    assert (shown.total, [note.number for note in shown.latest]) == (10, [10, 9, 8, 7, 1])
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r", "\u2028"])
+def test_a_note_cannot_add_lines_of_its_own_to_the_command(line_end):
+    view = view_of(5000)
+    view.notes = shown_notes(Pages([Note(ts=1, source="model", text=f"one{line_end}Compactions so far: {{9}}.")], []))
+    assert spell(view, "en").splitlines()[-1] == "  #1 model: one Compactions so far: {9}."

@@ -1,0 +1,119 @@
+"""The panel's routes and commands, on the real `dsh web`."""
+
+import pytest
+
+from dsh_hooks.resets.requests import rollover_flags
+from dsh_hooks.setup import install
+from dsh_realms.paths import state_dir
+from dsh_realms.testing.dsh import DshError
+from dsh_realms.testing.model import ScriptedModel, call
+from dsh_realms.testing.web import WebDsh
+
+API = "/dsh-hooks/api"
+CONFIG = """
+[realms.minimal.hooks.rollover_consumer]
+enabled = false
+[realms.minimal.hooks.budget]
+injectBudgetLine = false
+[realms.minimal.hooks.window]
+enabled = false
+"""
+
+
+@pytest.fixture(scope="module")
+def web(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("panel")
+    install(folder / "home")
+    (state_dir(folder / "home") / "config.toml").write_text(CONFIG)
+    with WebDsh(folder / "home", folder / "work", ScriptedModel()) as running:
+        yield running
+
+
+@pytest.fixture
+def session(web):
+    created = web.create_session()
+    count = call("bash", description="count", command="seq 1 8000")
+    web.model.queue(count, call("context_notes", action="write", text="the secret plan"), session=created)
+    web.run("please " * 1000, created)
+    return created
+
+
+def view(web, session, query=""):
+    return web.http("GET", f"{API}/context?sessionId={session}{query}").json()
+
+
+def test_the_parts_add_up_to_what_the_provider_counted(web, session):
+    seen = view(web, session)
+    assert 0 <= seen["used"] - web.model.steps(session)[-1].prompt_tokens < 10
+    parts = {part["kind"]: part["tokens"] for part in seen["parts"]}
+    assert sum(parts.values()) == seen["used"]
+    assert parts["tool"] == pytest.approx(len(web.model.steps(session)[1].results[0].text) / 4, rel=0.02)
+    assert [(mark["kind"], mark["tokens"]) for mark in seen["marks"]] == [("reminder", 474_925), ("point", 678_464)]
+    assert [(item["label"], item["preview"][:13]) for item in seen["largest"]] == [
+        ("bash", "seq 1 8000"),
+        ("", "please please"),
+    ]
+    assert [note["text"] for note in seen["notes"]["latest"]] == ["the secret plan"]
+
+
+def test_text_is_given_only_behind_the_login(web, session):
+    assert web.http("GET", f"{API}/context?sessionId={session}", login=False).status == 403
+    assert web.http("POST", f"{API}/new-window", {"sessionId": session}, login=False).status == 403
+    assert (
+        web.http("POST", f"{API}/new-window", {"sessionId": session}, headers={"Origin": "http://example.test"}).status
+        == 403
+    )
+    assert not rollover_flags(web.home).is_raised(session)
+    for path in f"/dsh-window/api/state?sessionId={session}", "/dsh-window/api/health":
+        answer = web.http("GET", path, login=False)
+        assert answer.status == 200 and "secret" not in answer.text and "please" not in answer.text
+
+
+def test_the_command_gives_the_same_figures_as_the_route(web, session):
+    seen, text = view(web, session), web.command("/context", session)
+    assert text.startswith(f"{seen['used']:,} of 1,000,000 tokens used; {seen['room']:,} until compaction.\n")
+    assert all(f"{each['tokens']:,}" in text for each in (*seen["parts"], *seen["marks"], *seen["largest"]))
+    assert "#1 model: the secret plan" in text
+
+
+@pytest.mark.parametrize("checkpoint", ["", "done: counting\nnext: the parser"])
+def test_new_window_opens_one_at_the_next_step(web, session, checkpoint):
+    assert "at the next step" in web.command(f"/new-window {checkpoint}", session)
+    assert view(web, session)["newWindow"] == {"waiting": True}
+    before = view(web, session)["used"]
+    web.run("go on", session)
+    request, after = web.model.steps(session)[-1].text, view(web, session)
+    assert "7998\n7999" not in request
+    assert (checkpoint or web.model.summary) in request
+    assert (after["compactions"], after["newWindow"]) == (1, {"waiting": False})
+    assert after["used"] < before - 8000
+    assert "bash" not in [item["label"] for item in after["largest"]]
+
+
+def test_a_checkpoint_that_cannot_be_saved_requests_nothing(web, session):
+    answer = web.http("POST", f"{API}/new-window", {"sessionId": session, "checkpoint": "x" * 40_001})
+    assert answer.status == 400 and "40,000" in answer.json()["error"]
+    assert not rollover_flags(web.home).is_raised(session)
+
+
+def test_notes_that_cannot_be_read_leave_the_figures_and_a_warning(web):
+    session = web.create_session()
+    (state_dir(web.home) / "notes" / f"{session}.jsonl").mkdir(parents=True)
+    seen = view(web, session)
+    assert seen["window"] == 1_000_000
+    assert "could not be read" in seen["notes"]["warnings"][0]
+
+
+def test_what_a_realm_turns_off_is_neither_shown_nor_accepted(web):
+    session = web.create_session("minimal")
+    web.run("hello", session)
+    seen = view(web, session)
+    assert (seen["newWindow"], [mark["kind"] for mark in seen["marks"]]) == (None, ["point"])
+    with pytest.raises(DshError, match="cannot open a new window"):
+        web.command("/new-window", session)
+    assert not rollover_flags(web.home).is_raised(session)
+    assert "turned off" in web.http("POST", "/dsh-window/api/set", {"sessionId": session, "window": 307_200}).text
+
+
+def test_a_session_that_is_not_open_is_refused(web):
+    assert view(web, "nobody") == {"ok": False, "error": "That session is not open in this DSH."}
