@@ -1,0 +1,93 @@
+"""Install the project as a user would, far from the checkout, and use it.
+
+    python3 tests/packaging/check_install.py {wheel,git} {pip,pipx,uv}
+
+Everything goes under a temporary folder whose name has spaces and Chinese letters. `git` installs the last commit.
+This downloads the dependencies, DSH among them, so pytest does not collect it.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = "Scripts" if os.name == "nt" else "bin"
+
+A_REAL_TURN = """
+import sys
+from pathlib import Path
+from dsh_hooks.setup.installing import PLUGIN
+from dsh_realms.testing.dsh import Dsh
+from dsh_realms.testing.model import ScriptedModel, call
+
+assert PLUGIN.is_relative_to(sys.prefix), PLUGIN
+model = ScriptedModel()
+model.queue(call("context_notes", action="write", text="装好了"), call("context_notes", action="read"))
+with Dsh(Path("my home"), Path("工作 区"), model) as dsh:
+    dsh.run("go")
+assert "装好了" in model.steps()[2].results[0].text, dsh.log
+"""
+
+
+def run(*command, cwd, env=None):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", timeout=900)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def build_wheel(folder):
+    run(sys.executable, "-m", "venv", "build", cwd=folder)
+    run(folder / "build" / BIN / "python", "-m", "pip", "wheel", "--no-deps", ROOT, cwd=folder)
+    [wheel] = folder.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+        assert any(name.endswith("/LICENSE") for name in archive.namelist()), "the wheel has no licence"
+    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "realms", "hooks", cwd=ROOT)
+    sources = {name.partition("/")[2] for name in listed.split("\0") if name}
+    assert sources <= packed, f"missing from the wheel: {sorted(sources - packed)}"
+    assert {"dsh_hooks/py.typed", "dsh_realms/py.typed"} <= packed
+    return wheel
+
+
+def install(requirement, installer, folder):
+    """Returns the `dsh-hooks` command, and the Python behind it."""
+    if installer == "pip":
+        run(sys.executable, "-m", "venv", "dsh-hooks", cwd=folder)
+        commands = folder / "dsh-hooks" / BIN
+        run(commands / "python", "-m", "pip", "install", requirement, cwd=folder)
+        return commands / "dsh-hooks", commands / "python"
+    commands, tools = folder / "commands", folder / "venvs"
+    places = {"PIPX_HOME": folder, "PIPX_BIN_DIR": commands, "UV_TOOL_DIR": tools, "UV_TOOL_BIN_DIR": commands}
+    program = shutil.which(installer) or sys.exit(f"{installer} is not on PATH")
+    verb = ["tool", "install"] if installer == "uv" else ["install"]
+    run(program, *verb, "--python", sys.executable, requirement, cwd=folder, env=os.environ | places)
+    return commands / "dsh-hooks", tools / "dsh-hooks" / BIN / "python"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("source", choices=["wheel", "git"])
+    parser.add_argument("installer", choices=["pip", "pipx", "uv"])
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="my 工具 box ") as name:
+        folder = Path(name)
+        url = build_wheel(folder).as_uri() if args.source == "wheel" else f"git+{ROOT.as_uri()}"
+        command, python = install(f"dsh-hooks[dsh] @ {url}", args.installer, folder)
+        assert run(command, "--version", cwd=folder).startswith("dsh-hooks ")
+        run(command, "demo", "--host", "dsh", cwd=folder)
+        run(command, "install", "--home", "my home", cwd=folder)
+        run(python, "-c", A_REAL_TURN, cwd=folder)
+        run(command, "doctor", "--home", "my home", cwd=folder)
+        run(command, "uninstall", "--home", "my home", cwd=folder)
+        assert not (folder / "my home/cordis.patch.yml").exists()
+    print(f"From {args.source} with {args.installer}: demo, install, a real DSH turn, doctor and uninstall work.")
+
+
+if __name__ == "__main__":
+    main()
