@@ -1,6 +1,7 @@
 """`dsh-hooks sessions`, `search` and `read`."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -125,3 +126,9 @@ def test_search_imports_neither_the_bus_nor_rich(tmp_path, log):
     modules = set(subprocess.run(argv, capture_output=True, text=True, check=True).stdout.split())
     assert "dsh_hooks.recall.index" in modules
     assert not modules & {"anyio", "asyncio", "rich", "dsh_realms.bus"}
+
+
+def test_letters_that_the_output_cannot_encode_are_spelt_out(tmp_path, log):
+    log.user("之后出现超时")
+    command = [sys.executable, "-m", "dsh_hooks", "--home", tmp_path, "search", "超时"]
+    assert rb"\u8d85\u65f6" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})

@@ -6,6 +6,7 @@ imported, because start-up is most of the time that a cached search takes.
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -38,6 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0; 1 for no hits or a failed check; 2 for an error."""
     args = _parse(sys.argv[1:] if argv is None else argv)
     args.home = find_home(args.home)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every letter
     try:
         status: int = args.run(args)
         sys.stdout.flush()

@@ -13,8 +13,7 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    """What the terminal's encoding cannot show is spelled out too."""
-    print(printable(text).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+    print(printable(text))
 
 
 def complain(text: str) -> None:
