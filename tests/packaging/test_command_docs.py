@@ -14,7 +14,7 @@ from tests.support.commands import run_command
 from tests.support.logs import Log
 
 DOCS = Path(__file__).parents[2] / "docs"
-REFERENCE = (DOCS / "command-line.md").read_text("utf-8")
+COMMAND_TABLES, _, JSON_TABLE = (DOCS / "command-line.md").read_text("utf-8").partition("\n## JSON")
 
 
 def examples(page):
@@ -48,12 +48,12 @@ def test_the_examples_of_a_page_run_in_their_order(run, page):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_is_listed_with_exactly_its_options(command):
-    [usage] = re.findall(rf"^\| ((?:`\w+`, )?`{command}\b.*?) \| [^`]", REFERENCE, re.MULTILINE)
+    [usage] = re.findall(rf"^\| ((?:`\w+`, )?`{command}\b.*?) \| ", COMMAND_TABLES, re.MULTILINE)
     assert set(re.findall(r"--[a-z-]+", usage)) == options_of(command) - {"--json", "--sessions-dir"}
 
 
 def test_json_has_exactly_the_keys_that_are_listed(run):
-    rows = re.findall(r"^\| `(\w+)` \| (.*) \|(.*)\|$", REFERENCE.partition("\n## JSON")[2], re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)` \| (.*) \|(.*)\|$", JSON_TABLE, re.MULTILINE)
     assert {row[0] for row in rows} == {command for command in COMMANDS if "--json" in options_of(command)}
     arguments = {"doctor": []} | {command: rest for _, command, *rest in examples("command-line.md")}
     for command, keys, item_keys in rows:
