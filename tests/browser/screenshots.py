@@ -32,7 +32,12 @@ def stage(ui):
     commands = ["cat build.log", "cat src/parser.py", "cat src/lexer.py", "cat tests/test_parser.py"]
     commands += [f"grep -m {count} rule src/parser.py" for count in range(250, 310, 10)]
     steps = [say(LINE * 80, calls=[Call("bash", {"command": each, "description": "Read"})]) for each in commands]
-    notes = ["The lexer drops the last token of a file that has no final newline.", "Done: the lexer. Next: the parser."]
+    notes = [
+        "The lexer drops the last token of a file that has no final newline.",
+        "Done: the lexer. Next: the parser.",
+    ]
+    ui.type("/window 160K")
+    expect(ui.picker).to_have_text("160K")
     prompt = "Port the parser to the new grammar, which follows.\n" + LINE * 300
     ui.send(prompt, *steps, *(call("context_notes", action="write", text=text) for text in notes))
 

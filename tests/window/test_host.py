@@ -9,6 +9,7 @@ import pytest
 from dsh_hooks.cli import main
 from dsh_hooks.narrowing import window_flags
 from dsh_hooks.setup import install
+from dsh_realms.hosts.dsh.board import read_board
 from dsh_realms.testing.dsh import Dsh, run_headless
 from dsh_realms.testing.model import ScriptedModel, call
 from tests.support.windows import children, sent, until
@@ -72,6 +73,22 @@ def test_a_request_made_during_a_step_applies_from_the_next_step(dsh):
     dsh.model.queue(ask_meanwhile, session="running")
     dsh.run("go", "running")
     assert [step.max_tokens for step in dsh.model.steps("running")] == [256_000, 76_800]
+
+
+def test_an_engine_at_root_compacts_a_narrowed_session_too(dsh):
+    dsh.model.queue("the " * 150_000, session="full")
+    dsh.run("go", "full")
+    ask(dsh.home, "full", "128K")
+    dsh.run("go on", "full")
+    dsh.run("and on", "full")
+    assert dsh.model.steps("full")[-1].prompt_tokens < 131_072
+    assert sum(event["type"] == "compaction/summary" for event in dsh.events("full")) == 1
+
+
+def test_no_hook_of_ours_costs_a_step_the_round_trip_of_a_request(dsh):
+    (posting,) = read_board(dsh.home)
+    heard = {each["event"] for realm in posting.realms for hook in realm["hooks"] for each in hook["events"]}
+    assert "agent/pre-step" in heard and "agent/request" not in heard
 
 
 def test_a_subagent_starts_at_the_default(dsh):

@@ -48,7 +48,8 @@ Reflect.get(window, '__ModuleLoader__').load({
     const css = `
       .dsh-hooks-panel-button {
         display: inline-flex; flex: none; align-items: center; gap: 6px; padding: 1px 8px; border: 0; background: none;
-        border-radius: var(--dsw-radius-sm); color: var(--dsw-alias-label-tertiary); white-space: nowrap; cursor: pointer;
+        border-radius: var(--dsw-radius-sm); color: var(--dsw-alias-label-tertiary); white-space: nowrap;
+        cursor: pointer;
         font: inherit; font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 20px;
         &:hover, &[aria-expanded=true] {
           background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-secondary);
@@ -96,9 +97,13 @@ Reflect.get(window, '__ModuleLoader__').load({
         .legend { flex-wrap: wrap; justify-content: space-between; gap: 0 12px }
         .bar { position: relative; margin: 10px 0 8px }
         .bar .tick { position: absolute; top: -3px; height: 14px; translate: -100% }
-        .fill { display: flex; height: 8px; overflow: hidden; border-radius: 2px; background: var(--dsw-alias-border-l2) }
+        .fill {
+          display: flex; height: 8px; overflow: hidden; border-radius: 2px; background: var(--dsw-alias-border-l2);
+        }
         .fill > * { background: var(--tint) }
-        .note { max-height: 200px; margin: 0 0 6px 14px; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere }
+        .note {
+          max-height: 200px; margin: 0 0 6px 14px; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere;
+        }
         .chevron { flex: none; margin: 0 -2px }
         details[open] .chevron { rotate: 90deg }
         details[open] .first { visibility: hidden }
@@ -122,6 +127,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       const title = data.compactions ? t('title.window', { number: data.compactions + 1 }) : t('title')
       const total = `${data.estimated ? '~' : ''}${figure(used)}${window ? ` / ${figure(window)}` : ''}`
       const range = { 'aria-valuemin': 0, 'aria-valuemax': Math.max(window, used), 'aria-valuenow': used }
+      const segment = (/** @type {any} */ part) => tinted('', part.kind, { width: percent(part.width) })
       /** @param {any} mark */
       const legend = ({ kind, tokens }) => {
         const name = t(kind === 'point' ? `point.${data.cause}` : kind)
@@ -135,7 +141,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         h(
           'div',
           { className: 'bar', role: 'meter', 'aria-label': t('title'), ...range },
-          h('div', { className: 'fill' }, parts.map((/** @type {any} */ part) => tinted('', part.kind, { width: percent(part.width) }))),
+          h('div', { className: 'fill' }, parts.map(segment)),
           marks.map((/** @type {any} */ mark) => tinted('tick', mark.kind, { left: percent(mark.at) })),
         ),
         h('ul', { className: 'row legend' }, marks.map(legend)),
@@ -223,7 +229,8 @@ Reflect.get(window, '__ModuleLoader__').load({
     /** @param {{anchorRef: any, label: string, close: () => void, children: unknown}} props */
     function Popover({ anchorRef, label, close, children }) {
       const panelRef = useRef(null)
-      const place = ui.useAnchoredPosition({ open: true, anchorRef, panelRef, side: 'top', align: 'end', gap: 8, margin: 12 })
+      const above = { side: 'top', align: 'end', gap: 8, margin: 12 }
+      const place = ui.useAnchoredPosition({ open: true, anchorRef, panelRef, ...above })
       ui.useDismissOnOutsidePointer(anchorRef, true, close, panelRef)
       useEffect(() => void (place && panelRef.current.focus()), [Boolean(place)])
       useEffect(() => {
@@ -238,8 +245,8 @@ Reflect.get(window, '__ModuleLoader__').load({
         return () => document.removeEventListener('keydown', onKeyDown, true)
       })
       const style = place ?? { visibility: 'hidden', left: 0, top: 0 }
-      const props = { ref: panelRef, className: 'dsh-hooks-panel', role: 'dialog', 'aria-label': label, tabIndex: -1, style }
-      return createPortal(h(ui.MenuSurface, props, children), document.body)
+      const props = { ref: panelRef, className: 'dsh-hooks-panel', role: 'dialog', 'aria-label': label, tabIndex: -1 }
+      return createPortal(h(ui.MenuSurface, { ...props, style }, children), document.body)
     }
 
     /** @type {Part['component']} */
@@ -257,13 +264,13 @@ Reflect.get(window, '__ModuleLoader__').load({
         }, [sessionId])
         if (!data) return null
 
-        const button = { ref: anchorRef, type: 'button', className: 'dsh-hooks-panel-button', 'data-late': data.pastReminder }
+        const button = { ref: anchorRef, type: 'button', className: 'dsh-hooks-panel-button' }
         const icon = h(ui.IconContextInjectionOutlineRegular, { size: 14 })
-        const aria = { 'aria-haspopup': 'dialog', 'aria-expanded': open }
+        const state = { 'aria-haspopup': 'dialog', 'aria-expanded': open, 'data-late': data.pastReminder }
         return h(
           Fragment,
           null,
-          h('button', { ...button, ...aria, onClick: () => setOpen(!open) }, icon, t('title')),
+          h('button', { ...button, ...state, onClick: () => setOpen(!open) }, icon, t('title')),
           open &&
             h(
               Popover,

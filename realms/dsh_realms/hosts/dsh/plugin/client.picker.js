@@ -32,9 +32,10 @@ Reflect.get(window, '__ModuleLoader__').load({
     const css = `
       .dsh-hooks-picker {
         height: 28px; padding: 0 8px; border: 0; border-radius: var(--dsw-radius-sm); outline: 0; background: none;
-        color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 20px; white-space: nowrap; cursor: pointer;
+        color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 20px; white-space: nowrap;
+        cursor: pointer;
+        &:hover, &[aria-expanded=true] { background: var(--dsw-alias-interactive-bg-hover) }
       }
-      .dsh-hooks-picker:hover, .dsh-hooks-picker[aria-expanded=true] { background: var(--dsw-alias-interactive-bg-hover) }
       .dsh-hooks-picker:focus-visible {
         box-shadow: 0 0 0 2px var(--dsw-focus-ring-color, var(--dsw-alias-state-business-primary));
       }
@@ -57,7 +58,8 @@ Reflect.get(window, '__ModuleLoader__').load({
         compaction.threshold && t('compacts', { tokens: compaction.threshold.toLocaleString('en') }),
         refused && h('span', { className: 'dsh-hooks-picker-refused' }, refused),
       ]
-      return { items, footer: remarks.filter(Boolean).map((text, index) => ({ id: `remark-${index}`, type: 'label', text })) }
+      const footer = remarks.filter(Boolean).map((text, index) => ({ id: `remark-${index}`, type: 'label', text }))
+      return { items, footer }
     }
 
     /** @type {Part['component']} */
@@ -85,7 +87,8 @@ Reflect.get(window, '__ModuleLoader__').load({
         const size = state.labels[state.effective]
         const name = t('current', { size })
         const aria = { 'aria-label': name, 'aria-haspopup': 'menu', 'aria-expanded': open }
-        const button = h('button', { type: 'button', className: 'dsh-hooks-picker', ...aria, onClick: () => setOpen(!open) }, size)
+        const onClick = () => setOpen(!open)
+        const button = h('button', { type: 'button', className: 'dsh-hooks-picker', ...aria, onClick }, size)
         return h(
           Fragment,
           null,

@@ -87,7 +87,7 @@ export class Limits {
     }
   }
 
-  /** @param {Agent} agent @param {Limit} limit @param {any} config @param {(configure: Function) => Promise<any>} prepare */
+  /** @param {Agent} agent @param {Limit} limit @param {any} config @param {Function} prepare */
   async #narrow(agent, limit, config, prepare) {
     const narrows = (/** @type {any} */ described) => described.context?.contextWindow > limit.window
     /** @type {boolean | undefined} */
@@ -104,7 +104,7 @@ export class Limits {
     const context = Object.freeze({ ...call.context, contextWindow: limit.window })
     // DSH starts each request from the one before, less what is marked as the adapter's default.
     const implicit = clamped && config.maxTokens === undefined
-    const adapterDefaults = implicit ? Object.freeze({ ...call.adapterDefaults, maxTokens: true }) : call.adapterDefaults
+    const adapterDefaults = Object.freeze({ ...call.adapterDefaults, ...(implicit && { maxTokens: true }) })
     if (clamped && !implicit) giveBack(agent, config.maxTokens, limit.maxTokens)
     return Object.freeze({ ...call, context, adapterDefaults })
   }

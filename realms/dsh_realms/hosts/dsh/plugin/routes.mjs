@@ -7,6 +7,7 @@ import { causeOf } from './types.mjs'
 /** @import { Context } from './types.mjs' */
 
 const MAX_BODY_BYTES = 64 * 1024
+const HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' }
 
 /** Null once it is too large; the rest is then left unread. @param {IncomingMessage} request */
 async function readBody(request) {
@@ -48,7 +49,7 @@ export function serveRoute(ctx, bridge, path) {
       body: { ok: false, error: loggedIn ? causeOf(error) : 'dsh-hooks is not running.' }, // a cause can name paths
     }))
     request.resume()
-    response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store', ...headers })
+    response.writeHead(status, { ...HEADERS, ...headers })
     response.end(JSON.stringify(body))
   }
 
