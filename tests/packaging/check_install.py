@@ -77,7 +77,9 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="my 工具 box ") as name:
         folder = Path(name)
-        url = build_wheel(folder).as_uri() if args.source == "wheel" else f"git+{ROOT.as_uri()}"
+        # After a name and an extra, older pips take only a URL that has a host.
+        repository = ROOT.as_uri().replace("file://", "git+file://localhost", 1)
+        url = build_wheel(folder).as_uri() if args.source == "wheel" else repository
         command, python = install(f"dsh-hooks[dsh] @ {url}", args.installer, folder)
         assert run(command, "--version", cwd=folder).startswith("dsh-hooks ")
         run(command, "demo", "--host", "dsh", cwd=folder)
