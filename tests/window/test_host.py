@@ -88,7 +88,7 @@ def test_an_engine_at_root_compacts_a_narrowed_session_too(dsh):
 def test_no_hook_of_ours_costs_a_step_the_round_trip_of_a_request(dsh):
     (posting,) = read_board(dsh.home)
     heard = {each["event"] for realm in posting.realms for hook in realm["hooks"] for each in hook["events"]}
-    assert "agent/pre-step" in heard and "agent/request" not in heard
+    assert "PreStep" in heard and "Request" not in heard
 
 
 def test_a_subagent_starts_at_the_default(dsh):
