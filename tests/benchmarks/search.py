@@ -6,6 +6,7 @@ tool call's time is from its logged `tool/call` to its logged `tool/result`, and
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -171,6 +172,13 @@ def neighbour(log, events):
         )
 
 
+def use_bytecode(work):
+    """An installed copy is compiled once, by pip. A checkout may be set to compile each module at each start."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
+    subprocess.run([sys.executable, "-c", "import dsh_hooks.cli.search, dsh_hooks.recall.replies"], check=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=25_000, help="of the smaller session; the larger has ten times")
@@ -178,6 +186,7 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder).resolve()
+        use_bytecode(work)
         small, large = (
             generate(work / str(events) / "sessions", events, cwd=str(work / "project"))
             for events in (args.events, 10 * args.events)

@@ -8,7 +8,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -105,8 +105,8 @@ class Index:
         add, mark, bounds, tail = self.catalog.add, self.catalog.mark, self._state.bounds, self._state.tail
         sealed, reported = bounds[-1] - len(tail), mark.unpacked + mark.offset
         for offset, skip, lines in read_chunks(self.path, mark, size):
-            for event in decode_events(lines, DECODER, mark):
-                if (text := add(event, offset, skip)) is None:
+            for text in [add(event, offset, skip) for event in decode_events(lines, DECODER, mark)]:
+                if text is None:
                     continue
                 if text:
                     tail += fold(text)
@@ -191,18 +191,17 @@ class Index:
             )
 
     def _events(self, rows: list[int]) -> Iterator[tuple[int, Event]]:
-        """A fork's seed is one huge frame, so each frame is unpacked once however many of the rows lie in it."""
-        seqs, skips = self.catalog.seqs, self.catalog.skips
-        for offset, group in groupby(rows, self.catalog.offsets.__getitem__):
-            waiting = list(group)[::-1]
-            mark = Bookmark(offset, skips[waiting[-1]])
+        """A fork's seed is one huge frame, so nothing is unpacked twice, however many of the rows lie in it."""
+        seqs, offsets, skips, waiting = self.catalog.seqs, self.catalog.offsets, self.catalog.skips, rows[::-1]
+        while waiting:
+            mark = Bookmark(offsets[waiting[-1]], skips[waiting[-1]])
             for at, skip, lines in read_chunks(self.path, mark, self._state.size):
-                if at == offset and skip < skips[waiting[-1]]:
+                if at == offsets[waiting[-1]] and skip < skips[waiting[-1]]:
                     continue
                 for event in decode_events(lines, DECODER, mark):
                     if waiting and event.seq == seqs[waiting[-1]]:
                         yield waiting.pop(), event
-                if not waiting:
+                if not waiting or offsets[waiting[-1]] > mark.offset:
                     break
             else:
                 raise StaleError

@@ -5,6 +5,7 @@ the library's own multi-frame reader tells neither where a frame starts nor that
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +24,7 @@ MAX_EXPANSION = 200
 _MAGIC = b"\x28\xb5\x2f\xfd"
 _MAX_BLOCK = 128 * 1024
 _PLAIN_CHUNK = 16 * 1024
+_RUN = 32 * 1024
 _LISTED_FAULTS = 5
 
 Chunk = tuple[int, int, bytes]
@@ -91,20 +93,11 @@ def _is_json(line: bytes) -> bool:
 def _packed(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
     unpacker = zstandard.ZstdDecompressor()
     while (offset := mark.offset) < stop:
+        if lines := _small_frames(file, unpacker, mark, stop):
+            yield offset, 0, lines
+            continue
         unpacked = mark.unpacked
         try:
-            # Nearly every frame has a checksum, no size and one compressed or raw block: two reads and one call.
-            head = file.read(9)
-            block = int.from_bytes(head[6:], "little")
-            end = offset + 13 + (block >> 3)
-            if block & 3 == 1 and head[4] == 4 and end <= stop and not mark.skip:
-                lines = unpacker.decompress(head + file.read(end - offset - 9), _MAX_BLOCK)
-                mark.unpacked += len(lines)
-                if mark.unpacked > MAX_EXPANSION * end:
-                    _count(mark, 0, end)
-                mark.offset = end
-                yield offset, 0, lines
-                continue
             file.seek(offset)
             taken = mark.skip
             for start, end, lines in _whole_lines(_blocks(file, unpacker, mark, stop), mark, at_least=MIB):
@@ -118,6 +111,30 @@ def _packed(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
                 return
             mark.fault(f"Bytes {offset} to {following} are a damaged frame; events in it are missing.")
             mark.offset, mark.skip = file.seek(following), 0
+
+
+def _small_frames(file: BinaryIO, unpacker: zstandard.ZstdDecompressor, mark: Bookmark, stop: int) -> bytes:
+    """The lines of the next few frames, while they are of the usual form: a checksum, no size and a single block.
+
+    Unpacking a run of them and then parsing it is faster than going back and forth. Any other frame ends the run.
+    """
+    file.seek(mark.offset)
+    data = b"" if mark.skip else file.read(min(_RUN, stop - mark.offset))
+    pieces, at, size = [], 0, 0
+    with suppress(zstandard.ZstdError):
+        while size < 4 * _RUN:
+            block = int.from_bytes(data[at + 6 : at + 9], "little")
+            end = at + 13 + (block >> 3)
+            if end > len(data) or block & 3 != 1 or data[at + 4] != 4:
+                break
+            lines = unpacker.decompress(data[at:end], _MAX_BLOCK)
+            if not lines.endswith(b"\n"):
+                break
+            pieces.append(lines)
+            at, size = end, size + len(lines)
+    _count(mark, size, mark.offset + at)
+    mark.offset += at
+    return b"".join(pieces)
 
 
 def _blocks(file: BinaryIO, unpacker: zstandard.ZstdDecompressor, mark: Bookmark, stop: int) -> Iterator[bytes]:
