@@ -67,6 +67,7 @@ def test_a_provider_that_drops_old_reasoning_lowers_the_whole_count(log):
     log.assistant("a", usage=used(2_050))
     gauge = followed(log)
     assert gauge.used == 2_050 + 10 + FRAMING and all(node.tokens > 0 for node in gauge.nodes)
+    assert gauge.fixed == 1_000
 
 
 def test_a_usage_of_zeros_is_no_usage(log):

@@ -170,9 +170,7 @@ class Gauge:
         counted = new_schemas + _sum(fresh)
         error = prompt - self.tools - self._messages
         if not counted or error < -counted * 0.6:  # the provider has dropped something older, such as reasoning
-            factor = prompt / max(self.tools + self._messages, 1)
-            self.tools *= factor
-            _scale(self.nodes, factor)
+            self._shrink_to(prompt)
         else:
             factor = 1 + error / counted
             loose = [node for node in fresh if node.kind != "system"]
@@ -184,6 +182,17 @@ class Gauge:
         for node in fresh:
             node.confirmed = True
         self._schemas_confirmed, self._messages = True, _sum(self.nodes)
+
+    def _shrink_to(self, prompt: int) -> None:
+        """The system prompt and the schemas keep their size, unless the whole request is smaller than they."""
+        loose = [node for node in self.nodes if node.kind != "system"]
+        overhead = self.tools + self._messages - _sum(loose)
+        if loose and prompt > overhead:
+            _scale(loose, (prompt - overhead) / _sum(loose))
+        else:
+            factor = prompt / max(self.tools + self._messages, 1)
+            self.tools *= factor
+            _scale(self.nodes, factor)
 
 
 def usage_of(data: dict[str, Any]) -> tuple[int, int]:
