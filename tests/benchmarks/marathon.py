@@ -53,7 +53,8 @@ def decide(request):
     asked = max(map(int, re.findall(r"(?:query=|Answered up to )key-(\d+)", text)), default=0)
     result = next((each for each in request.results), None)
     just_read = result is not None and result.name == "bash"
-    found = re.search(r"key-\d+ = \w+", result.text) if result and result.name == "context_history_search" else None
+    searched = result is not None and result.name == "context_history_search"
+    found = searched and re.search(rf"key-{asked} = \w+", result.text)
     answer, progress = f"ANSWER {found[0]}" if found else "", f"Read up to part {read}. Answered up to key-{asked}."
     if result and result.name == "context_handoff":
         return say(result.text)

@@ -54,8 +54,8 @@ EXPIRED = Text(
 
 WINDOW_TOO_SMALL = Text(
     "[window] The chosen window of {window:,} tokens is too small: {used:,} are in use after an attempt to compact, "
-    "{fixed:,} of them by the system prompt and the tools. Attempts have stopped for now; the work goes on past it. Tell "
-    "the user to choose a larger window.",
+    "{fixed:,} of them by the system prompt and the tools. Attempts have stopped for now; the work goes on past it. "
+    "Tell the user to choose a larger window.",
     "[窗口] 所选窗口 {window:,} token 太小：尝试压缩后仍占用 {used:,}，其中系统提示词和工具占 {fixed:,}。"
     "已暂停尝试，工作将超出该窗口继续。请告知用户选择更大的窗口。",
 )
