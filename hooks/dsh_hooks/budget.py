@@ -10,6 +10,7 @@ from dsh_hooks.measure.gauge import Gauge
 from dsh_hooks.measure.lines import budget_line, remaining_report
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
+from dsh_hooks.rollover import Rollover
 from dsh_hooks.texts import budget as texts
 from dsh_realms import Context, Next, NoArguments, Opening, Session, SessionClosed, Step
 
@@ -71,12 +72,19 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         line = budget_line(replace(reading, used=reading.used + own), language)
         if not remind:
             return step.add("budget", line)
-        advice = (texts.ADVICE if session.engine else texts.ADVICE_TO_HAND_OFF)(language, prefix=prefix)
+        advice = texts.ADVICE[_ways_on(ctx, session)](language, prefix=prefix)
         return step.add("reminder", texts.REMINDER(language, line=line, advice=advice))
 
     @ctx.on(SessionClosed)
     def forget(event: SessionClosed) -> None:
         told.pop(event.session_id, None)
+
+
+def _ways_on(ctx: Context, session: Session) -> tuple[str, ...]:
+    """The model must not be sent to a tool that is off, or whose request nobody would take."""
+    rollover, handoff = ctx.find(Rollover), ctx.config_of("handoff", session.id)
+    works = {"new_window": rollover and rollover.has_consumer(session), "handoff": handoff and handoff.enabled}
+    return tuple(tool for tool in works if works[tool])
 
 
 def _can_free_much(reading: Reading, gauge: Gauge) -> bool:

@@ -42,6 +42,13 @@ def test_fifty_quiet_steps_then_one_reminder_before_dsh_compacts(chat):
     assert all(later.extends(earlier) for earlier, later in pairwise(requests))
 
 
+@pytest.mark.parametrize(("off", "named"), [("rollover_consumer", "handoff"), ("handoff", "new_window")])
+def test_the_reminder_names_only_a_tool_that_would_work(tmp_path, off, named):
+    with launch(tmp_path, f"[hooks.{off}]\nenabled = false") as dsh:
+        *_, reminded = Chat(dsh).turn("work", at(480_000))
+    assert re.findall(r"context_(\w+)", reminded.tail.partition("⚠")[2]) == [named]
+
+
 def test_each_window_has_its_own_reminder(chat):
     work = chat.show(corpus.english(8_000))
     steps = [work, at(480_000), ours("new_window", checkpoint="half done"), work, at(480_000), at(490_000)]

@@ -25,15 +25,28 @@ REMINDER = Text(
     "{advice}",
     "⚠ {line}\n本窗口即将用满。工作会在下一个窗口继续，所以不必赶工，也不要提前结束任务。{advice}",
 )
-ADVICE = Text(
-    "At the next good stopping point write a checkpoint (done, decided, next) and call {prefix}new_window with it, or "
-    "{prefix}handoff to pass the work on.",
-    "请在合适的节点写下检查点（已完成、已决定、下一步），并带上它调用 {prefix}new_window；或用 {prefix}handoff 交接。",
-)
-ADVICE_TO_HAND_OFF = Text(
-    "This session cannot open a new window: write a checkpoint (done, decided, next) and call {prefix}handoff with it.",
-    "本会话无法开启新窗口：请写下检查点（已完成、已决定、下一步），并带上它调用 {prefix}handoff。",
-)
+ADVICE = {
+    ("new_window", "handoff"): Text(
+        "At the next good stopping point write a checkpoint (done, decided, next) and call {prefix}new_window with it, "
+        "or {prefix}handoff to pass the work on.",
+        "请在合适的节点写下检查点（已完成、已决定、下一步），并带上它调用 {prefix}new_window；"
+        "或用 {prefix}handoff 交接。",
+    ),
+    ("new_window",): Text(
+        "At the next good stopping point write a checkpoint (done, decided, next) and call {prefix}new_window with it.",
+        "请在合适的节点写下检查点（已完成、已决定、下一步），并带上它调用 {prefix}new_window。",
+    ),
+    ("handoff",): Text(
+        "This session cannot open a new window: write a checkpoint (done, decided, next) and call {prefix}handoff "
+        "with it.",
+        "本会话无法开启新窗口：请写下检查点（已完成、已决定、下一步），并带上它调用 {prefix}handoff。",
+    ),
+    (): Text(
+        "At the next good stopping point write down what is done, what was decided and what is next.",
+        "请在合适的节点写下已完成的、已决定的和下一步。",
+    ),
+}
+"""By the tools that would work in the session."""
 
 REMAINING = Text(
     "How full the context window is, how far compaction is, and the latest checkpoint.",
