@@ -1,0 +1,191 @@
+"""What the plugin costs, beside stock DSH in the same run: `python -m tests.benchmarks.cost [PART ...]`.
+
+The two sides take turns, so that other load on the machine falls on both. The model answers at once.
+"""
+
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+
+from dsh_hooks.setup import install
+from dsh_realms.testing import Dsh, ScriptedModel, call
+
+BOOTS, ROUNDS, STEPS_A_TURN, LATE = 15, 20, 10, 1000
+MB = 1e6
+
+
+class Side:
+    """One DSH, whose model reads a line of a file at each step and notes when each request arrives."""
+
+    def __init__(self, folder, *, plugin):
+        self.arrivals, self._left, self._lines = [], 0, itertools.cycle(range(1, 2001))
+        if plugin:
+            install(folder / "home")
+        (folder / "work").mkdir(parents=True)
+        (folder / "work" / "data.txt").write_text("".join(f"line {n} of the data\n" for n in range(2000)))
+        self.dsh = Dsh(folder / "home", folder / "work", ScriptedModel(self._reply, keep=False), timeout=600)
+        self._plugin = plugin
+
+    def _reply(self, request):
+        self.arrivals.append(time.perf_counter())
+        assert ("context_notes" in request.tools) == self._plugin
+        self._left -= 1
+        return call("read", file_path="data.txt", offset=next(self._lines), limit=5) if self._left >= 0 else "Done."
+
+    def steps(self, count, session):
+        """The time of each, from one request to the next."""
+        self.arrivals, self._left = [], count
+        assert self.dsh.run("Read on.", session).reason == "completed"
+        return [later - earlier for earlier, later in itertools.pairwise(self.arrivals)]
+
+
+def both(folder):
+    return Side(folder / "stock", plugin=False), Side(folder / "ours", plugin=True)
+
+
+def in_turns(sides, rounds, measure):
+    """The median of each side's samples. Who goes first alternates."""
+    samples = {side: [] for side in sides}
+    for number in range(rounds):
+        for side in sides if number % 2 else reversed(sides):
+            samples[side] += measure(side, number)
+    return [statistics.median(each) for each in samples.values()]
+
+
+def compare(what, base, ours, target):
+    print(
+        f"| {what} | {base * 1000:.2f} ms | {ours * 1000:.2f} ms | {ours / base:.2f}× | ≤ {target:.2f}× |", flush=True
+    )
+
+
+def boot(folder):
+    sides, first = both(folder), {}
+
+    def once(side, number):
+        began = time.perf_counter()
+        with side.dsh:
+            ready = time.perf_counter()
+            side.steps(0, f"s{number}")
+        first.setdefault(side, []).append(side.arrivals[0] - began)
+        return [ready - began]
+
+    for side in sides:
+        once(side, "warm-up")
+    first.clear()
+    compare("Boot, until DSH answers `initialize`", *in_turns(sides, BOOTS, once), 1.15)
+    compare("Boot, until the first model request", *(statistics.median(first[side]) for side in sides), 1.15)
+
+
+def steps(folder):
+    sides = both(folder)
+    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+        for side in sides:
+            stack.enter_context(side.dsh)
+            side.steps(50, "warm-up")
+        early = in_turns(sides, 2 * ROUNDS, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
+        compare("Step, in a session's first 40", *early, 1.10)
+        (child,) = (each for each in psutil.Process(sides[1].dsh.pid).children() if "dsh_hooks.child" in each.cmdline())
+        print(
+            f"| The idle child under DSH, after those | | {child.memory_info().rss / MB:.1f} MB | | ≤ 45 MB |",
+            flush=True,
+        )
+        list(pool.map(lambda side: side.steps(LATE, "late"), sides))
+        compare(f"Step, after {LATE:,}", *in_turns(sides, ROUNDS, lambda side, _: side.steps(5, "late")), 1.10)
+        assert not sides[1].dsh.log.count("dsh-hooks:"), sides[1].dsh.log
+
+
+class Child:
+    """The real child with every hook on, and this in the plugin's place: DSH could not open so many sessions in time."""
+
+    def __init__(self, home):
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen([sys.executable, "-m", "dsh_hooks.child"], stdin=pipe, stdout=pipe)
+        self._ids, self.seqs = itertools.count(1), {}
+        assert "tools" in self._ask("initialize", {"home": str(home)})
+
+    @property
+    def memory(self):
+        return psutil.Process(self._process.pid).memory_info().rss / MB
+
+    def step(self, session):
+        began = time.perf_counter()
+        self._ask("step", {"turn": 1, "step": 2}, self._report(session))
+        return time.perf_counter() - began
+
+    def leave(self, session):
+        self._ask("closed", {}, self._report(session))
+        del self.seqs[session]
+
+    def close(self):
+        self._process.communicate()
+
+    def _report(self, session):
+        seq = self.seqs[session] = self.seqs.get(session, -1) + 2
+        said = {"message": {"content": [{"type": "text", "text": "A few words of text. " * 10}]}}
+        reply = said | {"usage": {"inputTokens": 5000 + 60 * seq, "outputTokens": 50}}
+        common = {"sessionId": session, "onSurface": True, "price": 60}
+        events = [
+            common | {"type": "assistant/message", "seq": seq - 1, "data": reply},
+            common | {"type": "tool/result", "seq": seq, "data": said},
+        ]
+        model = {"provider": "p", "name": "m", "window": 1_000_000, "maxTokens": 256_000}
+        described = {"id": session, "seq": seq, "model": model, "engine": {}}
+        return {"session": described, "engineRealm": "", "events": events}
+
+    def _ask(self, method, params, report=None):
+        self._send(id=next(self._ids), method=method, params=params, report=report)
+        while "method" in (message := json.loads(self._process.stdout.readline())):
+            if "id" in message:
+                self._send(id=message["id"], result={"next": {}, "snapshot": {"seq": -1}}[message["method"]])
+        return message["result"]
+
+    def _send(self, **members):
+        self._process.stdin.write(json.dumps({"jsonrpc": "2.0", **members}).encode() + b"\n")
+        self._process.stdin.flush()
+
+
+def sessions(folder):
+    few, many, churned = (Child(folder / name) for name in ("few", "many", "churned"))
+    for child, count in ((few, 10), (many, 1000)):
+        for number in range(count):
+            child.step(f"s{number}")
+
+    def hundred(child, turn):
+        return [child.step(f"s{(100 * turn + number) % len(child.seqs)}") for number in range(100)]
+
+    compare("Dispatch of a step: 10 live sessions, then 1,000", *in_turns((few, many), ROUNDS, hundred), 1.2)
+
+    def come_and_go(numbers):
+        for number in numbers:
+            churned.step(f"s{number}"), churned.step(f"s{number}"), churned.leave(f"s{number}")
+        return churned.memory
+
+    before, after = come_and_go(range(100)), come_and_go(range(100, 10_100))
+    print(f"| The idle child: after 100 sessions, then 10,000 more | {before:.1f} MB | {after:.1f} MB | | no growth |")
+    for child in (few, many, churned):
+        child.close()
+
+
+def main():
+    parts = {part.__name__: part for part in (boot, steps, sessions)}
+    print("| | Baseline | With dsh-hooks | Ratio | Target |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        # An installed copy has its bytecode, whatever this environment says about writing it.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=f"{folder}/bytecode")
+        subprocess.run([sys.executable, "-m", "dsh_hooks", "--home", folder, "hooks"], check=True, capture_output=True)
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder, name))
+
+
+if __name__ == "__main__":
+    main()
