@@ -105,7 +105,7 @@ def steps(folder):
 
 
 class Child:
-    """The real child with every hook on, and this in the plugin's place: DSH could not open so many sessions in time."""
+    """The real child with every hook on. This plays the plugin: DSH could not open so many sessions in time."""
 
     def __init__(self, home):
         pipe = subprocess.PIPE
