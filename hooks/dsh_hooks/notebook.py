@@ -87,8 +87,9 @@ class Notebook:
         return self.folder / f"{escape_id(session_id)}.jsonl"
 
     def size(self, session_id: str) -> int:
+        """Asked at every step, where making a `Path` would cost more than the `stat`."""
         try:
-            return self.path(session_id).stat().st_size
+            return os.path.getsize(f"{self.folder}/{escape_id(session_id)}.jsonl")  # noqa: PTH202
         except (FileNotFoundError, NotADirectoryError):
             return 0
 

@@ -1,7 +1,6 @@
 """A time limit that counts only the time a hook spends on its own work."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from types import TracebackType
 from typing import Self
@@ -14,14 +13,17 @@ _current: ContextVar["Deadline | None"] = ContextVar("deadline", default=None)
 
 
 class Deadline:
-    """Cancels its block once the block has used up `seconds`; `expired` tells afterwards."""
+    """Cancels its block once the block has used up `seconds`; `expired` tells afterwards.
+
+    Every step pauses every hook's deadline, so a pause leaves the timer alone. One that rings too early is set again.
+    """
 
     def __init__(self, clock: Clock, seconds: float) -> None:
         self._clock = clock
         self._left = seconds
         self._scope = anyio.CancelScope()
         self._pauses = 0
-        self._disarm: Callable[[], object] = lambda: None
+        self._disarm: Callable[[], object] | None = None
 
     @property
     def expired(self) -> bool:
@@ -37,37 +39,53 @@ class Deadline:
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> bool:
         self._pause()  # for good: a task that the block started may still enter and leave `uncharged`
+        if self._disarm:
+            self._disarm()
         _current.reset(self._token)
         return bool(self._scope.__exit__(kind, error, traceback))
 
     def _arm(self) -> None:
-        self._since = self._clock.monotonic()
-        self._disarm = self._clock.call_later(self._left, self._scope.cancel)
+        self._since, self._early = self._clock.monotonic(), False
+        self._disarm = self._clock.call_later(self._left, self._ring)
+
+    def _ring(self) -> None:
+        self._disarm = None
+        if self._early:
+            self._pause()
+            self._resume()
+        else:
+            self._scope.cancel()
 
     def _pause(self) -> None:
         if not self._pauses:
-            self._disarm()
             self._left -= self._clock.monotonic() - self._since
+            self._early = True
         self._pauses += 1
 
     def _resume(self) -> None:
         self._pauses -= 1
         if not self._pauses:
-            self._arm()
+            self._since = self._clock.monotonic()
+            if not self._disarm:
+                self._arm()
 
 
-@contextmanager
-def uncharged(at_most: float | None = None) -> Iterator[None]:
+class uncharged:  # noqa: N801 (a class only because a generator is slower)
     """Stop the running hook's deadline while it waits for somebody else, for ever or for `at_most` more seconds."""
-    deadline = _current.get()
-    if deadline is None:
-        yield
-        return
-    deadline._pause()
-    cancel = None if at_most is None else deadline._clock.call_later(deadline._left + at_most, deadline._scope.cancel)
-    try:
-        yield
-    finally:
-        if cancel:
-            cancel()
-        deadline._resume()
+
+    def __init__(self, at_most: float | None = None) -> None:
+        self._at_most = at_most
+        self._disarm: Callable[[], object] | None = None
+
+    def __enter__(self) -> None:
+        if deadline := _current.get():
+            deadline._pause()
+            if self._at_most is not None:
+                self._disarm = deadline._clock.call_later(deadline._left + self._at_most, deadline._scope.cancel)
+        self._deadline = deadline
+
+    def __exit__(self, *_: object) -> None:
+        if self._disarm:
+            self._disarm()
+        if self._deadline:
+            self._deadline._resume()

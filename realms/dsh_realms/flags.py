@@ -68,8 +68,8 @@ class Flags:
             write_atomically(self.path(session_id), msgspec.json.encode(flag))
 
     def is_raised(self, session_id: str) -> bool:
-        """One `stat`, cheap enough for every step."""
-        return os.path.isfile(self.path(session_id))  # noqa: PTH113 (Path.is_file raises for a folder we may not read)
+        """One `stat`, cheap enough for every step. A `Path` would cost more, and raise for a folder we may not read."""
+        return os.path.isfile(f"{self.folder}/{escape_id(session_id)}.json")  # noqa: PTH113
 
     def peek(self, session_id: str) -> Flag | None:
         return _read(self.path(session_id))

@@ -66,7 +66,7 @@ class Cache:
             file.writelines([xxh3_64_digest(data, _EDITION), data])
             file.truncate()
 
-    def write_text(self, at: int, text: bytes) -> int:
+    def write_text(self, at: int, text: bytearray) -> int:
         """Returns the hash that `read_text` will ask for."""
         with self._open("text") as file:
             file.seek(at)

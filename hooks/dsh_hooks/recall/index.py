@@ -113,7 +113,7 @@ class Index:
                     tail += _BETWEEN_ROWS
                 bounds.append(sealed + len(tail))
                 if len(tail) >= SEGMENT:
-                    self._seal(sealed, bytes(tail))
+                    self._seal(sealed, tail)
                     sealed += len(tail)
                     tail.clear()
             if mark.unpacked + offset - reported >= MIB:
@@ -121,14 +121,14 @@ class Index:
                 self._check_memory()
                 progress(offset)
 
-    def _seal(self, at: int, text: bytes) -> None:
+    def _seal(self, at: int, text: bytearray) -> None:
         if self._cache and not self._cache_error:
             try:
                 self._state.segments.append((len(text), self._cache.write_text(at, text)))
                 return
             except OSError as error:
                 self._cache_error = error
-        self._uncached.append(text)
+        self._uncached.append(bytes(text))
 
     def _check_memory(self) -> None:
         if self.memory > MAX_MEMORY:

@@ -11,6 +11,8 @@ import { placeOf, ruleOf } from './engines.mjs'
  * @property {number} handled The first that no child has confirmed, from which a new child starts.
  * @property {number} child
  * @property {Model} [model]
+ * @property {ReturnType<typeof ruleOf>} [rule]
+ * @property {string} [transcript]
  * @property {ReturnType<typeof placeOf>} place
  */
 
@@ -57,20 +59,22 @@ export class Reports {
     const track = this.follow(agent.session)
     track.place = placeOf(this.#ctx, agent)
     track.model = await this.#models.of(agent)
+    track.rule = track.place.engine && ruleOf(track.place.engine, track.model)
   }
 
   /** @param {Session} session */
   describe(session) {
-    const { place, model } = this.follow(session)
+    const track = this.follow(session)
+    track.transcript ??= this.#ctx.get('sessionPersistence')?.locate?.(session.header)?.path
     return {
       id: session.id,
-      realm: place.realm,
+      realm: track.place.realm,
       cwd: session.header.cwd,
       parent: session.header.parentSession,
-      transcript: this.#ctx.get('sessionPersistence')?.locate?.(session.header)?.path,
+      transcript: track.transcript,
       seq: session.seq - 1,
-      model,
-      engine: place.engine && ruleOf(place.engine, model),
+      model: track.model,
+      engine: track.rule,
     }
   }
 
