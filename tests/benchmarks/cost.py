@@ -92,7 +92,7 @@ def steps(folder):
         for side in sides:
             stack.enter_context(side.dsh)
             side.steps(50, "warm-up")
-        early = in_turns(sides, 2 * ROUNDS, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
+        early = in_turns(sides, 6 * ROUNDS, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
         compare("Step, in a session's first 40", *early, 1.10)
         (child,) = (each for each in psutil.Process(sides[1].dsh.pid).children() if "dsh_hooks.child" in each.cmdline())
         print(
