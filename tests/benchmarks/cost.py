@@ -170,8 +170,8 @@ def sessions(folder):
             churned.step(f"s{number}"), churned.step(f"s{number}"), churned.leave(f"s{number}")
         return churned.memory
 
-    before, after = come_and_go(range(100)), come_and_go(range(100, 10_100))
-    print(f"| The idle child: after 100 sessions, then 10,000 more | {before:.1f} MB | {after:.1f} MB | | no growth |")
+    sizes = [f"{come_and_go(range(*span)):.1f}" for span in itertools.pairwise((0, 100, 10_000, 20_000))]
+    print(f"| The idle child after 100, 10,000 and 20,000 sessions | | {', '.join(sizes)} MB | | no growth |")
     for child in (few, many, churned):
         child.close()
 

@@ -27,6 +27,8 @@ from dsh_realms.testing.model import ScriptedModel, call
 from tests.benchmarks.long_session import FACT, generate
 
 QUERY = "tamarind gateway"
+LIVE_RUNS = 7
+"""Each logs two more hits, the peer's call and its result, and the fact must stay on the first page."""
 OURS, THEIRS = "context_history_search", "session_event_search"
 DSH_SEARCH = {
     "id": "peer-search",
@@ -135,7 +137,7 @@ def inside_dsh(log, events, runs):
             stored.append([tool_time(dsh, f"asker-{number}", tool, session_id=log.id) for tool in (OURS, THEIRS)])
     with start_dsh(home, log.cwd) as dsh:
         dsh.resume(log.id)
-        live = [[tool_time(dsh, log.id, tool) for tool in (OURS, THEIRS)] for _ in range(2 * runs + 1)][1:]
+        live = [[tool_time(dsh, log.id, tool) for tool in (OURS, THEIRS)] for _ in range(1 + LIVE_RUNS)][1:]
     label = f"Tool call after an append, live session of {events:,} events, against `{THEIRS}`"
     yield ratio(label, *map(median, zip(*live, strict=True)), at_least=100)
     yield ratio("First search of that session when stored", *map(median, zip(*stored, strict=True)), at_least=8)
