@@ -102,24 +102,32 @@ class Index:
                 self._save()
 
     def _extend(self, size: int, progress: Progress) -> None:
-        add, mark, bounds, tail = self.catalog.add, self.catalog.mark, self._state.bounds, self._state.tail
-        sealed, reported = bounds[-1] - len(tail), mark.unpacked + mark.offset
+        """A MiB at a time: each stage runs faster when it does not take turns with the others at every frame."""
+        mark, batch = self.catalog.mark, []
+        begun = mark.unpacked + mark.offset
         for offset, skip, lines in read_chunks(self.path, mark, size):
-            for text in [add(event, offset, skip) for event in decode_events(lines, DECODER, mark)]:
-                if text is None:
-                    continue
-                if text:
-                    tail += fold(text)
-                    tail += _BETWEEN_ROWS
-                bounds.append(sealed + len(tail))
-                if len(tail) >= SEGMENT:
-                    self._seal(sealed, tail)
-                    sealed += len(tail)
-                    tail.clear()
-            if mark.unpacked + offset - reported >= MIB:
-                reported = mark.unpacked + offset
+            batch.append((offset, skip, decode_events(lines, DECODER, mark)))
+            if mark.unpacked + offset - begun >= MIB:
+                self._take(batch)
+                batch, begun = [], mark.unpacked + offset
                 self._check_memory()
                 progress(offset)
+        self._take(batch)
+
+    def _take(self, batch: list[tuple[int, int, list[Event]]]) -> None:
+        add, bounds, tail = self.catalog.add, self._state.bounds, self._state.tail
+        sealed = bounds[-1] - len(tail)
+        for text in [add(event, offset, skip) for offset, skip, events in batch for event in events]:
+            if text is None:
+                continue
+            if text:
+                tail += fold(text)
+                tail += _BETWEEN_ROWS
+            bounds.append(sealed + len(tail))
+            if len(tail) >= SEGMENT:
+                self._seal(sealed, tail)
+                sealed += len(tail)
+                tail.clear()
 
     def _seal(self, at: int, text: bytearray) -> None:
         if self._cache and not self._cache_error:
