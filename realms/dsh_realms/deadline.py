@@ -70,7 +70,7 @@ class Deadline:
                 self._arm()
 
 
-class uncharged:  # noqa: N801 (a class only because a generator is slower)
+class uncharged:
     """Stop the running hook's deadline while it waits for somebody else, for ever or for `at_most` more seconds."""
 
     def __init__(self, at_most: float | None = None) -> None:

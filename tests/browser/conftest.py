@@ -3,6 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.support.page import open_ui
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -15,3 +17,10 @@ def browser():
     assert executable, "The browser tests need `chromium` on the PATH."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
+
+
+@pytest.fixture(scope="module")
+def shared_ui(browser, web):
+    """One page on the module's own `web`."""
+    with open_ui(browser, web) as opened:
+        yield opened

@@ -23,12 +23,6 @@ def web(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module")
-def shared_ui(browser, web):
-    with open_ui(browser, web) as opened:
-        yield opened
-
-
 @pytest.fixture
 def ui(shared_ui):
     shared_ui.new_session()

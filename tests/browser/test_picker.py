@@ -9,7 +9,6 @@ from dsh_hooks.cli import main
 from dsh_hooks.setup import install
 from dsh_realms.testing.model import ScriptedModel
 from dsh_realms.testing.web import WebDsh
-from tests.support.page import open_ui
 from tests.support.windows import TWO_MODELS, sent
 
 pytestmark = pytest.mark.browser
@@ -21,12 +20,6 @@ def web(tmp_path_factory):
     install(folder / "home", config={"presets": ["160K", "300K"]})
     with WebDsh(folder / "home", folder / "work", ScriptedModel(), rows=[TWO_MODELS]) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def shared_ui(browser, web):
-    with open_ui(browser, web) as opened:
-        yield opened
 
 
 @pytest.fixture
