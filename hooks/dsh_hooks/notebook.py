@@ -84,12 +84,15 @@ class Notebook:
         self.folder = folder
 
     def path(self, session_id: str) -> Path:
-        return self.folder / f"{escape_id(session_id)}.jsonl"
+        return Path(self._file(session_id))
+
+    def _file(self, session_id: str) -> str:
+        return f"{self.folder}/{escape_id(session_id)}.jsonl"
 
     def size(self, session_id: str) -> int:
         """Asked at every step, where making a `Path` would cost more than the `stat`."""
         try:
-            return os.path.getsize(f"{self.folder}/{escape_id(session_id)}.jsonl")  # noqa: PTH202
+            return os.path.getsize(self._file(session_id))  # noqa: PTH202
         except (FileNotFoundError, NotADirectoryError):
             return 0
 

@@ -58,7 +58,10 @@ class Flags:
         self._claims = folder / "claims"
 
     def path(self, session_id: str) -> Path:
-        return self.folder / f"{escape_id(session_id)}.json"
+        return Path(self._file(session_id))
+
+    def _file(self, session_id: str) -> str:
+        return f"{self.folder}/{escape_id(session_id)}.json"
 
     def post(self, session_id: str, flag: Flag, merge: Callable[[Flag, Flag], Flag] | None = None) -> None:
         """On disk when this returns. A flag that is still waiting is replaced, or given to `merge` with the new one."""
@@ -69,7 +72,7 @@ class Flags:
 
     def is_raised(self, session_id: str) -> bool:
         """One `stat`, cheap enough for every step. A `Path` would cost more, and raise for a folder we may not read."""
-        return os.path.isfile(f"{self.folder}/{escape_id(session_id)}.json")  # noqa: PTH113
+        return os.path.isfile(self._file(session_id))  # noqa: PTH113
 
     def peek(self, session_id: str) -> Flag | None:
         return _read(self.path(session_id))
