@@ -5,7 +5,6 @@ The two sides take turns, so that other load on the machine falls on both. The m
 
 import itertools
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -19,6 +18,8 @@ import psutil
 
 from dsh_hooks.setup import install
 from dsh_realms.testing import Dsh, ScriptedModel, call
+from tests.benchmarks.search import use_bytecode
+from tests.support.windows import children
 
 BOOTS, ROUNDS, STEPS_A_TURN, LATE = 15, 20, 10, 1000
 MB = 1e6
@@ -94,7 +95,7 @@ def steps(folder):
             side.steps(50, "warm-up")
         early = in_turns(sides, 6 * ROUNDS, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
         compare("Step, in a session's first 40", *early, 1.10)
-        (child,) = (each for each in psutil.Process(sides[1].dsh.pid).children() if "dsh_hooks.child" in each.cmdline())
+        (child,) = children(sides[1].dsh)
         print(
             f"| The idle child under DSH, after those | | {child.memory_info().rss / MB:.1f} MB | | ≤ 45 MB |",
             flush=True,
@@ -180,8 +181,7 @@ def main():
     parts = {part.__name__: part for part in (boot, steps, sessions)}
     print("| | Baseline | With dsh-hooks | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        # An installed copy has its bytecode, whatever this environment says about writing it.
-        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=f"{folder}/bytecode")
+        use_bytecode(Path(folder))
         subprocess.run([sys.executable, "-m", "dsh_hooks", "--home", folder, "hooks"], check=True, capture_output=True)
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder, name))

@@ -10,12 +10,11 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import psutil
-
 from dsh_realms.testing import Dsh, ScriptedModel, say
 from dsh_realms.testing.model import Totals
 from tests.support import corpus
 from tests.support.rig import installed, ours, shell
+from tests.support.windows import children
 
 WINDOW = {"window": 131_072, "max_tokens": 8_192, "compaction": {"headroomTokens": 8_192}, "timeout": 1800}
 GOAL = (
@@ -112,7 +111,7 @@ def run(folder, workspace, parts, facts, *, plugin):
         assert dsh.run(goal, "first").text == "Paused."
         dsh.restart(kill=True)
         dsh.resume("first")
-        child += [each for each in psutil.Process(dsh.pid).children(True) if "dsh_hooks.child" in each.cmdline()]
+        child += children(dsh)
         last_words = dsh.run("Go on.", "first").text
         if plugin:
             dsh.run(last_words, "second")

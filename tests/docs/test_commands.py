@@ -4,22 +4,21 @@ import argparse
 import importlib
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
 from dsh_hooks.cli import COMMANDS
 from dsh_hooks.doctor import host
+from tests.docs.pages import ROOT, blocks
 from tests.support.commands import run_command
 from tests.support.logs import Log
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 COMMAND_TABLES, _, JSON_TABLE = (DOCS / "command-line.md").read_text("utf-8").partition("\n## JSON")
 
 
 def examples(page):
-    blocks = re.findall(r"```sh\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
-    return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+    return [shlex.split(line, comments=True) for block in blocks(DOCS / page, "sh") for line in block.splitlines()]
 
 
 def options_of(command):

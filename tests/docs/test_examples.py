@@ -4,17 +4,12 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 from dsh_realms.testing import WebDsh, call
+from tests.docs.pages import ROOT, blocks
 from tests.support.rig import Chat, launch, line_in, shell
 
-ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs" / "writing-hooks.md").read_text("utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+PAGE = "docs/writing-hooks.md"
 
 
 def test_the_harness_gets_budget_lines_then_one_reminder_and_keeps_a_note():
@@ -43,15 +38,15 @@ def test_the_loop_alarm_listens_adds_text_changes_the_request_and_answers_on_the
 
 
 def test_the_first_hook_of_the_page_works_on_the_real_dsh(tmp_path):
-    dsh = launch(tmp_path, *blocks("toml"))
-    (dsh.home / "context-budget" / "house_rules.py").write_text(blocks("python")[0], "utf-8")
+    dsh = launch(tmp_path, *blocks(PAGE, "toml"))
+    (dsh.home / "context-budget" / "house_rules.py").write_text(blocks(PAGE, "python")[0], "utf-8")
     with dsh:
         requests = Chat(dsh).turn("work", shell("true"))
     assert ["Never push." in each.tail for each in requests] == [True, False]
 
 
 async def test_the_test_on_the_page_passes(tmp_path, monkeypatch):
-    hook, test = blocks("python")
+    hook, test = blocks(PAGE, "python")
     (tmp_path / "house_rules.py").write_text(hook, "utf-8")
     monkeypatch.syspath_prepend(tmp_path)
     exec(test, names := {})

@@ -3,21 +3,15 @@
 import json
 import re
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from dsh_hooks.notebook import Notebook
 from dsh_hooks.suite import SUITE
 from dsh_realms import load_plan
+from tests.docs.pages import FENCE, ROOT, blocks
 
-ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
-FENCE = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
-
-
-def blocks(page, language):
-    return [text for named, text in FENCE.findall((ROOT / page).read_text("utf-8")) if named == language]
 
 
 def anchors(page):

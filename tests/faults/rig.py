@@ -10,6 +10,7 @@ from dsh_hooks.configured import current_plan, notebook_of
 from dsh_hooks.setup import install
 from dsh_realms.testing import ScriptedModel
 from tests.support.hooks import write_config
+from tests.support.windows import children
 
 UNRULY = json.dumps(str(Path(__file__).with_name("unruly.py")))
 
@@ -22,7 +23,7 @@ def place(folder, settings="", **row):
 
 
 def child_of(dsh):
-    (child,) = (each for each in psutil.Process(dsh.pid).children(True) if "dsh_hooks.child" in each.cmdline())
+    (child,) = children(dsh)
     return child
 
 
