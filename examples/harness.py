@@ -38,8 +38,8 @@ class Conversation:
             session_id=SESSION.id, type="user/message", seq=len(self.events), data=data, on_surface=True
         )
         self.events.append(event)
-        self.runtime.feed.push(SESSION.id, [event])
-        await self.runtime.feed.settle(SESSION.id)
+        self.runtime.event_queue.push(SESSION.id, [event])
+        await self.runtime.event_queue.settle(SESSION.id)
 
 
 async def own_pre_step() -> Step:
@@ -52,7 +52,7 @@ async def main(home: Path) -> None:
         conversation = Conversation(runtime)
         runtime.provide(Sessions, conversation)
         runtime.enter(SESSION)
-        print("Tools for the model:", *(tool["name"] for tool in runtime.desk.listed("tool")))
+        print("Tools for the model:", *(tool["name"] for tool in runtime.endpoints.listed("tool")))
 
         for _ in range(4):
             await conversation.add("Some more of a long report. " * 220, {"kind": "user"})

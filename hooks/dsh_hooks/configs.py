@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 from msgspec import Meta
 
 from dsh_hooks.notebook import Notebook
-from dsh_realms.config import HookConfig, configured_path
+from dsh_realms import HookConfig, configured_path
 
 C = TypeVar("C", bound=HookConfig)
 

@@ -9,8 +9,7 @@ from dsh_hooks.configs import NotesConfig, or_default
 from dsh_hooks.notebook import Notebook
 from dsh_hooks.setup import row_config
 from dsh_hooks.suite import SUITE
-from dsh_realms.events import ROOT
-from dsh_realms.loader import Plan, load_plan
+from dsh_realms import ROOT, Plan, load_plan
 
 
 def current_plan(home: Path, profile: str | None = None) -> Plan:

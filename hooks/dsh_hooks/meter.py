@@ -21,9 +21,9 @@ from dsh_realms import (
     SessionEvent,
     Sessions,
     Snapshot,
+    configured_path,
+    uncharged,
 )
-from dsh_realms.config import configured_path
-from dsh_realms.deadline import uncharged
 
 inject = ("sessions",)
 provides = ("meter",)

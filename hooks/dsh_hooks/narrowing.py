@@ -6,13 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from dsh_hooks.texts import window as texts
-from dsh_realms.config import HookConfig
-from dsh_realms.errors import Refusal
-from dsh_realms.flags import Flags
-from dsh_realms.language import Language
-from dsh_realms.paths import state_dir
-from dsh_realms.services import Limit
-from dsh_realms.sizes import SIZE, parse_size, show_size
+from dsh_realms import SIZE, Flags, HookConfig, Language, Limit, Refusal, parse_size, show_size, state_dir
 
 _Window = Annotated[int, Meta(ge=1024), SIZE]
 _DEFAULT_WORDS = ("default", "默认")

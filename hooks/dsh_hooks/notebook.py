@@ -9,9 +9,7 @@ import msgspec
 
 from dsh_hooks.transcripts.events import UNREADABLE, mend
 from dsh_hooks.transcripts.homes import StoredSession, find_session, root_of
-from dsh_realms.errors import Refusal
-from dsh_realms.files import lock, sync_dir
-from dsh_realms.paths import escape_id
+from dsh_realms import Refusal, escape_id, lock, sync_dir
 
 MAX_NOTE_CHARS = 40_000
 """DSH cuts a tool's result at about 50,000, and a note must be readable whole."""

@@ -11,7 +11,7 @@ from dsh_hooks.measure.gauge import Gauge, Kind, Node
 from dsh_hooks.notebook import Pages
 from dsh_hooks.transcripts.events import Event
 from dsh_hooks.transcripts.text import call_arguments, event_text, message_of, source_of
-from dsh_realms.events import SessionEvent
+from dsh_realms import SessionEvent
 
 ITEMS_SHOWN = 5
 LEAST_ITEM_TOKENS = 500

@@ -15,8 +15,7 @@ from dsh_hooks.resets.outcomes import TAG, Outcomes, outcome
 from dsh_hooks.resets.requests import Asker, post_request, rollover_flags
 from dsh_hooks.resets.watchdog import Watchdog
 from dsh_hooks.texts import rollover as texts
-from dsh_realms import Context, Next, Opening, PreStep, Refusal, Session, SessionClosed, Step
-from dsh_realms.flags import Claim
+from dsh_realms import Claim, Context, Next, Opening, PreStep, Refusal, Session, SessionClosed, Step
 
 inject = ("sessions", "archive", "meter", "notes")
 provides = ("rollover",)

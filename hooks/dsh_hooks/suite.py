@@ -1,6 +1,6 @@
 """The hooks that come with the product."""
 
-from dsh_realms.loader import Suite
+from dsh_realms import Suite
 
 _HOOKS = (
     "meter",

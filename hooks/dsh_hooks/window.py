@@ -13,9 +13,21 @@ from dsh_hooks.measure.allowance import allowance
 from dsh_hooks.narrowing import Choices, WindowConfig, limit_for, window_flags
 from dsh_hooks.notes import Notes
 from dsh_hooks.texts import window as texts
-from dsh_realms import Context, Engine, Limits, Models, Next, NoArguments, PreStep, Refusal, Session, Sessions, Step
-from dsh_realms.flags import Flag
-from dsh_realms.paths import escape_id
+from dsh_realms import (
+    Context,
+    Engine,
+    Flag,
+    Limits,
+    Models,
+    Next,
+    NoArguments,
+    PreStep,
+    Refusal,
+    Session,
+    Sessions,
+    Step,
+    escape_id,
+)
 
 inject = ("sessions", "models", "limits")
 provides = ("windows",)

@@ -1,5 +1,7 @@
 """The errors that are meant for a reader, as opposed to bugs."""
 
+__all__ = ["ConfigError", "HostError", "NotSmaller", "Refusal"]
+
 
 class Refusal(Exception):
     """Something cannot be done, and the message says why.

@@ -6,6 +6,28 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+__all__ = [
+    "ORIGIN",
+    "ROOT",
+    "CallOptions",
+    "CompactionEnd",
+    "Engine",
+    "Event",
+    "Message",
+    "Middleware",
+    "Model",
+    "Next",
+    "Opening",
+    "PreStep",
+    "Request",
+    "Retry",
+    "Section",
+    "Session",
+    "SessionClosed",
+    "SessionEvent",
+    "Step",
+]
+
 R = TypeVar("R")
 Next: TypeAlias = Callable[[], Awaitable[R]]
 """Runs the rest of a waterfall, the host's own handlers included. It may be called once."""

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from dsh_realms.events import Model, Session, SessionEvent
 
+__all__ = ["Compacted", "Compaction", "Limit", "Limits", "Models", "Sessions", "Snapshot"]
+
 
 class Snapshot(Struct, frozen=True):
     """Enough of a log to know what the model sees, for a listener that joins late."""

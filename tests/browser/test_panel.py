@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dsh_hooks.setup import install
-from dsh_realms.paths import state_dir
+from dsh_realms.storage.paths import state_dir
 from dsh_realms.testing.model import ScriptedModel, call, say
 from dsh_realms.testing.web import WebDsh
 from tests.support.page import open_ui

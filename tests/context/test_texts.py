@@ -10,7 +10,9 @@ from dsh_hooks.texts import Text
 def test_each_text_has_the_same_blanks_in_both_languages():
     modules = [f"dsh_hooks.texts.{each.name}" for each in pkgutil.iter_modules(dsh_hooks.texts.__path__)]
     values = [
-        value for name in [*modules, "dsh_realms.texts"] for value in vars(importlib.import_module(name)).values()
+        value
+        for name in [*modules, "dsh_realms.config.texts"]
+        for value in vars(importlib.import_module(name)).values()
     ]
     values += [each for value in values if isinstance(value, dict) for each in value.values()]
     texts = [value for value in values if isinstance(value, Text)]

@@ -13,7 +13,7 @@ import pytest
 from dsh_hooks.configured import notebook_of
 from dsh_hooks.simulation.play import Play, mark
 from dsh_hooks.simulation.scenario import read_scenario
-from dsh_realms.flags import Flags
+from dsh_realms.storage.flags import Flags
 
 CHAOS = read_scenario("chaos")
 SEEDS = range(int(os.environ.get("DSH_HOOKS_SCHEDULES", 300)) // CHAOS.random.schedules)

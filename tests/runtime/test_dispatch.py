@@ -113,16 +113,16 @@ async def test_logged_events_can_be_narrowed_by_type(tmp_path):
     heard = []
     narrow = module(lambda ctx, config: ctx.on(SessionEvent, types=["turn/end"])(lambda event: heard.append(event.seq)))
     async with running(tmp_path, narrow=narrow) as runtime:
-        runtime.feed.push("s1", [logged(0), logged(1, "turn/end"), logged(2)])
-        await runtime.feed.settle("s1")
+        runtime.event_queue.push("s1", [logged(0), logged(1, "turn/end"), logged(2)])
+        await runtime.event_queue.settle("s1")
     assert heard == [1]
 
 
 async def test_a_logged_end_of_compaction_is_also_a_typed_event(tmp_path):
     ends = []
     async with running(tmp_path, a=listening(CompactionEnd, ends.append)) as runtime:
-        runtime.feed.push("s1", [logged(4, "compaction/end"), logged(9, "compaction/end", error="no")])
-        await runtime.feed.settle("s1")
+        runtime.event_queue.push("s1", [logged(4, "compaction/end"), logged(9, "compaction/end", error="no")])
+        await runtime.event_queue.settle("s1")
     assert [(end.session_id, end.seq, end.error) for end in ends] == [("s1", 4, None), ("s1", 9, "no")]
 
 
@@ -136,9 +136,9 @@ async def test_a_sessions_events_keep_their_order_and_hold_up_no_other_session(t
             done.append((event.session_id, event.seq, ctx.clock.monotonic()))
 
     async with running(tmp_path, a=module(apply)) as runtime:
-        runtime.feed.push("slow", [logged(0, session="slow", seconds=2), logged(1, session="slow", seconds=0.5)])
-        runtime.feed.push("quick", [logged(0, session="quick", seconds=1)])
-        await runtime.clock.until(asyncio.gather(*map(runtime.feed.settle, ["slow", "slow", "quick"])))
+        runtime.event_queue.push("slow", [logged(0, session="slow", seconds=2), logged(1, session="slow", seconds=0.5)])
+        runtime.event_queue.push("quick", [logged(0, session="quick", seconds=1)])
+        await runtime.clock.until(asyncio.gather(*map(runtime.event_queue.settle, ["slow", "slow", "quick"])))
     assert done == [("quick", 0, 1), ("slow", 0, 2), ("slow", 1, 2.5)]
 
 
@@ -147,22 +147,22 @@ async def test_a_handler_whose_service_call_logs_events_does_not_deadlock(tmp_pa
 
     async def handle(event):
         if event.seq == 0:
-            runtime.feed.push("s1", [logged(1)])
-            await runtime.feed.settle("s1")
+            runtime.event_queue.push("s1", [logged(1)])
+            await runtime.event_queue.settle("s1")
         heard.append(event.seq)
 
     async with running(tmp_path, a=listening(SessionEvent, handle)) as runtime:
-        runtime.feed.push("s1", [logged(0)])
-        await runtime.clock.until(runtime.feed.settle("s1"))
+        runtime.event_queue.push("s1", [logged(0)])
+        await runtime.clock.until(runtime.event_queue.settle("s1"))
     assert (heard, runtime.lines) == ([0, 1], [])
 
 
 async def test_nothing_is_kept_for_a_session_that_has_left(tmp_path):
     async with running(tmp_path, a=listening(Event, lambda event: None)) as runtime:
         runtime.enter(Session("s1"))
-        runtime.feed.push("s1", [logged(0)])
+        runtime.event_queue.push("s1", [logged(0)])
         await runtime.leave("s1")
-        assert not runtime.sessions and not runtime.feed._lanes
+        assert not runtime.sessions and not runtime.event_queue._lanes
 
 
 async def test_a_timer_repeats_until_its_hook_is_unloaded(tmp_path):

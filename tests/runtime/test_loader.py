@@ -5,7 +5,7 @@ import pytest
 from msgspec import Meta
 
 from dsh_realms import ConfigError, HookConfig, PreStep, SessionEvent, Sessions, Size, Suite, load_plan
-from dsh_realms.config import MAX_CONFIG_BYTES, config_path
+from dsh_realms.config.settings import MAX_CONFIG_BYTES, config_path
 from tests.support.hooks import listening, module, running, states, write_config
 
 

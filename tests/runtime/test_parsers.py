@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_realms import ConfigError, HookConfig, Refusal, Size, Suite, load_plan
-from dsh_realms.paths import escape_id, unescape_id
-from dsh_realms.sizes import parse_size, show_size
-from dsh_realms.values import build, read_fields
+from dsh_realms.config.sizes import parse_size, show_size
+from dsh_realms.config.values import build, read_fields
+from dsh_realms.storage.paths import escape_id, unescape_id
 from tests.support.hooks import module
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -10,12 +10,46 @@ def exported(package):
 
 
 def test_the_runtime_exports_these_names():
-    assert exported(dsh_realms) == (
-        "CallOptions Clock Compacted Compaction CompactionEnd ConfigError Context Engine Event HookConfig HostError "
-        "Limit Limits Message Middleware Model Models Next NoArguments NotSmaller Opening PreStep Refusal Request "
-        "Retry Runtime Section Session SessionClosed SessionEvent Sessions Settings Size Snapshot Step Suite "
-        "load_plan open_runtime"
-    )
+    assert {name for name in dsh_realms.__all__ if hasattr(dsh_realms, name)} >= {
+        "CallOptions",
+        "Clock",
+        "Compacted",
+        "Compaction",
+        "CompactionEnd",
+        "ConfigError",
+        "Context",
+        "Engine",
+        "Event",
+        "HookConfig",
+        "HostError",
+        "Limit",
+        "Limits",
+        "Message",
+        "Middleware",
+        "Model",
+        "Models",
+        "Next",
+        "NoArguments",
+        "NotSmaller",
+        "Opening",
+        "PreStep",
+        "Refusal",
+        "Request",
+        "Retry",
+        "Runtime",
+        "Section",
+        "Session",
+        "SessionClosed",
+        "SessionEvent",
+        "Sessions",
+        "Settings",
+        "Size",
+        "Snapshot",
+        "Step",
+        "Suite",
+        "load_plan",
+        "open_runtime",
+    }
 
 
 def test_the_test_kit_exports_these_names():

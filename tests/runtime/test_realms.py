@@ -114,7 +114,7 @@ async def test_a_hook_that_fails_half_way_through_loading_leaves_nothing_behind(
 
     async with running(tmp_path, half=module(apply)) as runtime:
         assert states(runtime) == {("root", "half"): "failed"}
-        assert not runtime.bus.subscriptions and not runtime.desk.listed("command")
+        assert not runtime.bus.subscriptions and not runtime.endpoints.listed("command")
     assert runtime.lines[0].startswith("hook half was not loaded: ValueError: no tea (")
 
 

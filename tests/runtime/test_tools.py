@@ -31,7 +31,7 @@ async def answer(home, arguments, config=None, session=SESSION):
 
 async def test_the_schema_is_short_and_has_no_references(tmp_path):
     async with running(tmp_path, finder=FINDER) as runtime:
-        (listed,) = runtime.desk.listed("tool")
+        (listed,) = runtime.endpoints.listed("tool")
     assert listed["parameters"] == {
         "type": "object",
         "properties": {

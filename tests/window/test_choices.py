@@ -8,7 +8,7 @@ from dsh_hooks.cli import main
 from dsh_hooks.narrowing import Choices, WindowConfig, limit_for, window_flags
 from dsh_hooks.setup import install
 from dsh_realms.errors import Refusal
-from dsh_realms.paths import state_dir
+from dsh_realms.storage.paths import state_dir
 
 MILLION = Choices(WindowConfig(), 1_000_000)
 

@@ -9,7 +9,7 @@ import pytest
 from dsh_hooks.cli import main
 from dsh_hooks.narrowing import window_flags
 from dsh_hooks.setup import install
-from dsh_realms.hosts.dsh.board import read_board
+from dsh_realms.hosts.dsh.status_file import read_status_files
 from dsh_realms.testing.dsh import Dsh, run_headless
 from dsh_realms.testing.model import ScriptedModel, call
 from tests.support.windows import children, sent, until
@@ -86,7 +86,7 @@ def test_an_engine_at_root_compacts_a_narrowed_session_too(dsh):
 
 
 def test_no_hook_of_ours_costs_a_step_the_round_trip_of_a_request(dsh):
-    (posting,) = read_board(dsh.home)
+    (posting,) = read_status_files(dsh.home)
     heard = {each["event"] for realm in posting.realms for hook in realm["hooks"] for each in hook["events"]}
     assert "PreStep" in heard and "Request" not in heard
 

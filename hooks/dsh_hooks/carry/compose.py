@@ -13,8 +13,7 @@ from dsh_hooks.texts import Language, Text
 from dsh_hooks.texts import brief as texts
 from dsh_hooks.texts.history import WARNING
 from dsh_hooks.transcripts.homes import StoredSession
-from dsh_realms.config import Settings
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal, Settings
 
 RUNNING_ROOM_FACTOR = 4
 """The running turn's request may take this many times `briefMaxChars`, on top of the rest."""

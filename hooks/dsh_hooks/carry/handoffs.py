@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from dsh_hooks.notebook import Handoff, Note, Notebook
-from dsh_realms.paths import MAX_ESCAPED_ID, escape_id, unescape_id
+from dsh_realms import MAX_ESCAPED_ID, escape_id, unescape_id
 
 _OPENING = re.compile(rf"handoff ([0-9a-f]{{16}}) from ([A-Za-z0-9._~-]{{1,{MAX_ESCAPED_ID}}})\]")
 _MOST_IN_A_MESSAGE = 20

@@ -9,7 +9,7 @@ from dsh_hooks.carry import handoffs, ledger
 from dsh_hooks.carry.handoffs import Mention
 from dsh_hooks.transcripts.log import Event, LogReader, event_text
 from dsh_hooks.transcripts.text import source_of
-from dsh_realms.services import Compacted
+from dsh_realms import Compacted
 
 _TYPES = frozenset(
     [*ledger.TYPES, "user/message", "turn/start", "turn/end", "session/end-seed"]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from dsh_hooks.transcripts.homes import StoredSession, find_session, root_of
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 
 class Scope:

@@ -10,7 +10,7 @@ from dsh_hooks.carry.handoffs import chain_of, enclose
 from dsh_hooks.notebook import Handoff, Note, Notebook, Pages, Source
 from dsh_hooks.quoting import quote, spell_call
 from dsh_hooks.texts import handoff as texts
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 MAX_TASK_CHARS = 16_000
 _MOST_FOR_THE_BRIEF, _MOST_FOR_THE_REQUEST = 16_000, 12_000

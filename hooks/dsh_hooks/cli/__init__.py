@@ -12,8 +12,7 @@ from collections.abc import Sequence
 
 from dsh_hooks import __version__
 from dsh_hooks.cli.output import complain
-from dsh_realms.errors import Refusal
-from dsh_realms.paths import find_home
+from dsh_realms import Refusal, find_home
 
 COMMANDS = {
     "demo": "watch a task run through a window, with no key and no network",

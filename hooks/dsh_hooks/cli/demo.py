@@ -13,7 +13,7 @@ from rich.text import Text
 from dsh_hooks.demo import hosts, task
 from dsh_hooks.quoting import spell_call
 from dsh_hooks.tokens import estimate
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 from dsh_realms.testing import ModelRequest, Reply, ScriptedModel
 
 _OURS = re.compile(

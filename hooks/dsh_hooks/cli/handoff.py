@@ -9,7 +9,7 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.notes import typed_text
 from dsh_hooks.cli.output import complain, say, say_json
 from dsh_hooks.configured import config_of, current_plan, notebook_of
-from dsh_realms.clock import Clock
+from dsh_realms import Clock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,8 @@ import msgspec
 
 from dsh_hooks.cli.output import say, say_json
 from dsh_hooks.configured import current_plan
-from dsh_realms import Compaction, Limit, Limits, Models, Sessions, open_runtime
-from dsh_realms.hosts.dsh.board import read_board
-from dsh_realms.loader import Plan
+from dsh_realms import Compaction, Limit, Limits, Models, Plan, Sessions, open_runtime
+from dsh_realms.hosts.dsh.status_file import read_status_files
 
 _FROM_CONFIG = "No DSH is running these hooks. This is what the config gives where DSH has its engine at root."
 _OFF = "dsh-hooks is turned off (enabled = false), so DSH loads none of these hooks."
@@ -21,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    hosts: list[dict[str, Any]] = [{"pid": each.pid, "realms": each.realms} for each in read_board(args.home)]
+    hosts: list[dict[str, Any]] = [{"pid": each.pid, "realms": each.realms} for each in read_status_files(args.home)]
     settings = None
     if not hosts:
         plan = current_plan(args.home)

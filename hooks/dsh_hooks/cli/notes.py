@@ -9,8 +9,7 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, say, say_json
 from dsh_hooks.configured import current_plan, notebook_of
 from dsh_hooks.notebook import MAX_NOTE_CHARS, Note
-from dsh_realms.clock import Clock
-from dsh_realms.errors import Refusal
+from dsh_realms import Clock, Refusal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

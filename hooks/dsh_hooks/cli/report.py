@@ -7,8 +7,7 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, say
 from dsh_hooks.report.page import render
 from dsh_hooks.report.survey import survey
-from dsh_realms.errors import Refusal
-from dsh_realms.files import write_atomically
+from dsh_realms import Refusal, write_atomically
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from dsh_hooks.cli.output import complain, say, say_json
 from dsh_hooks.configured import config_of, current_plan, notebook_of
 from dsh_hooks.notebook import Note
 from dsh_hooks.resets.requests import post_request, rollover_flags
-from dsh_realms.clock import Clock
+from dsh_realms import Clock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

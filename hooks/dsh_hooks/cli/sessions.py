@@ -8,7 +8,7 @@ from dsh_hooks.cli.output import complain, printable, say, say_json
 from dsh_hooks.recall.cache import cache_root, sweep
 from dsh_hooks.transcripts.homes import StoredSession
 from dsh_hooks.transcripts.log import LogReader
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 _OPENING = 100
 """DSH titles a session at its first prompt, so only this many events are read for the title."""

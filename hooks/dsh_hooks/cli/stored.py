@@ -13,8 +13,7 @@ from dsh_hooks.cli.output import printable
 from dsh_hooks.recall.index import Entry
 from dsh_hooks.recall.library import Library
 from dsh_hooks.transcripts.homes import StoredSession, list_sessions, resolve_session
-from dsh_realms.errors import Refusal
-from dsh_realms.paths import state_dir
+from dsh_realms import Refusal, state_dir
 
 MATCH, HEADING = "1;31", "36"
 _PATIENCE = 0.3

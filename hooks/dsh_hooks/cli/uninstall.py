@@ -4,7 +4,7 @@ import argparse
 
 from dsh_hooks.cli.output import complain, say
 from dsh_hooks.setup import uninstall
-from dsh_realms.paths import state_dir
+from dsh_realms import state_dir
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,8 +10,7 @@ from dsh_hooks.configured import config_of, current_plan
 from dsh_hooks.narrowing import Choices, WindowConfig, means_default, window_flags
 from dsh_hooks.texts import window as texts
 from dsh_hooks.transcripts.homes import find_session, list_sessions
-from dsh_realms.errors import Refusal
-from dsh_realms.sizes import parse_size
+from dsh_realms import Refusal, parse_size
 
 _GENERATED_ID = re.compile(r"(?:session-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SHORTEST_START = 6

@@ -6,8 +6,7 @@ from pathlib import Path
 from dsh_hooks.demo import task
 from dsh_hooks.setup import install
 from dsh_hooks.suite import SUITE
-from dsh_realms import testing
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal, testing
 
 
 def on_dsh(home: Path, workspace: Path, model: testing.ScriptedModel) -> str:

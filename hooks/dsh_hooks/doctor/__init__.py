@@ -8,7 +8,7 @@ from dsh_hooks.doctor import home as local
 from dsh_hooks.doctor import host, row
 from dsh_hooks.doctor.findings import Finding, failed
 from dsh_hooks.setup.mounts import Mount
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 __all__ = ["Finding", "examine"]
 

@@ -22,10 +22,7 @@ from dsh_hooks.suite import SUITE
 from dsh_hooks.tokens.vocabulary import load
 from dsh_hooks.transcripts.homes import find_session, newest_transcript
 from dsh_hooks.transcripts.log import LogReader
-from dsh_realms.config import config_path, configured_path
-from dsh_realms.errors import Refusal
-from dsh_realms.loader import Plan, load_plan
-from dsh_realms.paths import state_dir
+from dsh_realms import Plan, Refusal, config_path, configured_path, load_plan, state_dir
 
 
 def check_config(home: Path, profile: str | None) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from dsh_hooks.doctor.findings import Finding, failed, last_line, ok, warning
 from dsh_hooks.doctor.row import START_SECONDS, plugin_of, python_of
 from dsh_hooks.doctor.trial import try_features
 from dsh_hooks.setup.mounts import Mount
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 from dsh_realms.testing.launch import bundled_command
 
 SUPPORTED = "0.2.1-rc.2 or a later 0.2"

@@ -13,7 +13,7 @@ from dsh_hooks.setup.mounts import Mount, find_mount, rivals
 from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import patch_path, profiles, read_patches
 from dsh_hooks.setup.rows import settings
-from dsh_realms.paths import find_home
+from dsh_realms import find_home
 
 START_SECONDS = 30
 

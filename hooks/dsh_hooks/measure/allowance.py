@@ -4,8 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dsh_realms.events import Engine, Model
-from dsh_realms.services import Limit
+from dsh_realms import Engine, Limit, Model
 
 BANDS = 10
 _BAND_WITHOUT_WINDOW = 50_000

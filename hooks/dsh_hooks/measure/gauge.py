@@ -12,8 +12,7 @@ import msgspec
 
 from dsh_hooks.transcripts.events import Event
 from dsh_hooks.transcripts.text import call_text, event_text, message_of, source_of
-from dsh_realms.events import ORIGIN, SessionEvent
-from dsh_realms.services import Snapshot
+from dsh_realms import ORIGIN, SessionEvent, Snapshot
 
 FRAMING = 4
 """Tokens that a chat template spends on a message."""

@@ -4,7 +4,7 @@ from dsh_hooks.measure.allowance import Reading
 from dsh_hooks.notebook import Note
 from dsh_hooks.texts import Language
 from dsh_hooks.texts import budget as texts
-from dsh_realms.events import Session
+from dsh_realms import Session
 
 _CHECKPOINT_SHOWN = 2_000
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from dsh_hooks.measure.gauge import LOGGED_TYPES
 from dsh_hooks.transcripts.log import Event, LogReader, Surface
-from dsh_realms.events import SessionEvent
-from dsh_realms.services import Snapshot
+from dsh_realms import SessionEvent, Snapshot
 
 
 def live_event(session_id: str, event: Event) -> SessionEvent:

@@ -18,7 +18,7 @@ import msgspec
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 
 from dsh_hooks import __version__
-from dsh_realms.paths import private_dir, state_dir
+from dsh_realms import private_dir, state_dir
 
 _FORMAT = 1
 _EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())

@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 MAX_QUERY = 2000
 

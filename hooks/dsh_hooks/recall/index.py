@@ -22,7 +22,7 @@ from dsh_hooks.recall.kinds import Kind, Originals
 from dsh_hooks.transcripts.events import Event, decode_events
 from dsh_hooks.transcripts.frames import MIB, Bookmark, read_chunks
 from dsh_hooks.transcripts.text import call_text, event_text
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 SEGMENT = 512 * 1024
 MAX_MEMORY = 512 * MIB

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 PRODUCT = "dsh-hooks"
 ROLES = {

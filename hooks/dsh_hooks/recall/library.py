@@ -10,7 +10,7 @@ from dsh_hooks.recall.cache import Cache, StaleError, cache_root, sweep
 from dsh_hooks.recall.index import Index, Progress
 from dsh_hooks.recall.kinds import Originals
 from dsh_hooks.transcripts.frames import MIB
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 MAX_IDLE = 32 * MIB
 

@@ -10,7 +10,7 @@ from dsh_hooks.recall.index import Entry, Index, Progress
 from dsh_hooks.recall.kinds import Originals
 from dsh_hooks.recall.library import Library
 from dsh_hooks.transcripts.homes import StoredSession
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 _SPILL = re.compile(
     r"Full formatted result stored at: ([^\n]{1,1000}?)\. [A-Z]|\[output truncated; full output: ([^\n\]]{1,1000})\]"

@@ -12,7 +12,7 @@ from dsh_hooks.recall.index import Entry, Index
 from dsh_hooks.recall.kinds import parse_types
 from dsh_hooks.recall.library import Library
 from dsh_hooks.transcripts.homes import StoredSession
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 _BEFORE, _AFTER, _LONGEST_MATCH = 60, 100, 200
 

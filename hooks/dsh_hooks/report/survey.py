@@ -14,8 +14,7 @@ from dsh_hooks.report.timeline import TYPES, Timeline
 from dsh_hooks.report.waiting import waiting_requests
 from dsh_hooks.transcripts.homes import StoredSession
 from dsh_hooks.transcripts.log import LogReader
-from dsh_realms.errors import Refusal
-from dsh_realms.paths import state_dir
+from dsh_realms import Refusal, state_dir
 
 
 @dataclass

@@ -9,9 +9,7 @@ from typing import Any, get_args
 
 from dsh_hooks.measure.allowance import allowance
 from dsh_hooks.texts import budget as texts
-from dsh_realms.events import Engine, Model
-from dsh_realms.language import Language
-from dsh_realms.services import Limit
+from dsh_realms import Engine, Language, Limit, Model
 
 _STATED = re.compile(
     "|".join(

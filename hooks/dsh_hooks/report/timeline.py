@@ -12,7 +12,7 @@ from dsh_hooks.report.threshold import Threshold
 from dsh_hooks.tokens import estimate
 from dsh_hooks.transcripts.log import Event, Header
 from dsh_hooks.transcripts.text import call_text, event_text, message_of, source_of
-from dsh_realms.events import ORIGIN
+from dsh_realms import ORIGIN
 
 TYPES = frozenset({*LOGGED_TYPES, "request/context", "compaction/end", "session/title", "session/end-seed"})
 

@@ -8,7 +8,7 @@ from typing import Literal
 from dsh_hooks.narrowing import window_flags
 from dsh_hooks.report.records import Waiting
 from dsh_hooks.resets.requests import is_persons, rollover_flags
-from dsh_realms.flags import Flags
+from dsh_realms import Flags
 
 
 def waiting_requests(home: Path) -> list[Waiting]:

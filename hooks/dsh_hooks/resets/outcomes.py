@@ -9,8 +9,7 @@ from dsh_hooks.measure.gauge import Gauge
 from dsh_hooks.notebook import Note, Notebook
 from dsh_hooks.texts import Text
 from dsh_hooks.texts import rollover as texts
-from dsh_realms import Compacted, Context, Settings
-from dsh_realms.flags import Claim
+from dsh_realms import Claim, Compacted, Context, Settings
 
 TAG = "new-window"
 

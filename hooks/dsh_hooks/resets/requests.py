@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from dsh_realms.flags import Flag, Flags
-from dsh_realms.paths import state_dir
+from dsh_realms import Flag, Flags, state_dir
 
 Asker = Literal["model", "user"]
 

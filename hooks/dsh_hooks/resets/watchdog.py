@@ -11,8 +11,7 @@ from dsh_hooks.resets.outcomes import Outcome, Outcomes, done, outcome
 from dsh_hooks.resets.requests import is_persons
 from dsh_hooks.texts import rollover as texts
 from dsh_hooks.transcripts.homes import find_session
-from dsh_realms import Context, HostError, Refusal, Session, Sessions
-from dsh_realms.flags import Claim, Flag, Flags
+from dsh_realms import Claim, Context, Flag, Flags, HostError, Refusal, Session, Sessions
 
 _COMPLAINTS_KEPT = 100
 

@@ -13,8 +13,7 @@ import dsh_realms
 from dsh_hooks.setup.mounts import find_mount, named_rows, rivals
 from dsh_hooks.setup.patchfile import edit, patch_path, profiles, read_patches
 from dsh_hooks.setup.rows import PLUGIN_FILE, inserted, is_main, is_ours, repointed, settings, with_row, without_row
-from dsh_realms.errors import Refusal
-from dsh_realms.paths import private_dir, state_dir
+from dsh_realms import Refusal, private_dir, state_dir
 
 PLUGIN = Path(dsh_realms.__file__).absolute().parent.parent / PLUGIN_FILE
 LOCK_SECONDS = 30

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import patch_path, profiles, read_patches
 from dsh_hooks.setup.rows import Row, inserted, is_main, is_ours, settings
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 PREDECESSORS = {
     "dsh-context-budget": "the model would get two sets of context tools and two budget lines",

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from dsh_hooks.setup.parsing import parse
 from dsh_hooks.setup.rows import Row
-from dsh_realms.errors import Refusal
-from dsh_realms.files import write_atomically
+from dsh_realms import Refusal, write_atomically
 
 MAX_BYTES = 1024 * 1024
 SHIPPED_PROFILES = ("acp", "headless", "sdk", "sdk-minimal", "web")

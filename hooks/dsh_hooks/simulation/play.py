@@ -11,7 +11,7 @@ from typing import TypeVar
 from dsh_hooks.resets.requests import post_request, rollover_flags
 from dsh_hooks.simulation.scenario import Event, Move, Scenario
 from dsh_hooks.suite import SUITE
-from dsh_realms.events import ROOT
+from dsh_realms import ROOT
 from dsh_realms.testing import FakeClock, Reply, ScriptedModel, Sim, call
 
 T = TypeVar("T")

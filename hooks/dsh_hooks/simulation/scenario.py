@@ -6,9 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from dsh_realms import ConfigError, Refusal, Size
-from dsh_realms.config import read_toml
-from dsh_realms.values import build, read_fields, unknown_key
+from dsh_realms import ConfigError, Refusal, Size, build, read_fields, read_toml, unknown_key
 
 Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 Move = Literal["work", "wait", "note", "new_window", "new_window_bare", "overflow", "error"]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from dsh_hooks.configured import notebook_of
 from dsh_hooks.simulation.play import START, Play
-from dsh_realms.events import ORIGIN
+from dsh_realms import ORIGIN
 
 _LONGEST = 110
 _INJECTED = {

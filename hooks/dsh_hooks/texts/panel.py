@@ -1,7 +1,7 @@
 """What the user reads from `/context` and `/new-window`."""
 
 from dsh_hooks.overview import Overview, one_line
-from dsh_realms.language import Language, Text
+from dsh_realms import Language, Text
 
 CONTEXT = Text("Show what fills this session's context window", "查看本会话上下文窗口的占用情况")
 NEW_WINDOW = Text("Open a new context window at the next step", "在下一步开启新的上下文窗口")

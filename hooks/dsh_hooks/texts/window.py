@@ -1,7 +1,7 @@
 """What the user is told about a session's window."""
 
 from dsh_hooks.measure.allowance import Allowance
-from dsh_realms.language import Language, Text
+from dsh_realms import Language, Text
 
 COMMAND = Text("Show or set this session's context window", "查看或设置本会话的上下文窗口")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 MAX_FILE_BYTES = 64 * 2**20
 """DeepSeek's file has 6 MB."""

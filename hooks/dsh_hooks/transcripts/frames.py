@@ -12,7 +12,7 @@ from typing import BinaryIO
 import msgspec
 import zstandard
 
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 MIB = 1 << 20
 MAX_LINE = 32 * MIB

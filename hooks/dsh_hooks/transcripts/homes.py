@@ -7,8 +7,7 @@ from pathlib import Path
 import msgspec
 
 from dsh_hooks.transcripts.log import Header, read_header
-from dsh_realms.errors import Refusal
-from dsh_realms.paths import escape_id, unescape_id
+from dsh_realms import Refusal, escape_id, unescape_id
 
 _TRANSCRIPT = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
 _CANDIDATES_SHOWN = 8

@@ -10,7 +10,7 @@ import msgspec
 from dsh_hooks.transcripts.events import UNREADABLE, Event, Surface, decode_events, mend, note_mended
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.text import event_text
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal
 
 __all__ = ["Event", "Header", "LogReader", "Surface", "event_text", "read_header"]
 

@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dsh_realms.hosts.sim.host import Sim
     from dsh_realms.testing.clock import FakeClock
     from dsh_realms.testing.dsh import Dsh, run_headless
     from dsh_realms.testing.model import Call, ModelRequest, Reply, ScriptedModel, call, say
     from dsh_realms.testing.process import DshError
+    from dsh_realms.testing.sim.host import Sim
     from dsh_realms.testing.turn import Turn
     from dsh_realms.testing.web import WebDsh
 
@@ -24,7 +24,7 @@ _MODULES = {
     "Dsh": ".dsh",
     "DshError": ".process",
     "FakeClock": ".clock",
-    "Sim": "..hosts.sim.host",
+    "Sim": ".sim.host",
     "Turn": ".turn",
     "WebDsh": ".web",
     "run_headless": ".dsh",

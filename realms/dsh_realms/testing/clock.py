@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from dsh_realms.clock import Clock
+from dsh_realms.core.clock import Clock
 
 T = TypeVar("T")
 

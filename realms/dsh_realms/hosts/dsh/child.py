@@ -10,15 +10,15 @@ import anyio
 import msgspec
 from anyio.abc import TaskStatus
 
+from dsh_realms.core.loader import Plan, Suite, load_plan
+from dsh_realms.core.runtime import open_runtime
 from dsh_realms.errors import Refusal
-from dsh_realms.hosts.dsh.board import Board
 from dsh_realms.hosts.dsh.host import DshHost
 from dsh_realms.hosts.dsh.peer import Incoming, Peer, Report
 from dsh_realms.hosts.dsh.pipe import PING, Pipe
-from dsh_realms.loader import Plan, Suite, load_plan
-from dsh_realms.paths import find_home
-from dsh_realms.runtime import open_runtime
+from dsh_realms.hosts.dsh.status_file import StatusFile
 from dsh_realms.services import Limit
+from dsh_realms.storage.paths import find_home
 
 _SKIP_AFTER_BLOCKING = 2
 _LAST_WORDS_SECONDS = 1
@@ -70,7 +70,7 @@ class _Child:
         self._host.absorb(report)
 
     async def _settle(self, session_id: str) -> None:
-        await self._host.runtime.feed.settle(session_id)
+        await self._host.runtime.event_queue.settle(session_id)
 
     async def _serve(self, message: Incoming) -> object:
         if message.method != "initialize":
@@ -92,20 +92,20 @@ class _Child:
     async def _live(self, plan: Plan, limits: dict[str, Limit], *, task_status: TaskStatus[object]) -> None:
         async with open_runtime(plan, log=_log) as runtime:
             self._host = DshHost(runtime, self._peer, limits)
-            board = Board(plan.home, runtime.log)
+            status_file = StatusFile(plan.home, runtime.log)
 
             def changed() -> None:
                 self._peer.notify("manifest", **self._host.manifest())
-                board.post(runtime.describe())
+                status_file.post(runtime.describe())
 
             runtime.on_change = changed
             task_status.started(self._host.manifest())
-            board.post(runtime.describe())
+            status_file.post(runtime.describe())
             gc.freeze()
             try:
                 await anyio.sleep_forever()
             finally:
-                board.clear()
+                status_file.clear()
 
 
 def _log(text: str) -> None:

@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
+from dsh_realms.core.runtime import Runtime
 from dsh_realms.events import CallOptions, CompactionEnd, Message, PreStep, Request, Retry, Session, SessionEvent, Step
 from dsh_realms.hosts.dsh.peer import Incoming, Peer, Report
 from dsh_realms.hosts.dsh.proxies import DshCompaction, DshLimits, DshModels, DshSessions
-from dsh_realms.runtime import Runtime
 from dsh_realms.services import Compaction, Limit, Limits, Models, Sessions
 
 
@@ -39,9 +39,9 @@ class DshHost:
             {CompactionEnd.name} if wanted(CompactionEnd) else set()
         )
         return {
-            "tools": self.runtime.desk.listed("tool"),
-            "commands": self.runtime.desk.listed("command"),
-            "routes": sorted({route["name"].partition(" ")[2] for route in self.runtime.desk.listed("route")}),
+            "tools": self.runtime.endpoints.listed("tool"),
+            "commands": self.runtime.endpoints.listed("command"),
+            "routes": sorted({route["name"].partition(" ")[2] for route in self.runtime.endpoints.listed("route")}),
             "events": [event.name for event in (PreStep, Retry, Request) if wanted(event)],
             "logged": None if None in logged else sorted(named),
         }
@@ -51,7 +51,7 @@ class DshHost:
         self.runtime.enter(session)
         if realm is not None and Compaction.service_name not in self.runtime.realm(realm).services:
             self.runtime.provide(Compaction, DshCompaction(self._peer, realm), realm=realm)
-        self.runtime.feed.push(session.id, report.events)
+        self.runtime.event_queue.push(session.id, report.events)
 
     async def serve(self, message: Incoming) -> object:
         if message.method == "route":

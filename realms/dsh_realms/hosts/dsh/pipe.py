@@ -7,8 +7,8 @@ import threading
 import time
 from collections.abc import Callable
 
-from dsh_realms.loader import importing
-from dsh_realms.supervisor import running
+from dsh_realms.core.loader import importing
+from dsh_realms.core.supervisor import running
 
 MAX_MESSAGE_BYTES = 64 << 20
 PING = b'{"jsonrpc":"2.0","method":"ping"}\n'

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dsh_realms.deadline import uncharged
+from dsh_realms.core.deadline import uncharged
 from dsh_realms.events import Model, Session
 from dsh_realms.hosts.dsh.peer import Peer
 from dsh_realms.services import Compacted, Limit, Snapshot

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from dsh_realms.core.runtime import Runtime
 from dsh_realms.events import ROOT
-from dsh_realms.runtime import Runtime
 
 
 class WebRequest(msgspec.Struct, rename="camel"):
@@ -52,7 +52,7 @@ def _is_loopback(address: str) -> bool:
 async def respond(runtime: Runtime, request: WebRequest) -> WebResponse:
     routes = {
         route["name"].partition(" ")[0]: route
-        for route in runtime.desk.listed("route")
+        for route in runtime.endpoints.listed("route")
         if route["name"].partition(" ")[2] == request.path
     }
     open_to_locals = all(route["local"] for route in routes.values())
@@ -69,7 +69,7 @@ async def respond(runtime: Runtime, request: WebRequest) -> WebResponse:
             given = msgspec.json.decode(request.body.removeprefix("\ufeff"))
         except (ValueError, RecursionError) as error:
             return _error(400, f"The body is not JSON: {error}")
-    answer = await runtime.desk.call("route", routes[request.method]["name"], runtime.realm(ROOT), given)
+    answer = await runtime.endpoints.call("route", routes[request.method]["name"], runtime.realm(ROOT), given)
     return _error(400, answer.value) if answer.error else WebResponse(200, {"ok": True, **answer.value})
 
 

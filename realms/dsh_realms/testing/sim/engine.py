@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from dsh_realms.clock import Clock
+from dsh_realms.core.clock import Clock
 from dsh_realms.errors import HostError, NotSmaller
 from dsh_realms.events import ORIGIN, Engine
-from dsh_realms.hosts.sim.log import SessionLog
-from dsh_realms.hosts.sim.messages import Json, price, request_body, text_message
 from dsh_realms.services import Compacted
 from dsh_realms.testing.model import ModelRequest, ScriptedModel
+from dsh_realms.testing.sim.log import SessionLog
+from dsh_realms.testing.sim.messages import Json, price, request_body, text_message
 
 _LEAD_IN = (
     "Earlier messages were taken out of view to make room, and the summary below stands in for them. Take what it says "

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from dsh_realms.clock import Clock
+from dsh_realms.core.clock import Clock
 from dsh_realms.events import SessionEvent
-from dsh_realms.hosts.sim.messages import Json, price, quarter, spell
-from dsh_realms.paths import escape_id
 from dsh_realms.services import Snapshot
+from dsh_realms.storage.paths import escape_id
+from dsh_realms.testing.sim.messages import Json, price, quarter, spell
 
 
 class SessionLog:

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from dsh_realms.files import lock, sync_dir, write_atomically
-from dsh_realms.paths import escape_id, unescape_id
+from dsh_realms.storage.files import lock, sync_dir, write_atomically
+from dsh_realms.storage.paths import escape_id, unescape_id
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, cast
 
 import anyio
 
-from dsh_realms.bus import Bus
-from dsh_realms.clock import Clock
-from dsh_realms.config import HookConfig, Settings
-from dsh_realms.deadline import uncharged
+from dsh_realms.config.settings import HookConfig, Settings
+from dsh_realms.core.bus import Bus
+from dsh_realms.core.clock import Clock
+from dsh_realms.core.deadline import uncharged
+from dsh_realms.core.loader import takes
+from dsh_realms.core.offers import Kind, Offer, argument_type, schema_of
+from dsh_realms.core.realm import Hook, Undo
+from dsh_realms.core.supervisor import Handler
 from dsh_realms.events import Event, Middleware, Session, SessionEvent
-from dsh_realms.loader import takes
-from dsh_realms.offers import Kind, Offer, argument_type, schema_of
-from dsh_realms.realm import Hook, Undo
-from dsh_realms.supervisor import Handler
 
 if TYPE_CHECKING:
-    from dsh_realms.runtime import Runtime
+    from dsh_realms.core.runtime import Runtime
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -90,7 +90,7 @@ class Context:
         if not takes(function, 1 if kind == "route" else 2):
             expected = {"tool": "(args, session)", "command": "(text, session)", "route": "(args)"}[kind]
             raise TypeError(f"the {kind} {name} must take {expected}")
-        self.on_unload(self._runtime.desk.add(Offer(kind, name, Handler(self._hook, function), cls, listing)))
+        self.on_unload(self._runtime.endpoints.add(Offer(kind, name, Handler(self._hook, function), cls, listing)))
         return function
 
     def every(self, seconds: float) -> Callable[[F], F]:

@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from dsh_realms.files import write_atomically
-from dsh_realms.paths import state_dir
+from dsh_realms.storage.files import write_atomically
+from dsh_realms.storage.paths import state_dir
 
 
 class Posting(msgspec.Struct):
@@ -23,7 +23,7 @@ def _folder(home: Path) -> Path:
     return state_dir(home) / "cache" / "running"
 
 
-class Board:
+class StatusFile:
     def __init__(self, home: Path, log: Callable[[str], object]) -> None:
         self._path, self._log = _folder(home) / f"{os.getpid()}.json", log
 
@@ -38,7 +38,7 @@ class Board:
             self._path.unlink()
 
 
-def read_board(home: Path) -> list[Posting]:
+def read_status_files(home: Path) -> list[Posting]:
     """The postings of children that are alive. Those of killed ones are removed."""
     import psutil
 

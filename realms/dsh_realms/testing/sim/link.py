@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
 
-from dsh_realms.deadline import uncharged
+from dsh_realms.core.deadline import uncharged
+from dsh_realms.core.loader import Plan
+from dsh_realms.core.runtime import Runtime, open_runtime
 from dsh_realms.errors import HostError
 from dsh_realms.events import Model, Session
-from dsh_realms.loader import Plan
-from dsh_realms.runtime import Runtime, open_runtime
 from dsh_realms.services import Compacted, Compaction, Limit, Limits, Models, Sessions, Snapshot
 
 if TYPE_CHECKING:
-    from dsh_realms.hosts.sim.agent import Agent
-    from dsh_realms.hosts.sim.engine import SimEngine
-    from dsh_realms.hosts.sim.host import Sim
+    from dsh_realms.testing.sim.agent import Agent
+    from dsh_realms.testing.sim.engine import SimEngine
+    from dsh_realms.testing.sim.host import Sim
 
 T = TypeVar("T")
 
@@ -67,7 +67,7 @@ class Link:
 
         async def serve() -> None:
             try:
-                await self.runtime.feed.settle(session.id)
+                await self.runtime.event_queue.settle(session.id)
                 with scope:
                     if work:
                         answers.append(await work(self.runtime, session))
@@ -91,7 +91,7 @@ class Link:
             self.runtime.provide(Compaction, _Compaction(self, realm), realm=realm)
         unsent = range(max(self._sent.get(session.id, 0), agent.handled), session.seq + 1)
         self._sent[session.id] = session.seq + 1
-        self.runtime.feed.push(session.id, map(agent.log.live, unsent))
+        self.runtime.event_queue.push(session.id, map(agent.log.live, unsent))
         return session
 
     async def call(self, agent: "Agent", work: Callable[[], Coroutine[Any, Any, T]]) -> T:
@@ -102,7 +102,7 @@ class Link:
         with uncharged():
             await asyncio.wait([task])
         self.report(agent)
-        await self.runtime.feed.settle(agent.log.id)
+        await self.runtime.event_queue.settle(agent.log.id)
         if task.cancelled():
             raise HostError("the turn was cancelled")
         return task.result()
@@ -134,7 +134,7 @@ class _Sessions:
     async def _after_report(self, agent: "Agent", answer: T) -> T:
         self._link.report(agent)
         await anyio.lowlevel.checkpoint()
-        await self._link.runtime.feed.settle(agent.log.id)
+        await self._link.runtime.event_queue.settle(agent.log.id)
         return answer
 
 

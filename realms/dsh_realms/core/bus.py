@@ -11,10 +11,10 @@ import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
-from dsh_realms.deadline import uncharged
+from dsh_realms.core.deadline import uncharged
+from dsh_realms.core.realm import Realm, Undo
+from dsh_realms.core.supervisor import Handler, Supervisor
 from dsh_realms.events import Event, Middleware, Next, SessionEvent
-from dsh_realms.realm import Realm, Undo
-from dsh_realms.supervisor import Handler, Supervisor
 
 R = TypeVar("R")
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsh_realms.paths import private_dir
+from dsh_realms.storage.paths import private_dir
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from dsh_realms.errors import ConfigError
-from dsh_realms.language import Language
-from dsh_realms.paths import state_dir
+from dsh_realms.i18n import Language
+from dsh_realms.storage.paths import state_dir
 
 MAX_CONFIG_BYTES = 1 << 20
 

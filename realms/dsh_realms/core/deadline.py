@@ -7,7 +7,7 @@ from typing import Self
 
 import anyio
 
-from dsh_realms.clock import Clock
+from dsh_realms.core.clock import Clock
 
 _current: ContextVar["Deadline | None"] = ContextVar("deadline", default=None)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from dsh_realms.bus import Bus
-from dsh_realms.deadline import uncharged
+from dsh_realms.core.bus import Bus
+from dsh_realms.core.deadline import uncharged
 from dsh_realms.events import CompactionEnd, Event, SessionEvent
 
 
@@ -21,7 +21,7 @@ class _Lane:
 _draining: ContextVar[tuple[_Lane, ...]] = ContextVar("lanes being drained", default=())
 
 
-class Feed:
+class EventQueue:
     """A host calls `push` as events arrive, and awaits `settle` before it dispatches a step or returns from a service.
 
     Whoever needs the backlog gone works it off. A worker task for each session would deadlock when a pre-step

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from dsh_realms.core.loader import Suite, load_plan
+from dsh_realms.core.runtime import Runtime
 from dsh_realms.errors import HostError
 from dsh_realms.events import ROOT, Event, Model
-from dsh_realms.hosts.sim.agent import Agent
-from dsh_realms.hosts.sim.engine import SimEngine
-from dsh_realms.hosts.sim.link import Link, spawn
-from dsh_realms.hosts.sim.messages import Json
-from dsh_realms.loader import Suite, load_plan
-from dsh_realms.runtime import Runtime
 from dsh_realms.services import Limit
 from dsh_realms.testing.clock import FakeClock
 from dsh_realms.testing.model import ScriptedModel
+from dsh_realms.testing.sim.agent import Agent
+from dsh_realms.testing.sim.engine import SimEngine
+from dsh_realms.testing.sim.link import Link, spawn
+from dsh_realms.testing.sim.messages import Json
 from dsh_realms.testing.turn import Turn
 
 
@@ -172,5 +172,5 @@ class Sim:
 
     def _list_tools(self) -> None:
         known = {schema["name"] for schema in self.schemas}
-        fresh = [schema for schema in self.runtime.desk.listed("tool") if schema["name"] not in known]
+        fresh = [schema for schema in self.runtime.endpoints.listed("tool") if schema["name"] not in known]
         self.schemas = sorted([*self.schemas, *fresh], key=lambda schema: schema["name"])

@@ -2,14 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from dsh_realms import texts
+from dsh_realms.config import texts
+from dsh_realms.config.values import build, read_fields
+from dsh_realms.core.offers import Kind, Offer
+from dsh_realms.core.realm import Realm, Undo
+from dsh_realms.core.supervisor import Supervisor
 from dsh_realms.errors import Refusal
 from dsh_realms.events import Session, well_formed
-from dsh_realms.language import Language
-from dsh_realms.offers import Kind, Offer
-from dsh_realms.realm import Realm, Undo
-from dsh_realms.supervisor import Supervisor
-from dsh_realms.values import build, read_fields
+from dsh_realms.i18n import Language
 
 CALL_SECONDS = 120
 
@@ -21,7 +21,7 @@ class Answer(NamedTuple):
     error: bool = False
 
 
-class Desk:
+class Endpoints:
     def __init__(self, supervisor: Supervisor, language: Language) -> None:
         self._supervisor, self._language = supervisor, language
         self._offers: list[Offer] = []

@@ -1,6 +1,6 @@
 """What the runtime itself says about a wrong value or a failed tool. The model reads these, so both languages."""
 
-from dsh_realms.language import Text
+from dsh_realms.i18n import Text
 
 UNKNOWN_KEY = Text(
     "{key} is not known. The nearest valid key is {nearest}; all of them: {valid}.",

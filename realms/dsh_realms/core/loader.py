@@ -13,11 +13,11 @@ from typing import Any
 
 import msgspec
 
-from dsh_realms import texts
-from dsh_realms.config import HookConfig, Settings, config_path, configured_path, read_toml
+from dsh_realms.config import texts
+from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
+from dsh_realms.config.values import build, fold, read_fields, respell, unknown_key
 from dsh_realms.errors import ConfigError, Refusal
 from dsh_realms.events import ROOT
-from dsh_realms.values import build, fold, read_fields, respell, unknown_key
 
 ENTRY_POINTS = "dsh_hooks"
 _ROW = "the dsh-hooks row of cordis.patch.yml"

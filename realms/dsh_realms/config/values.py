@@ -15,10 +15,10 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from dsh_realms import texts
+from dsh_realms.config import texts
+from dsh_realms.config.sizes import parse_size
 from dsh_realms.errors import Refusal
-from dsh_realms.language import Language, Text
-from dsh_realms.sizes import parse_size
+from dsh_realms.i18n import Language, Text
 
 S = TypeVar("S", bound=msgspec.Struct)
 

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+__all__ = ["Language", "Text"]
+
 Language = Literal["en", "zh"]
 
 

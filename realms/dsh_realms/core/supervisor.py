@@ -8,10 +8,10 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from dsh_realms.clock import Clock
-from dsh_realms.deadline import Deadline
+from dsh_realms.core.clock import Clock
+from dsh_realms.core.deadline import Deadline
+from dsh_realms.core.realm import Hook
 from dsh_realms.errors import HostError, Refusal
-from dsh_realms.realm import Hook
 
 STRIKES = 3
 """Faults in a row, in one handler, after which its hook is set aside."""

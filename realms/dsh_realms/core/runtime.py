@@ -9,16 +9,16 @@ import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
-from dsh_realms.bus import Bus
-from dsh_realms.clock import Clock
-from dsh_realms.config import configured_path
-from dsh_realms.context import Context, service_name
-from dsh_realms.desk import Answer, Desk
+from dsh_realms.config.settings import configured_path
+from dsh_realms.core.bus import Bus
+from dsh_realms.core.clock import Clock
+from dsh_realms.core.context import Context, service_name
+from dsh_realms.core.endpoints import Answer, Endpoints
+from dsh_realms.core.event_queue import EventQueue
+from dsh_realms.core.loader import Plan, realm_key
+from dsh_realms.core.realm import Hook, Realm, Undo
+from dsh_realms.core.supervisor import Handler, Supervisor
 from dsh_realms.events import ROOT, Session, SessionClosed
-from dsh_realms.feed import Feed
-from dsh_realms.loader import Plan, realm_key
-from dsh_realms.realm import Hook, Realm, Undo
-from dsh_realms.supervisor import Handler, Supervisor
 
 
 def log_to_stderr(text: str) -> None:
@@ -43,7 +43,7 @@ async def open_runtime(
 
 
 class Runtime:
-    """What a host drives: it provides services, announces sessions, and dispatches on `bus` and `feed`."""
+    """What a host drives: it provides services, announces sessions, and dispatches on `bus` and `event_queue`."""
 
     def __init__(self, plan: Plan, tasks: TaskGroup, clock: Clock, log: Callable[[str], object]) -> None:
         self.plan, self.tasks, self.clock, self.log = plan, tasks, clock, log
@@ -52,18 +52,28 @@ class Runtime:
         self.sessions: dict[str, Session] = {}
         self.supervisor = Supervisor(clock, log, lambda: self.on_change())
         self.bus = Bus(self.supervisor, tasks, self.realm_of, plan.settings.hook_timeout_seconds)
-        self.feed = Feed(self.bus)
-        self.desk = Desk(self.supervisor, plan.settings.language)
+        self.event_queue = EventQueue(self.bus)
+        self.endpoints = Endpoints(self.supervisor, plan.settings.language)
         self._realms: dict[str, Realm] = {}
         self._loaded: list[Hook] = []
         self._busy = False
         if plan.settings.trace:
-            from dsh_realms.trace import Trace
+            from dsh_realms.core.trace import Trace
 
             self.supervisor.trace = Trace(configured_path(plan.home, plan.settings.trace), log)
         # Realms that the config names open now, so that the tool list is whole before the first request.
         for name in (ROOT, *map(realm_key, plan.settings.realms)):
             self.realm(name)
+
+    @property
+    def desk(self) -> Endpoints:
+        """Another name for `endpoints`, which released programs use."""
+        return self.endpoints
+
+    @property
+    def feed(self) -> EventQueue:
+        """Another name for `event_queue`, which released programs use."""
+        return self.event_queue
 
     def realm(self, name: str) -> Realm:
         """The realm of that name, opened if it is new."""
@@ -106,16 +116,16 @@ class Runtime:
 
     async def leave(self, session_id: str) -> None:
         session = self.sessions.get(session_id)
-        self.feed.push(session_id, [SessionClosed(session_id=session_id)])
-        await self.feed.settle(session_id)
+        self.event_queue.push(session_id, [SessionClosed(session_id=session_id)])
+        await self.event_queue.settle(session_id)
         if session and self.sessions.get(session_id) is session:  # unless it was resumed meanwhile
             del self.sessions[session_id]
 
     async def call_tool(self, name: str, arguments: object, session: Session) -> Answer:
-        return await self.desk.call("tool", name, self.realm(session.realm), arguments, session)
+        return await self.endpoints.call("tool", name, self.realm(session.realm), arguments, session)
 
     async def call_command(self, name: str, text: str, session: Session) -> Answer:
-        return await self.desk.call("command", name, self.realm(session.realm), text, session)
+        return await self.endpoints.call("command", name, self.realm(session.realm), text, session)
 
     def describe(self) -> list[dict[str, Any]]:
         """The realm tree as plain data: each hook's state, the reason for it, and its place in each event's order."""

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from dsh_realms.core.runtime import Runtime
 from dsh_realms.errors import HostError
 from dsh_realms.events import ORIGIN, ROOT, CallOptions, Message, Model, PreStep, Request, Retry, Section, Session, Step
-from dsh_realms.hosts.sim.engine import SimEngine
-from dsh_realms.hosts.sim.link import spawn
-from dsh_realms.hosts.sim.log import SessionLog
-from dsh_realms.hosts.sim.messages import (
+from dsh_realms.services import Limit
+from dsh_realms.testing.model import Answer, ModelRequest
+from dsh_realms.testing.sim.engine import SimEngine
+from dsh_realms.testing.sim.link import spawn
+from dsh_realms.testing.sim.log import SessionLog
+from dsh_realms.testing.sim.messages import (
     Json,
     assistant_message,
     request_body,
@@ -24,12 +27,9 @@ from dsh_realms.hosts.sim.messages import (
     text_message,
     text_of,
 )
-from dsh_realms.runtime import Runtime
-from dsh_realms.services import Limit
-from dsh_realms.testing.model import Answer, ModelRequest
 
 if TYPE_CHECKING:
-    from dsh_realms.hosts.sim.host import Sim
+    from dsh_realms.testing.sim.host import Sim
 
 T = TypeVar("T")
 

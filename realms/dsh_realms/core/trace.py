@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_realms.paths import private_dir
-from dsh_realms.supervisor import Span
+from dsh_realms.core.supervisor import Span
+from dsh_realms.storage.paths import private_dir
 
 MAX_TRACE_BYTES = 64 << 20
 """Past this the file is renamed to `<name>.1`, over the one before."""

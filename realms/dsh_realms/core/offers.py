@@ -8,7 +8,7 @@ from typing import Any, Literal, get_type_hints
 
 import msgspec
 
-from dsh_realms.supervisor import Handler
+from dsh_realms.core.supervisor import Handler
 
 Kind = Literal["tool", "command", "route"]
 

@@ -1,0 +1,20 @@
+"""Files that outlive a process: where they lie, how they are written and locked, and flags."""
+
+from dsh_realms.storage.files import lock, sync_dir, write_atomically
+from dsh_realms.storage.flags import Claim, Flag, Flags
+from dsh_realms.storage.paths import MAX_ESCAPED_ID, escape_id, find_home, private_dir, state_dir, unescape_id
+
+__all__ = [
+    "MAX_ESCAPED_ID",
+    "Claim",
+    "Flag",
+    "Flags",
+    "escape_id",
+    "find_home",
+    "lock",
+    "private_dir",
+    "state_dir",
+    "sync_dir",
+    "unescape_id",
+    "write_atomically",
+]
