@@ -1,23 +1,5 @@
-"""In each realm that has an engine: take a session's request at its next step, and open the new window."""
+"""The consumer of rollover requests, under the module name that released configs use."""
 
-from dsh_hooks.meter import Meter
-from dsh_hooks.resets.resetter import Resetter
-from dsh_hooks.rollover import Rollover
-from dsh_realms import Context, HookConfig, Next, PreStep, Step
+from dsh_hooks.rollover.consumer import apply, each_realm, inject
 
-inject = ("compaction", "rollover", "meter")
-each_realm = True
-
-
-def apply(ctx: Context, config: HookConfig) -> None:
-    rollover, meter, resetter = ctx.service(Rollover), ctx.service(Meter), Resetter(ctx)
-    ctx.on_unload(rollover.attend(ctx.serves))
-
-    @ctx.on(PreStep)
-    async def consume(event: PreStep, next: Next[Step]) -> Step:
-        """Before `next`: that is where DSH puts AGENTS.md back, if it has just left the window."""
-        if claim := await rollover.claim(event.session):
-            with claim:
-                result = await resetter.on_request(event.session, with_checkpoint=claim.flag.get("checkpoint") is True)
-                await rollover.outcomes.settle(claim, result, (await meter.gauge(event.session)).compactions)
-        return await next()
+__all__ = ["apply", "each_realm", "inject"]

@@ -2,20 +2,20 @@
 
 from dsh_realms import Suite
 
-_HOOKS = (
-    "meter",
-    "archive",
-    "notes",
-    "history",
-    "budget",
-    "brief",
-    "handoff",
-    "rollover",
-    "rollover_consumer",
-    "window",
-    "window_guard",
-    "panel",
-)
+_HOOKS = {
+    "meter": "dsh_hooks.meter",
+    "archive": "dsh_hooks.archive",
+    "notes": "dsh_hooks.notes",
+    "history": "dsh_hooks.history",
+    "budget": "dsh_hooks.budget",
+    "brief": "dsh_hooks.brief",
+    "handoff": "dsh_hooks.handoff",
+    "rollover": "dsh_hooks.rollover",
+    "rollover_consumer": "dsh_hooks.rollover.consumer",
+    "window": "dsh_hooks.window",
+    "window_guard": "dsh_hooks.window.guard",
+    "panel": "dsh_hooks.panel",
+}
 _ROW_KEYS = {
     "injectBudgetLine": "budget",
     "reminderRemainingPct": "budget",
@@ -24,4 +24,4 @@ _ROW_KEYS = {
     **dict.fromkeys(("presets", "completionRatio", "headroomTokens", "minimumWindow"), "window"),
 }
 
-SUITE = Suite({name: f"dsh_hooks.{name}" for name in _HOOKS}, _ROW_KEYS)
+SUITE = Suite(_HOOKS, _ROW_KEYS)

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from dsh_hooks.transcripts.homes import find_session
+from dsh_hooks.archive.homes import find_session
 from dsh_realms import HostError
 from dsh_realms.testing import DshError, Reply, call, say
 

@@ -1,7 +1,7 @@
 import pytest
 
-from dsh_hooks.measure.allowance import Reading, allowance
-from dsh_hooks.measure.lines import budget_line
+from dsh_hooks.budget.lines import budget_line
+from dsh_hooks.meter.threshold import Reading, allowance
 from dsh_realms import Engine, Limit, Model
 
 FLASH = Model("deepseek", "flash", 1_000_000, 256_000)

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from dsh_hooks.carry import handoffs
-from dsh_hooks.carry.compose import Brief
-from dsh_hooks.carry.journal import MAX_EARLIER, Journal
-from dsh_hooks.notebook import Note, Pages
+from dsh_hooks.brief.compose import Brief
+from dsh_hooks.brief.digest import MAX_EARLIER, Journal
+from dsh_hooks.notes import handoffs
+from dsh_hooks.notes.notebook import Note, Pages
 from dsh_hooks.transcripts.log import Event
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None, phases=[Phase.generate])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_hooks.measure.gauge import FRAMING, Gauge
-from dsh_hooks.measure.stored import live_event, snapshot_of
+from dsh_hooks.meter.stored import live_event, snapshot_of
+from dsh_hooks.meter.usage import FRAMING, Gauge
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts.log import LogReader
 from dsh_realms import Engine, HostError, Model, Session, Sessions, load_plan, open_runtime

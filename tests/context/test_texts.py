@@ -3,12 +3,14 @@ import pkgutil
 import re
 from string import Formatter
 
-import dsh_hooks.texts
-from dsh_hooks.texts import Text
+import dsh_hooks
+from dsh_realms import Text
 
 
 def test_each_text_has_the_same_blanks_in_both_languages():
-    modules = [f"dsh_hooks.texts.{each.name}" for each in pkgutil.iter_modules(dsh_hooks.texts.__path__)]
+    modules = [
+        each.name for each in pkgutil.walk_packages(dsh_hooks.__path__, "dsh_hooks.") if each.name.endswith("texts")
+    ]
     values = [
         value
         for name in [*modules, "dsh_realms.config.texts"]

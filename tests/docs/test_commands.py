@@ -8,7 +8,7 @@ import shlex
 import pytest
 
 from dsh_hooks.cli import COMMANDS
-from dsh_hooks.doctor import host
+from dsh_hooks.cli.doctor import host
 from tests.docs.pages import ROOT, blocks
 from tests.support.commands import run_command
 from tests.support.logs import Log

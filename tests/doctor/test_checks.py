@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from dsh_hooks.doctor import home as local
-from dsh_hooks.doctor import host, row
-from dsh_hooks.narrowing import window_flags
-from dsh_hooks.resets.requests import rollover_flags
+from dsh_hooks.cli.doctor import home as local
+from dsh_hooks.cli.doctor import host, row
+from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.setup import install
 from dsh_hooks.setup.installing import PLUGIN
+from dsh_hooks.window.choices import window_flags
 from tests.support.logs import Log
 
 

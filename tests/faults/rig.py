@@ -6,8 +6,8 @@ from pathlib import Path
 
 import psutil
 
-from dsh_hooks.configured import current_plan, notebook_of
 from dsh_hooks.setup import install
+from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms.testing import ScriptedModel
 from tests.support.hooks import write_config
 from tests.support.windows import children

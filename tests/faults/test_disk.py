@@ -10,8 +10,8 @@ import sys
 
 import pytest
 
-from dsh_hooks.notebook import Note, Notebook
-from dsh_hooks.resets.requests import rollover_flags
+from dsh_hooks.notes.notebook import Note, Notebook
+from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.suite import SUITE
 from dsh_realms.storage.flags import Flags
 from dsh_realms.testing import ScriptedModel, Sim, call

@@ -10,9 +10,9 @@ from collections import Counter
 
 import pytest
 
-from dsh_hooks.configured import notebook_of
-from dsh_hooks.simulation.play import Play, mark
-from dsh_hooks.simulation.scenario import read_scenario
+from dsh_hooks.cli.simulate.play import Play, mark
+from dsh_hooks.cli.simulate.scenario import read_scenario
+from dsh_hooks.setup.configured import notebook_of
 from dsh_realms.storage.flags import Flags
 
 CHAOS = read_scenario("chaos")

@@ -2,11 +2,11 @@
 
 import pytest
 
-from dsh_hooks.measure.allowance import Reading, allowance
-from dsh_hooks.measure.gauge import Gauge
-from dsh_hooks.notebook import Note, Pages
-from dsh_hooks.overview import overview, shown_notes
-from dsh_hooks.texts.panel import spell
+from dsh_hooks.meter.threshold import Reading, allowance
+from dsh_hooks.meter.usage import Gauge
+from dsh_hooks.notes.notebook import Note, Pages
+from dsh_hooks.panel.overview import overview, shown_notes
+from dsh_hooks.panel.texts import spell
 from dsh_realms import Engine, Limit, Model, SessionEvent
 
 

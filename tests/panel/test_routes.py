@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_hooks.resets.requests import rollover_flags
+from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.setup import install
 from dsh_realms.storage.paths import state_dir
 from dsh_realms.testing.dsh import DshError

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from dsh_hooks.cli import main
-from dsh_hooks.demo import task
+from dsh_hooks.cli.demo import task
 from tests.support.rig import cli
 
 

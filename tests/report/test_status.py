@@ -6,14 +6,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dsh_hooks.measure import gauge
-from dsh_hooks.measure.allowance import Allowance, Reading
-from dsh_hooks.measure.lines import budget_line
-from dsh_hooks.narrowing import window_flags
-from dsh_hooks.notebook import Note, Notebook
+from dsh_hooks.budget.lines import budget_line
+from dsh_hooks.meter import usage as gauge
+from dsh_hooks.meter.threshold import Allowance, Reading
+from dsh_hooks.notes.notebook import Note, Notebook
 from dsh_hooks.report import timeline
 from dsh_hooks.report.chart import envelope
-from dsh_hooks.resets.requests import rollover_flags
+from dsh_hooks.rollover.requests import rollover_flags
+from dsh_hooks.window.choices import window_flags
 from tests.report.events import open_window, our_message, usage
 from tests.support.logs import FORMATS, Log
 

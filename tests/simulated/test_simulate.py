@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from dsh_hooks.cli import main
-from dsh_hooks.simulation.scenario import shipped
+from dsh_hooks.cli.simulate.scenario import shipped
 
 OUTCOMES = {
     "crash": {"done": 1, "failed": 1},

@@ -4,7 +4,7 @@ import random
 import pytest
 from tokenizers import Tokenizer
 
-from dsh_hooks.tokens import vocabulary
+from dsh_hooks.meter.tokens import vocabulary
 from dsh_realms.errors import Refusal
 from tests.support import corpus
 

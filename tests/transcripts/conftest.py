@@ -1,9 +1,9 @@
 import pytest
 
-from dsh_hooks.recall import index
-from dsh_hooks.recall.library import Library
-from dsh_hooks.recall.search import search
-from dsh_hooks.transcripts.homes import open_session
+from dsh_hooks.archive.homes import open_session
+from dsh_hooks.history import index
+from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.search import search
 from tests.support.logs import FORMATS, Log
 
 

@@ -10,8 +10,8 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dsh_hooks.recall.cache import cache_root
-from dsh_hooks.recall.library import Library
+from dsh_hooks.history.cache import cache_root
+from dsh_hooks.history.index_pool import Library
 from tests.support.logs import FORMATS, Log
 
 LETTERS = 'aAbBsßＡｂ超时，,"\\\n🦊Σς '

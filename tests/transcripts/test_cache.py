@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_hooks.recall import index
-from dsh_hooks.recall.cache import Cache, cache_root
-from dsh_hooks.recall.library import Library
+from dsh_hooks.history import index
+from dsh_hooks.history.cache import Cache, cache_root
+from dsh_hooks.history.index_pool import Library
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log
 

@@ -124,7 +124,7 @@ def test_search_imports_neither_the_bus_nor_rich(tmp_path, log):
     code = "import sys; from dsh_hooks.cli import main; main(sys.argv[1:]); print(*sys.modules)"
     argv = [sys.executable, "-c", code, "--home", tmp_path, "search", "word"]
     modules = set(subprocess.run(argv, capture_output=True, text=True, check=True).stdout.split())
-    assert "dsh_hooks.recall.index" in modules
+    assert "dsh_hooks.history.index" in modules
     assert not modules & {"anyio", "asyncio", "rich", "dsh_realms.core"}
 
 

@@ -8,11 +8,11 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dsh_hooks.recall.kinds import ROLES
-from dsh_hooks.recall.reading import read
+from dsh_hooks.archive.homes import open_session
+from dsh_hooks.history.kinds import ROLES
+from dsh_hooks.history.reading import read
 from dsh_hooks.transcripts import frames
 from dsh_hooks.transcripts.frames import MIB
-from dsh_hooks.transcripts.homes import open_session
 from dsh_hooks.transcripts.log import LogReader, event_text
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log, encode_line

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_hooks.transcripts.homes import find_session, list_sessions, resolve_session, root_of
+from dsh_hooks.archive.homes import find_session, list_sessions, resolve_session, root_of
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log
 

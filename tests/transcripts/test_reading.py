@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_hooks.recall.reading import read
-from dsh_hooks.transcripts.homes import open_session
+from dsh_hooks.archive.homes import open_session
+from dsh_hooks.history.reading import read
 from dsh_realms.errors import Refusal
 
 

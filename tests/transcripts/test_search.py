@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from dsh_hooks.recall.folding import MAX_QUERY, fold
-from dsh_hooks.recall.library import Library
+from dsh_hooks.history.folding import MAX_QUERY, fold
+from dsh_hooks.history.index_pool import Library
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log, text_blocks
 

@@ -5,8 +5,8 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from dsh_hooks.cli import main
-from dsh_hooks.narrowing import Choices, WindowConfig, limit_for, window_flags
 from dsh_hooks.setup import install
+from dsh_hooks.window.choices import Choices, WindowConfig, limit_for, window_flags
 from dsh_realms.errors import Refusal
 from dsh_realms.storage.paths import state_dir
 

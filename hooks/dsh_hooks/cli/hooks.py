@@ -7,7 +7,7 @@ import anyio
 import msgspec
 
 from dsh_hooks.cli.output import say, say_json
-from dsh_hooks.configured import current_plan
+from dsh_hooks.setup.configured import current_plan
 from dsh_realms import Compaction, Limit, Limits, Models, Plan, Sessions, open_runtime
 from dsh_realms.hosts.dsh.status_file import read_status_files
 

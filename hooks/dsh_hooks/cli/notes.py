@@ -7,8 +7,8 @@ import msgspec
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, say, say_json
-from dsh_hooks.configured import current_plan, notebook_of
-from dsh_hooks.notebook import MAX_NOTE_CHARS, Note
+from dsh_hooks.notes.notebook import MAX_NOTE_CHARS, Note
+from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock, Refusal
 
 

@@ -4,7 +4,7 @@ import argparse
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, say, say_json
-from dsh_hooks.recall.reading import Excerpt, Page, read
+from dsh_hooks.history.reading import Excerpt, Page, read
 
 _WINDOWS_SHOWN = 10
 

@@ -5,7 +5,7 @@ import shlex
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, printable, say, say_json
-from dsh_hooks.recall.search import Found, Hit, newest_first, search
+from dsh_hooks.history.search import Found, Hit, newest_first, search
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

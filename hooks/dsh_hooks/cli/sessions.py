@@ -3,10 +3,10 @@
 import argparse
 from itertools import islice
 
+from dsh_hooks.archive.homes import StoredSession
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, printable, say, say_json
-from dsh_hooks.recall.cache import cache_root, sweep
-from dsh_hooks.transcripts.homes import StoredSession
+from dsh_hooks.history.cache import cache_root, sweep
 from dsh_hooks.transcripts.log import LogReader
 from dsh_realms import Refusal
 

@@ -7,7 +7,7 @@ import msgspec
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, say, say_json
-from dsh_hooks.report.formats import clock, excerpt, percent, short
+from dsh_hooks.formatting import clock, excerpt, percent, short
 from dsh_hooks.report.records import Status, Waiting
 from dsh_hooks.report.survey import survey
 

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from dsh_hooks.archive.homes import StoredSession, list_sessions, resolve_session
 from dsh_hooks.cli.output import printable
-from dsh_hooks.recall.index import Entry
-from dsh_hooks.recall.library import Library
-from dsh_hooks.transcripts.homes import StoredSession, list_sessions, resolve_session
+from dsh_hooks.history.index import Entry
+from dsh_hooks.history.index_pool import Library
 from dsh_realms import Refusal, state_dir
 
 MATCH, HEADING = "1;31", "36"

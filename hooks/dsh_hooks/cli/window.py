@@ -4,12 +4,12 @@ import argparse
 import re
 import time
 
+from dsh_hooks.archive.homes import find_session, list_sessions
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say
-from dsh_hooks.configured import config_of, current_plan
-from dsh_hooks.narrowing import Choices, WindowConfig, means_default, window_flags
-from dsh_hooks.texts import window as texts
-from dsh_hooks.transcripts.homes import find_session, list_sessions
+from dsh_hooks.setup.configured import config_of, current_plan
+from dsh_hooks.window import texts
+from dsh_hooks.window.choices import Choices, WindowConfig, means_default, window_flags
 from dsh_realms import Refusal, parse_size
 
 _GENERATED_ID = re.compile(r"(?:session-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -3,8 +3,8 @@
 import heapq
 from collections.abc import Callable
 
-from dsh_hooks.measure.gauge import Node
-from dsh_hooks.report.formats import clip
+from dsh_hooks.formatting import clip
+from dsh_hooks.meter.usage import Node
 from dsh_hooks.report.records import Item, Share
 
 LARGEST = 15

@@ -10,8 +10,8 @@ import jinja2
 from markupsafe import Markup
 
 from dsh_hooks import __version__
+from dsh_hooks import formatting as formats
 from dsh_hooks.cli.output import printable
-from dsh_hooks.report import formats
 from dsh_hooks.report.chart import Chart, parts
 from dsh_hooks.report.records import MarkKind
 from dsh_hooks.report.survey import Survey

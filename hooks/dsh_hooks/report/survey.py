@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_hooks.configured import current_plan, notebook_of
-from dsh_hooks.notebook import Note, Notebook
-from dsh_hooks.report.formats import excerpt
+from dsh_hooks.archive.homes import StoredSession
+from dsh_hooks.formatting import excerpt
+from dsh_hooks.notes.notebook import Note, Notebook
 from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
 from dsh_hooks.report.timeline import TYPES, Timeline
 from dsh_hooks.report.waiting import waiting_requests
-from dsh_hooks.transcripts.homes import StoredSession
+from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_hooks.transcripts.log import LogReader
 from dsh_realms import Refusal, state_dir
 

@@ -7,8 +7,8 @@ Without one it is inferred from DSH's default rule.
 import re
 from typing import Any, get_args
 
-from dsh_hooks.measure.allowance import allowance
-from dsh_hooks.texts import budget as texts
+from dsh_hooks.budget import texts
+from dsh_hooks.meter.threshold import allowance
 from dsh_realms import Engine, Language, Limit, Model
 
 _STATED = re.compile(

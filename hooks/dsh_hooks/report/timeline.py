@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Any
 
-from dsh_hooks.measure.gauge import LOGGED_TYPES, Gauge, Node, usage_of
-from dsh_hooks.measure.stored import live_event
+from dsh_hooks.formatting import excerpt
+from dsh_hooks.meter.stored import live_event
+from dsh_hooks.meter.tokens import estimate
+from dsh_hooks.meter.usage import LOGGED_TYPES, Gauge, Node, usage_of
 from dsh_hooks.report.consumers import Consumers, source_name
-from dsh_hooks.report.formats import excerpt
 from dsh_hooks.report.records import Mark, MarkKind, Request, Window
 from dsh_hooks.report.threshold import Threshold
-from dsh_hooks.tokens import estimate
 from dsh_hooks.transcripts.log import Event, Header
 from dsh_hooks.transcripts.text import call_text, event_text, message_of, source_of
 from dsh_realms import ORIGIN

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from dsh_hooks.narrowing import window_flags
 from dsh_hooks.report.records import Waiting
-from dsh_hooks.resets.requests import is_persons, rollover_flags
+from dsh_hooks.rollover.requests import is_persons, rollover_flags
+from dsh_hooks.window.choices import window_flags
 from dsh_realms import Flags
 
 

@@ -1,0 +1,65 @@
+"""After every compaction, give the model a brief: its task, its checkpoint and a ledger of its work."""
+
+from collections.abc import Callable, Container
+from dataclasses import replace
+from typing import ClassVar, TypeVar
+
+from dsh_hooks.archive import Archive
+from dsh_hooks.brief import texts
+from dsh_hooks.brief.compose import RUNNING_ROOM_FACTOR, Brief, gather
+from dsh_hooks.brief.digest import Journal
+from dsh_hooks.config import RolloverConfig, or_default
+from dsh_hooks.meter import Meter
+from dsh_realms import Context, HookConfig, HostError, Next, Opening, Refusal, Session, Step
+
+inject = ("archive", "meter")
+provides = ("briefs",)
+
+T = TypeVar("T")
+
+
+class Briefs:
+    service_name: ClassVar[str] = "briefs"
+
+    def __init__(self, ctx: Context) -> None:
+        self.room = or_default(ctx.config_of("rollover"), RolloverConfig).brief_max_chars
+        self._ctx, self._archive = ctx, ctx.service(Archive)
+
+    async def use(self, session: Session, work: Callable[[Brief], T]) -> T:
+        """`work` runs in a thread, on the session as it is now."""
+        notebook, settings = self._archive.notebook, self._ctx.settings
+        return await self._archive.consult(
+            session, lambda stored, journal: work(gather(stored, journal, notebook, settings))
+        )
+
+    async def compose(self, session: Session, in_view: Container[int], closing_at: int | None = None) -> str:
+        """Raises `Refusal` or `OSError` if the transcript or the notes cannot be read."""
+        return await self.use(session, lambda each: self._render(replace(each, in_view=in_view, closing_at=closing_at)))
+
+    async def without_transcript(self, session: Session, cause: Exception) -> str:
+        """The checkpoint still arrives, and the model is told what is missing."""
+        settings = self._ctx.settings
+        pages = await self._ctx.offload(self._archive.notebook.read, session.id)
+        warning = texts.UNREADABLE(settings.language, cause=str(cause)[:300])
+        brief = Brief(session.id, Journal(), pages, {}, settings.language, settings.tool_prefix)
+        return f"{brief.render(self.room - len(warning) - 1, 0)}\n{warning}"
+
+    def _render(self, brief: Brief) -> str:
+        return brief.render(self.room, self.room * RUNNING_ROOM_FACTOR)
+
+
+def apply(ctx: Context, config: HookConfig) -> None:
+    briefs, meter = ctx.provide(Briefs, Briefs(ctx)), ctx.service(Meter)
+
+    @ctx.on(Opening, order=-200)
+    async def add_brief(event: Opening, next: Next[Step]) -> Step:
+        step = await next()
+        gauge = await meter.gauge(event.session)
+        if not step.proceeds or not gauge.compactions or gauge.has_said("brief"):
+            return step
+        try:
+            text = await briefs.compose(event.session, {node.seq for node in gauge.nodes})
+        except (Refusal, HostError, OSError) as error:
+            ctx.log(f"the brief lacks what the transcript holds: {error}")
+            text = await briefs.without_transcript(event.session, error)
+        return step.add("brief", text)

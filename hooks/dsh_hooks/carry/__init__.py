@@ -1,1 +1,0 @@
-"""What is carried from one window or session into the next."""

@@ -1,0 +1,74 @@
+"""The indexes that a process has open, shared between threads and kept under a cap on memory."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from dsh_hooks.history.cache import Cache, StaleError, cache_root, sweep
+from dsh_hooks.history.index import Index, Progress
+from dsh_hooks.history.kinds import Originals
+from dsh_hooks.transcripts.frames import MIB
+from dsh_realms import Refusal
+
+MAX_IDLE = 32 * MIB
+
+T = TypeVar("T")
+
+
+class Library:
+    """Threads that use one transcript take turns; those that use different ones never wait for one another."""
+
+    def __init__(self, home: Path, tool_prefix: str = "context_", max_idle: int = MAX_IDLE) -> None:
+        self.originals = Originals(tool_prefix)
+        self._root = cache_root(home)
+        self._max_idle = max_idle
+        self._idle: dict[Path, Index] = {}
+        self._memory = 0
+        self._turns: WeakValueDictionary[Path, threading.Semaphore] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    @property
+    def memory(self) -> int:
+        """Bytes held by indexes that are not in use."""
+        return self._memory
+
+    def sweep(self) -> None:
+        sweep(self._root)
+
+    def use(self, path: Path, work: Callable[[Index], T], progress: Progress) -> T:
+        """Run `work` on an up-to-date index. If that proves stale, `work` runs again on a new one."""
+        with self._lock:
+            turn = self._turns.setdefault(path, threading.Semaphore())
+        with turn:
+            cache = Cache(self._root, path.absolute())
+            attempts: list[Callable[[], Index]] = [
+                lambda: self.release(path) or Index(path, cache),
+                lambda: Index(path, cache, rebuild=True),
+                lambda: Index(path, None),
+            ]
+            for attempt in attempts:
+                index = attempt()
+                index.refresh(progress)
+                try:
+                    result = work(index)
+                except StaleError:
+                    continue
+                self._keep(index)
+                return result
+        raise Refusal(f"{path} is being rewritten while it is read. Try again.")
+
+    def release(self, path: Path) -> Index | None:
+        """Stop holding a transcript's index. Its cache stays."""
+        with self._lock:
+            index = self._idle.pop(path, None)
+            self._memory -= index.memory if index else 0
+            return index
+
+    def _keep(self, index: Index) -> None:
+        with self._lock:
+            self._idle[index.path] = index
+            self._memory += index.memory
+            while self._memory > self._max_idle:
+                self._memory -= self._idle.pop(next(iter(self._idle))).memory

@@ -1,0 +1,115 @@
+"""A session's original text by seq range, a page at a time."""
+
+import re
+import sys
+from collections.abc import Iterable
+
+import msgspec
+
+from dsh_hooks.archive.homes import StoredSession
+from dsh_hooks.history.index import Entry, Index, Progress
+from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.kinds import Originals
+from dsh_realms import Refusal
+
+_SPILL = re.compile(
+    r"Full formatted result stored at: ([^\n]{1,1000}?)\. [A-Z]|\[output truncated; full output: ([^\n\]]{1,1000})\]"
+)
+
+
+class Excerpt(msgspec.Struct, frozen=True):
+    """`entry.text` is the part of an event's text that starts at `offset`."""
+
+    entry: Entry
+    offset: int
+    length: int
+    """Of the event's whole text."""
+    spilled_to: str | None
+    """Where DSH put the whole of a result that it shortened before logging it."""
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.entry.text)
+
+
+class Page(msgspec.Struct):
+    excerpts: list[Excerpt]
+    next_seq: int | None
+    """The first event of the range that this page has no part of."""
+    windows: list[tuple[int, int]]
+    last_seq: int
+    warnings: list[str]
+
+
+def read(
+    library: Library,
+    session: StoredSession,
+    *,
+    from_seq: int | None = None,
+    to_seq: int | None = None,
+    limit: int,
+    offset: int = 0,
+    room: int = sys.maxsize,
+    progress: Progress = lambda done: None,
+) -> Page:
+    """From `from_seq` on, until `room` characters are used. Without it, the latest events, which share the room.
+
+    Copies and our own echoes are left out of a range. Asked for by its seq alone, any event with text is given.
+    """
+    first, last = from_seq or 0, sys.maxsize if to_seq is None else to_seq
+    if first > last:
+        raise Refusal(f"The range starts at seq {first}, after its end at {last}.")
+    if offset and from_seq is None:
+        raise Refusal("An offset needs the seq of the event to start in.")
+
+    def turn_to(index: Index) -> Page:
+        catalog = index.catalog
+        rows = index.rows_between(first, last, library.originals)
+        if (first == last or offset) and first in catalog.seqs and (row := catalog.seqs.index(first)) not in rows[:1]:
+            rows.insert(0, row)
+        if from_seq is None:
+            excerpts, after = _shared(index, rows[-limit:], library.originals, room), []
+        else:
+            excerpts = _in_turn(index.entries(rows[:limit], library.originals), first, offset, room)
+            after = rows[len(excerpts) :]
+        next_seq = catalog.seqs[after[0]] if after else None
+        return Page(excerpts, next_seq, catalog.windows(), catalog.last_seq, index.warnings)
+
+    try:
+        return library.use(session.path, turn_to, progress)
+    except OSError as error:
+        raise Refusal(f"Session {session.id} cannot be read: {error}") from error
+
+
+def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> list[Excerpt]:
+    excerpts: list[Excerpt] = []
+    for entry in entries:
+        start = offset if entry.seq == first else 0
+        if start and start >= len(entry.text):
+            raise Refusal(f"Seq {first} has {len(entry.text)} characters, so offset {offset} is past its end.")
+        excerpts.append(_excerpt(entry, start, room))
+        room -= len(excerpts[-1].entry.text)
+        if room <= 0:
+            break
+    return excerpts
+
+
+def _shared(index: Index, rows: list[int], originals: Originals, room: int) -> list[Excerpt]:
+    """Short events come whole, and the long ones get equal parts of what is left."""
+    excerpts = [_excerpt(entry, 0, room) for entry in index.entries(rows, originals)]
+    share = room
+    for number, length in enumerate(sorted(excerpt.length for excerpt in excerpts)):
+        share = room // (len(excerpts) - number)
+        if length > share:
+            break
+        room -= length
+    return [msgspec.structs.replace(excerpt, entry=_cut(excerpt.entry, 0, share)) for excerpt in excerpts]
+
+
+def _excerpt(entry: Entry, start: int, size: int) -> Excerpt:
+    notice = _SPILL.search(entry.text[-2000:]) if entry.kind.type in ("tool/result", "tool/ptc-dispatch") else None
+    return Excerpt(_cut(entry, start, size), start, len(entry.text), notice[1] or notice[2] if notice else None)
+
+
+def _cut(entry: Entry, start: int, size: int) -> Entry:
+    return msgspec.structs.replace(entry, text=entry.text[start : start + size])

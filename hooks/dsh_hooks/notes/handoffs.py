@@ -1,0 +1,54 @@
+"""The marks round a handoff's prompt, by which a later session knows what it was handed and by whom."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dsh_hooks.notes.notebook import Handoff, Note, Notebook
+from dsh_realms import MAX_ESCAPED_ID, escape_id, unescape_id
+
+_OPENING = re.compile(rf"handoff ([0-9a-f]{{16}}) from ([A-Za-z0-9._~-]{{1,{MAX_ESCAPED_ID}}})\]")
+_MOST_IN_A_MESSAGE = 20
+
+
+class Mention(NamedTuple):
+    """A handoff as a message names it. Anybody can type one, so it counts only once its note is found."""
+
+    token: str
+    session_id: str
+
+
+class Received(NamedTuple):
+    session_id: str
+    note: Note
+    handoff: Handoff
+
+
+def enclose(prompt: str, token: str, session_id: str) -> str:
+    return f"[handoff {token} from {escape_id(session_id)}]\n{prompt}\n[end of handoff {token}]"
+
+
+def split(text: str) -> tuple[tuple[Mention, ...], str]:
+    """The handoffs that a message quotes, and its other words. A prompt that has lost its end is left in."""
+    mentions: list[Mention] = []
+    rest, start = [], 0
+    while len(mentions) < _MOST_IN_A_MESSAGE and (match := _OPENING.search(text, start)):
+        mentions.append(Mention(match[1], unescape_id(match[2])))
+        end = text.find(closing := f"end of handoff {match[1]}]", match.end())
+        rest.append(text[start : match.end()] if end < 0 else text[start : match.start()].removesuffix("["))
+        start = match.end() if end < 0 else end + len(closing)
+    return tuple(dict.fromkeys(mentions)), "".join([*rest, text[start:]]).strip()
+
+
+def verify(mentions: Iterable[Mention], notebook: Notebook) -> dict[Mention, Received]:
+    return {
+        mention: Received(mention.session_id, note, note.handoff)
+        for mention in mentions
+        for note in notebook.read(mention.session_id).notes
+        if note.handoff and note.handoff.token == mention.token
+    }
+
+
+def chain_of(received: Iterable[Received]) -> list[str]:
+    """Every earlier session of the task, the earliest first."""
+    return list(dict.fromkeys(each for one in received for each in (*one.handoff.chain, one.session_id)))

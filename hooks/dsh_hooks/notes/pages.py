@@ -1,0 +1,57 @@
+"""Notes as the model reads them: the latest that fit in one reply, and how to get the others."""
+
+import re
+from pathlib import Path
+
+from dsh_hooks.formatting import spell_call, unused_mark
+from dsh_hooks.history.texts import WARNING
+from dsh_hooks.notes import texts
+from dsh_hooks.notes.notebook import MAX_NOTE_CHARS, Note, Pages
+from dsh_realms import Language
+
+_ROOM = 16_000
+_LABEL_CHARS = 60
+_AUTO_SHOWN = 4
+
+
+def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session_id: str | None, path: Path) -> str:
+    """The tag "#7" asks for note 7 and those before it. With no tag, old `auto` notes give way to checkpoints."""
+    lines = [WARNING(language, text=warning) for warning in pages.warnings]
+    numbered = list(enumerate(pages.notes, 1))
+    if number := re.fullmatch(r"#([0-9]{1,9})", tag):
+        wanted = numbered[: int(number[1])]
+    elif tag:
+        wanted = [(n, note) for n, note in numbered if (note.tag or "").casefold() == tag.casefold()]
+    else:
+        old = {n for n, _ in [each for each in numbered if not each[1].is_checkpoint][:-_AUTO_SHOWN]}
+        wanted = [(n, note) for n, note in numbered if n not in old]
+    if not wanted:
+        tags = ", ".join(list(dict.fromkeys(note.tag for note in reversed(pages.notes) if note.tag))[:100])
+        return "\n".join([*lines, texts.NO_SUCH_TAG(language, tags=tags) if numbered else texts.NO_NOTES(language)])
+    shown = _latest_that_fit(wanted, whole_last=bool(tag))
+    mark = unused_mark(f"{note.tag}{note.text}" for _, note in shown)
+    lines.append(texts.HEAD(language, shown=len(shown), total=len(numbered), mark=mark))
+    if len(shown) < len(wanted):
+        call = spell_call(tool, action="read", tag=f"#{wanted[-len(shown) - 1][0]}", session_id=session_id)
+        lines.append(f"{mark} {texts.OLDER(language, call=call)}")
+    for n, note in shown:
+        window = "" if note.compactions is None else texts.WINDOW(language, window=note.compactions + 1)
+        label = "".join(f" · {' '.join(each.split())}" for each in (note.tag, note.outcome) if each)
+        lines.append(f"{mark} {texts.LABEL(language, number=n, source=note.source, tag=label, window=window)}")
+        lines.append(note.text[:MAX_NOTE_CHARS])
+        if len(note.text) > MAX_NOTE_CHARS:
+            lines.append(f"{mark} {texts.CUT(language, path=path)}")
+    return "\n".join(lines)
+
+
+def _latest_that_fit(wanted: list[tuple[int, Note]], *, whole_last: bool) -> list[tuple[int, Note]]:
+    """The note asked for, or else the latest checkpoint, comes however long it is."""
+    shown: list[tuple[int, Note]] = []
+    room, satisfied = _ROOM, False
+    for number, note in reversed(wanted):
+        room -= len(note.text) + _LABEL_CHARS
+        if room < 0 and satisfied:
+            break
+        shown.append((number, note))
+        satisfied = satisfied or whole_last or note.is_checkpoint or room < 0
+    return shown[::-1]

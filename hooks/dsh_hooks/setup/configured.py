@@ -1,0 +1,33 @@
+"""The settings of a home as DSH would load them, for a command that runs outside it."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from dsh_hooks.config import NotesConfig, or_default
+from dsh_hooks.notes.notebook import Notebook
+from dsh_hooks.setup import row_config
+from dsh_hooks.suite import SUITE
+from dsh_realms import ROOT, Plan, load_plan
+
+
+def current_plan(home: Path, profile: str | None = None) -> Plan:
+    """`config.toml` and the row's flat keys. It has each hook's settings even while the whole plugin is off."""
+    row = {key: value for key, value in row_config(home, profile).items() if key not in ("python", "realmRollover")}
+    plan = load_plan(home, SUITE, row=row)
+    if plan.settings.enabled:
+        return plan
+    switched_on = load_plan(
+        home, SUITE, row={k: v for k, v in row.items() if k.lower() != "enabled"} | {"enabled": True}
+    )
+    return Plan(home, msgspec.structs.replace(switched_on.settings, enabled=False), switched_on.specs)
+
+
+def config_of(plan: Plan, hook: str) -> Any:
+    """The hook's `Config` in the root realm."""
+    return plan.specs[hook].configs[ROOT]
+
+
+def notebook_of(plan: Plan) -> Notebook:
+    return Notebook(or_default(config_of(plan, "notes"), NotesConfig).folder(plan.home))

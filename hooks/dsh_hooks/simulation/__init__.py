@@ -1,1 +1,0 @@
-"""Scenarios for the simulated host: what one holds, playing it, and the timeline of what happened."""
