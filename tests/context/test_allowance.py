@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_hooks.budget.lines import budget_line
-from dsh_hooks.meter.threshold import Reading, allowance
+from dsh_hooks.meter.threshold import Reading, threshold_of
 from dsh_realms import Engine, Limit, Model
 
 FLASH = Model("deepseek", "flash", 1_000_000, 256_000)
@@ -22,23 +22,23 @@ FLASH = Model("deepseek", "flash", 1_000_000, 256_000)
     ],
 )
 def test_the_point_is_whichever_limit_comes_first(model, engine, limit, point, cause, compacts):
-    found = allowance(model, engine, limit)
+    found = threshold_of(model, engine, limit)
     assert (found.point, found.cause, found.compacts) == (point, cause, compacts)
 
 
 def test_two_sessions_of_one_size_get_their_own_figures():
     wide, narrow = (
-        Reading(190_000, False, allowance(FLASH, Engine(), each)) for each in (None, Limit(307_200, 76_800))
+        Reading(190_000, False, threshold_of(FLASH, Engine(), each)) for each in (None, Limit(307_200, 76_800))
     )
     assert "488,464 left" in budget_line(wide, "en") and "(71% left)" in budget_line(wide, "en")
     assert "117,200 left" in budget_line(narrow, "en") and "(38% left)" in budget_line(narrow, "en")
 
 
 def test_an_unknown_window_gives_no_percentage_and_no_reminder():
-    reading = Reading(190_000, False, allowance(Model("p", "m"), Engine()))
+    reading = Reading(190_000, False, threshold_of(Model("p", "m"), Engine()))
     assert not reading.is_past_reminder(99)
     assert all("190,000" in line and "%" not in line for line in (budget_line(reading, each) for each in ("en", "zh")))
 
 
 def test_the_room_shrinks_where_the_host_counts_more_than_the_provider():
-    assert Reading(100_000, False, allowance(FLASH, Engine()), host_count=600_000).room == 78_464
+    assert Reading(100_000, False, threshold_of(FLASH, Engine()), host_count=600_000).room == 78_464

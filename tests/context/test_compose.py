@@ -5,7 +5,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.brief.compose import Brief
-from dsh_hooks.brief.digest import MAX_EARLIER, Journal
+from dsh_hooks.brief.digest import MAX_EARLIER, Digest
 from dsh_hooks.notes import handoffs
 from dsh_hooks.notes.notebook import Note, Pages
 from dsh_hooks.transcripts.log import Event
@@ -19,11 +19,11 @@ texts = st.builds(
 
 class Story:
     def __init__(self):
-        self.journal, self.seq = Journal(), 0
+        self.digest, self.seq = Digest(), 0
 
     def log(self, type, **data):
         self.seq += 1
-        self.journal.add(Event(type, self.seq, data=data))
+        self.digest.add(Event(type, self.seq, data=data))
         return self.seq
 
     def turn(self, text, *, end="completed", kind="user"):
@@ -39,7 +39,7 @@ class Story:
 
     def brief(self, *notes, room=12_000, language="en", prefix="context_", **options):
         pages = Pages([Note(ts=0, source="model", text=text, tag=text[:80]) for text in notes], [])
-        return Brief("s" * 44, self.journal, pages, {}, language, prefix, **options).render(room, 4 * room)
+        return Brief("s" * 44, self.digest, pages, {}, language, prefix, **options).render(room, 4 * room)
 
 
 @seeded

@@ -1,9 +1,9 @@
-"""The gauge, fed from transcripts. Here a token is a character, so that every figure can be checked by eye."""
+"""The usage, fed from transcripts. Here a token is a character, so that every figure can be checked by eye."""
 
 import pytest
 
 from dsh_hooks.meter.stored import live_event, snapshot_of
-from dsh_hooks.meter.usage import FRAMING, Gauge
+from dsh_hooks.meter.usage import FRAMING, Usage
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts.log import LogReader
 from dsh_realms import Engine, HostError, Model, Session, Sessions, load_plan, open_runtime
@@ -15,16 +15,16 @@ def used(prompt, **more):
 
 
 def followed(log):
-    gauge = Gauge(len)
+    usage = Usage(len)
     for event in LogReader(log.path).read_new():
-        gauge.add(live_event(log.id, event))
-    return gauge
+        usage.add(live_event(log.id, event))
+    return usage
 
 
 def joined_late(log):
-    gauge = Gauge(len)
-    gauge.load(snapshot_of(log.path))
-    return gauge
+    usage = Usage(len)
+    usage.load(snapshot_of(log.path))
+    return usage
 
 
 @pytest.fixture
@@ -35,12 +35,12 @@ def log(tmp_path):
     return log
 
 
-@pytest.mark.parametrize("gauge_of", [followed, joined_late])
-def test_cached_tokens_are_part_of_the_anchor_and_only_what_is_new_is_counted(log, gauge_of):
+@pytest.mark.parametrize("usage_of", [followed, joined_late])
+def test_cached_tokens_are_part_of_the_anchor_and_only_what_is_new_is_counted(log, usage_of):
     log.assistant("a", usage=used(100, cacheReadTokens=2_000, cacheWriteTokens=200))
     log.user("n" * 500)
-    gauge = gauge_of(log)
-    assert (gauge.used, gauge.estimated) == (2_300 + 10 + 500 + 2 * FRAMING, False)
+    usage = usage_of(log)
+    assert (usage.used, usage.estimated) == (2_300 + 10 + 500 + 2 * FRAMING, False)
 
 
 def test_a_compaction_takes_away_what_the_provider_charged_for_the_shadowed(log):
@@ -65,22 +65,22 @@ def test_a_provider_that_drops_old_reasoning_lowers_the_whole_count(log):
     log.assistant("a", usage=used(11_012))
     log.user("more")
     log.assistant("a", usage=used(2_050))
-    gauge = followed(log)
-    assert gauge.used == 2_050 + 10 + FRAMING and all(node.tokens > 0 for node in gauge.nodes)
-    assert gauge.fixed == 1_000
+    usage = followed(log)
+    assert usage.used == 2_050 + 10 + FRAMING and all(node.tokens > 0 for node in usage.nodes)
+    assert usage.fixed == 1_000
 
 
 def test_a_usage_of_zeros_is_no_usage(log):
     log.assistant("abc", usage={"inputTokens": 0, "outputTokens": 0})
-    gauge = followed(log)
-    assert (gauge.used, gauge.estimated) == (2_003 + FRAMING, True)
+    usage = followed(log)
+    assert (usage.used, usage.estimated) == (2_003 + FRAMING, True)
 
 
 def test_an_event_that_comes_twice_counts_once(log):
-    gauge = followed(log)
+    usage = followed(log)
     for event in LogReader(log.path).read_new():
-        gauge.add(live_event(log.id, event))
-    assert gauge.used == 2_000
+        usage.add(live_event(log.id, event))
+    assert usage.used == 2_000
 
 
 async def test_remaining_falls_back_on_the_transcript_and_leaves_out_failed_compactions(log, tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_hooks.meter.threshold import Reading, allowance
-from dsh_hooks.meter.usage import Gauge
+from dsh_hooks.meter.threshold import Reading, threshold_of
+from dsh_hooks.meter.usage import Usage
 from dsh_hooks.notes.notebook import Note, Pages
 from dsh_hooks.panel.overview import overview, shown_notes
 from dsh_hooks.panel.texts import spell
@@ -11,10 +11,10 @@ from dsh_realms import Engine, Limit, Model, SessionEvent
 
 
 def view_of(tokens, window=1_000_000, engine=Engine(), limit=None):  # noqa: B008 (it is frozen)
-    gauge, data = Gauge(lambda text: tokens - 4), {"content": [{"type": "text", "text": "hi"}]}
-    gauge.add(SessionEvent(type="user/message", seq=0, data=data, on_surface=True))
-    allowed = allowance(Model("provider", "model", window, 256_000), engine, limit)
-    return overview("main", Reading(gauge.used, gauge.estimated, allowed), gauge, 30)
+    usage, data = Usage(lambda text: tokens - 4), {"content": [{"type": "text", "text": "hi"}]}
+    usage.add(SessionEvent(type="user/message", seq=0, data=data, on_surface=True))
+    allowed = threshold_of(Model("provider", "model", window, 256_000), engine, limit)
+    return overview("main", Reading(usage.used, usage.estimated, allowed), usage, 30)
 
 
 def test_an_overfull_window_stays_inside_the_bar():

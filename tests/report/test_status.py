@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.budget.lines import budget_line
-from dsh_hooks.meter import usage as gauge
-from dsh_hooks.meter.threshold import Allowance, Reading
+from dsh_hooks.meter.threshold import Reading, Threshold
+from dsh_hooks.meter.usage import FRAMING, Usage
 from dsh_hooks.notes.notebook import Note, Notebook
 from dsh_hooks.report import timeline
 from dsh_hooks.report.chart import envelope
@@ -32,7 +32,7 @@ def test_a_transcript_written_without_the_plugin_gives_every_figure(tmp_path, st
     expected = {"window": 1_000_000, "threshold": 678_464, "threshold_inferred": True, "peak": 9000, "requests": 3}
     expected |= {"input_tokens": 12_000, "cache_hit_rate": 0.125, "compactions": 1, "rollovers": 0, "warnings": []}
     assert {key: found[key] for key in expected} == expected
-    assert (found["used"], found["estimated"]) == (2030 + gauge.FRAMING, False)
+    assert (found["used"], found["estimated"]) == (2030 + FRAMING, False)
     assert sum(found["in_view"].values()) == pytest.approx(found["used"], abs=2)
     assert (found["largest"][0]["seq"], found["largest"][0]["source"]) == (large, "tool: bash")
     assert found["largest"][0]["about"].startswith("command: cat big.log → error line")
@@ -50,7 +50,7 @@ def test_without_usage_the_figures_are_estimates_and_there_is_no_cache_rate(log,
 @pytest.mark.parametrize("language", ["en", "zh"])
 @pytest.mark.parametrize("compacts", [True, False])
 def test_a_budget_line_gives_the_true_threshold_until_the_settings_change(log, status, language, compacts):
-    reading = Reading(5000, False, Allowance(307_200, 1_000_000, 76_800, 307_200, "window", compacts=compacts))
+    reading = Reading(5000, False, Threshold(307_200, 1_000_000, 76_800, 307_200, "window", compacts=compacts))
     our_message(log, budget=budget_line(reading, language))
     open_window(log, 307_200, 76_800)
     log.assistant("One.", usage=usage(5000))
@@ -131,9 +131,9 @@ def test_control_characters_never_reach_the_terminal(tmp_path, log, run):
 
 
 def test_a_log_that_never_compacts_costs_work_in_proportion_to_its_length(log, status, monkeypatch):
-    walked, calibrate = [], gauge.Gauge._calibrate
+    walked, calibrate = [], Usage._calibrate
     monkeypatch.setattr(timeline, "_IN_VIEW_PER_REPLY", 10)
-    monkeypatch.setattr(gauge.Gauge, "_calibrate", lambda *args: (walked.append(len(args[0].nodes)), calibrate(*args)))
+    monkeypatch.setattr(Usage, "_calibrate", lambda *args: (walked.append(len(args[0].nodes)), calibrate(*args)))
     for number in range(1, 1001):
         log.assistant("Ten tokens.", usage=usage(14 * number))
     found = status()

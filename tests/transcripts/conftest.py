@@ -2,7 +2,7 @@ import pytest
 
 from dsh_hooks.archive.homes import open_session
 from dsh_hooks.history import index
-from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.index_pool import IndexPool
 from dsh_hooks.history.search import search
 from tests.support.logs import FORMATS, Log
 
@@ -23,13 +23,13 @@ def any_log(request, root):
 
 
 @pytest.fixture
-def library(tmp_path):
-    return Library(tmp_path)
+def pool(tmp_path):
+    return IndexPool(tmp_path)
 
 
 @pytest.fixture
-def find(library):
-    def find(log, query, *, limit=50, using=library, **options):
+def find(pool):
+    def find(log, query, *, limit=50, using=pool, **options):
         logs = log if isinstance(log, list) else [log]
         return search(using, [open_session(log.path) for log in logs], query, limit=limit, **options)
 

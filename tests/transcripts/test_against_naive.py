@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.history.cache import cache_root
-from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.index_pool import IndexPool
 from tests.support.logs import FORMATS, Log
 
 LETTERS = 'aAbBsßＡｂ超时，,"\\\n🦊Σς '
@@ -75,7 +75,7 @@ def naive_search(path, query):
 @settings(derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck))
 @given(steps=st.lists(st.tuples(STEP, st.text(LETTERS, min_size=1, max_size=2)), min_size=5, max_size=25))
 def test_the_index_agrees_with_a_naive_reader(tmp_path, root, find, small_segments, version, compressed, steps):
-    log, library = Log(root, version=version, compressed=compressed), Library(tmp_path)
+    log, pool = Log(root, version=version, compressed=compressed), IndexPool(tmp_path)
     header, intact = log.path.stat().st_size, None
     for (action, value), query in steps:
         if intact:  # As DSH does when it opens a torn log: cut back to a whole frame, then write on.
@@ -96,12 +96,12 @@ def test_the_index_agrees_with_a_naive_reader(tmp_path, root, find, small_segmen
             case "truncate":
                 intact = log.path.read_bytes(), log.seq, list(log.surface)
                 log.tool("T", {"k": query}, query)
-                find(log, query, using=library)
+                find(log, query, using=pool)
                 log.path.write_bytes(log.path.read_bytes()[: max(log.path.stat().st_size - value, header)])
             case "restart":
-                library = Library(tmp_path)
+                pool = IndexPool(tmp_path)
             case "drop cache":
                 shutil.rmtree(cache_root(tmp_path), ignore_errors=True)
-        hits = find(log, query, using=library, limit=999).hits
+        hits = find(log, query, using=pool, limit=999).hits
         assert [(hit.entry.seq, hit.entry.state) for hit in hits] == naive_search(log.path, query)
         assert all(naive_fold(query) in naive_fold(hit.parts()[1]) for hit in hits)

@@ -12,7 +12,7 @@ import pytest
 
 from dsh_hooks.history import index
 from dsh_hooks.history.cache import Cache, cache_root
-from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.index_pool import IndexPool
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log
 
@@ -27,7 +27,7 @@ def filled(log):
 @pytest.fixture
 def anew(tmp_path, seqs):
     """Search as a new process would."""
-    return lambda log, query="word": seqs(log, query, using=Library(tmp_path))
+    return lambda log, query="word": seqs(log, query, using=IndexPool(tmp_path))
 
 
 def cached(home, name):
@@ -143,11 +143,11 @@ def test_several_processes_can_build_one_cache_at_once(tmp_path, log, anew):
     assert anew(log) == expected[-50:]
 
 
-def test_the_cache_of_a_deleted_session_is_removed(tmp_path, root, library, log, filled, find):
+def test_the_cache_of_a_deleted_session_is_removed(tmp_path, root, pool, log, filled, find):
     other = Log(root, "other")
     find([log, other], "word")
     shutil.rmtree(log.path.parent)
-    library.sweep()
+    pool.sweep()
     assert cached(tmp_path, "source").read_bytes() == os.fsencode(other.path)
 
 
@@ -158,18 +158,18 @@ def test_a_search_leaves_the_transcript_and_its_folder_untouched(log, filled, fi
 
 
 def test_idle_indexes_are_dropped_under_the_cap(tmp_path, root, find):
-    library, logs = Library(tmp_path, max_idle=20_000), [Log(root, f"s{number}") for number in range(30)]
+    pool, logs = IndexPool(tmp_path, max_idle=20_000), [Log(root, f"s{number}") for number in range(30)]
     for log in logs:
         log.user("word")
-    assert find(logs, "word", using=library).total == 30
-    assert 10_000 < library.memory <= 20_000
+    assert find(logs, "word", using=pool).total == 30
+    assert 10_000 < pool.memory <= 20_000
 
 
-def test_a_session_being_indexed_does_not_hold_up_another(root, library, log, find):
+def test_a_session_being_indexed_does_not_hold_up_another(root, pool, log, find):
     other, busy, go_on = Log(root, "other"), threading.Event(), threading.Event()
     other.user("word")
     with ThreadPoolExecutor() as pool:
-        held = pool.submit(library.use, log.path, lambda _: (busy.set(), go_on.wait(30))[1], print)
+        held = pool.submit(pool.use, log.path, lambda _: (busy.set(), go_on.wait(30))[1], print)
         busy.wait(30)
         assert find(other, "word").total == 1
         go_on.set()

@@ -212,11 +212,11 @@ VALUES = st.recursive(
 
 @QUICK
 @given(events=st.lists(st.tuples(st.sampled_from([*ROLES, "other"]), st.dictionaries(KEYS, VALUES)), max_size=5))
-def test_data_of_any_shape_is_searched_without_a_fault(root, library, find, small_segments, events):
+def test_data_of_any_shape_is_searched_without_a_fault(root, pool, find, small_segments, events):
     log = Log(root)
     for seq, (type, data) in enumerate(events):
         log.write(encode_line({"type": type, "seq": seq, "time": 1, "data": data}))
     found = find(log, "word")
-    page = read(library, open_session(log.path), from_seq=0, limit=9)
+    page = read(pool, open_session(log.path), from_seq=0, limit=9)
     assert [hit.entry.seq for hit in found.hits][::-1] == [e.entry.seq for e in page.excerpts if "word" in e.entry.text]
     assert found.warnings == []

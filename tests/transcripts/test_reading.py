@@ -8,8 +8,8 @@ from dsh_realms.errors import Refusal
 
 
 @pytest.fixture
-def page(library):
-    return lambda log, limit=20, **options: read(library, open_session(log.path), limit=limit, **options)
+def page(pool):
+    return lambda log, limit=20, **options: read(pool, open_session(log.path), limit=limit, **options)
 
 
 def texts(page):

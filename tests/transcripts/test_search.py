@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from dsh_hooks.history.folding import MAX_QUERY, fold
-from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.index_pool import IndexPool
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log, text_blocks
 
@@ -106,7 +106,7 @@ def test_our_own_echoes_are_not_hits(tmp_path, log, seqs, prefix):
     log.compact("brief: word", provider="dsh-hooks")
     log.user("brief: word", kind="dsh-hooks")
     log.assistant(calls=[("running", f"{prefix}history_search", '{"query": "word"}')])
-    assert seqs(log, "word", using=Library(tmp_path, "mine.")) == [original]
+    assert seqs(log, "word", using=IndexPool(tmp_path, "mine.")) == [original]
 
 
 @pytest.mark.parametrize("tool", ["notes", "new_window", "handoff"])

@@ -1,4 +1,4 @@
-"""Open stored sessions for the other hooks: a session's own journal, and those that it may read."""
+"""Open stored sessions for the other hooks: a session's own digest, and those that it may read."""
 
 import threading
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import ClassVar, TypeVar
 
 from dsh_hooks.archive.homes import StoredSession, find_session, list_sessions, open_session, root_of
 from dsh_hooks.archive.lineage import Scope
-from dsh_hooks.brief.digest import Follower, Journal
+from dsh_hooks.brief.digest import Digest, Follower
 from dsh_hooks.config import HistoryConfig, NotesConfig, or_default
 from dsh_hooks.formatting import quote
 from dsh_hooks.notes import texts
@@ -37,10 +37,10 @@ class Archive:
             raise Refusal(texts.NO_TRANSCRIPT(self._ctx.settings.language))
         return open_session(Path(session.transcript))
 
-    async def consult(self, session: Session, question: Callable[[StoredSession, Journal], T]) -> T:
-        """`question` runs in a thread, and must not keep the journal."""
+    async def consult(self, session: Session, question: Callable[[StoredSession, Digest], T]) -> T:
+        """`question` runs in a thread, and must not keep the digest."""
         stored = await self.own(session)
-        return await self._ctx.offload(self._with_journal, stored, lambda journal: question(stored, journal))
+        return await self._ctx.offload(self._with_digest, stored, lambda digest: question(stored, digest))
 
     async def readable(self, session: Session, session_id: str | None) -> StoredSession:
         """One message serves for a session that is absent and one that is out of scope, so it gives nothing away."""
@@ -83,9 +83,9 @@ class Archive:
         return Scope(own, self._handed_by)
 
     def _handed_by(self, stored: StoredSession) -> list[str]:
-        return chain_of(verify(self._with_journal(stored, lambda each: list(each.mentions)), self.notebook).values())
+        return chain_of(verify(self._with_digest(stored, lambda each: list(each.mentions)), self.notebook).values())
 
-    def _with_journal(self, stored: StoredSession, question: Callable[[Journal], T]) -> T:
+    def _with_digest(self, stored: StoredSession, question: Callable[[Digest], T]) -> T:
         if self._ctx.session(stored.id) is None:
             return question(Follower(stored.path).read())
         with self._turns.setdefault(stored.id, threading.Lock()):

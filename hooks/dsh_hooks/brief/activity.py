@@ -26,7 +26,7 @@ class Item(NamedTuple):
     """A to-do's status, or why a command failed."""
 
 
-class Ledger:
+class Activity:
     def __init__(self) -> None:
         self.files: dict[str, Item] = {}
         """By path, the least recently changed first."""

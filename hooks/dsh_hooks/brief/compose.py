@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from dsh_hooks.archive.homes import StoredSession
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.activity import Item
-from dsh_hooks.brief.digest import Journal, Said
+from dsh_hooks.brief.digest import Digest, Said
 from dsh_hooks.brief.fitting import Listing, Part, Passage, Series, fit
 from dsh_hooks.formatting import quote, spell_call, unused_mark
 from dsh_hooks.history.texts import WARNING
@@ -24,7 +24,7 @@ _TAGS_SHOWN = 30
 @dataclass
 class Brief:
     session_id: str
-    journal: Journal
+    digest: Digest
     pages: Pages
     received: Mapping[Mention, Received]
     language: Language
@@ -37,16 +37,16 @@ class Brief:
     """The reader is another session, so every call names this one."""
 
     def render(self, room: int, running_room: int) -> str:
-        first, ledger = self.journal.first, self.journal.ledger
+        first, activity = self.digest.first, self.digest.activity
         opening = [] if first is None or first.turn == "running" else self._passages(first)
-        running = [each for said in self.journal.running for each in self._passages(said)]
-        earlier = [(said.seq, each) for said in self.journal.earlier for each in self._passages(said)]
+        running = [each for said in self.digest.running for each in self._passages(said)]
+        earlier = [(said.seq, each) for said in self.digest.earlier for each in self._passages(said)]
         goal, checkpoint = self._inherited_goal(), self._checkpoint()
         listings = [
             (0.5, self._tags()),
-            (2, self._listing(texts.TODOS, texts.TODO, ledger.todos)),
-            (1.5, self._listing(texts.FILES, texts.FILE, list(reversed(ledger.files.values())))),
-            (1.5, self._listing(texts.COMMANDS, None, list(reversed(ledger.commands)))),
+            (2, self._listing(texts.TODOS, texts.TODO, activity.todos)),
+            (1.5, self._listing(texts.FILES, texts.FILE, list(reversed(activity.files.values())))),
+            (1.5, self._listing(texts.COMMANDS, None, list(reversed(activity.commands)))),
             (1, self._chain()),
         ]
         passages = [*goal, *opening, *(each for _, each in earlier), *checkpoint, *running]
@@ -63,13 +63,13 @@ class Brief:
             *listings,
         ]
         body = fit(parts, room - len(head + foot + end), mark)
-        request = Series(running, lambda count: self._left_out(count, self.journal.running[0].seq, None))
+        request = Series(running, lambda count: self._left_out(count, self.digest.running[0].seq, None))
         return "".join([head, *body, foot, request.render(running_room, mark), end])
 
     @property
     def goal(self) -> Quote | None:
         """The request that began the task, in this session or at the start of its chain."""
-        if (first := self.journal.first) is None:
+        if (first := self.digest.first) is None:
             return None
         inherited = (self.received[each].handoff.goal for each in first.mentions if each in self.received)
         return next(filter(None, inherited), Quote(self.session_id, first.seq, first.text, first.length))
@@ -82,7 +82,7 @@ class Brief:
         return next((each.note for each in reversed(list(self.received.values()))), None)
 
     def _inherited_goal(self) -> list[Passage]:
-        goal, first = self.goal, self.journal.first
+        goal, first = self.goal, self.digest.first
         if goal is None or first is None or goal.session_id == self.session_id or first.seq in self.in_view:
             return []
         label = self._say(texts.GOAL, id=quote(goal.session_id), seq=goal.seq)
@@ -95,7 +95,7 @@ class Brief:
         state = self._say(
             texts.RUNNING_THEN if self.for_successor and said.turn == "running" else texts.TURN[said.turn]
         )
-        who = texts.RELAYED if said.relayed_by else texts.FIRST if said is self.journal.first else texts.MESSAGE
+        who = texts.RELAYED if said.relayed_by else texts.FIRST if said is self.digest.first else texts.MESSAGE
         label = f"{self._say(who, seq=said.seq, kind=said.relayed_by)}{state}"
         if not said.mentions or any(each not in self.received for each in said.mentions):
             return [self._quoting(label, Quote(self.session_id, said.seq, said.text, said.length))]
@@ -115,11 +115,11 @@ class Brief:
         return Passage(label, source.text, source.length, rest)
 
     def _earlier(self, earlier: list[tuple[int, Passage]]) -> Series:
-        journal = self.journal
-        missing = journal.earlier_count - len(journal.earlier)
+        digest = self.digest
+        missing = digest.earlier_count - len(digest.earlier)
 
         def rest(count: int) -> str:
-            start = journal.first.seq + 1 if missing and journal.first else earlier[0][0]
+            start = digest.first.seq + 1 if missing and digest.first else earlier[0][0]
             return self._left_out(count + missing, start, earlier[count - 1][0] if count else None)
 
         return Series([each for _, each in earlier], rest, missing)
@@ -136,7 +136,7 @@ class Brief:
             call = self._notes(tag=f"#{own[0]}")
         else:
             giver = list(self.received.values())[-1].session_id
-            seen = self.journal.first is not None and self.journal.first.seq in self.in_view
+            seen = self.digest.first is not None and self.digest.first.seq in self.in_view
             label, call = self._say(texts.HANDED_CHECKPOINT, id=quote(giver)), self._notes(giver, tag="handoff")
         return [] if seen else [Passage(label, note.text, len(note.text), lambda _: self._say(texts.CUT, call=call))]
 
@@ -165,9 +165,9 @@ class Brief:
         return Listing(self._say(texts.CHAIN, count=len(chain)), lines, lambda _: "…")
 
     def _windows(self) -> str:
-        spans = [(each.first_seq, each.last_seq) for each in self.journal.windows]
+        spans = [(each.first_seq, each.last_seq) for each in self.digest.windows]
         if self.closing_at is not None:
-            spans.append((self.journal.window_start, self.closing_at))
+            spans.append((self.digest.window_start, self.closing_at))
         shown = [f"#{number} {first}–{last}" for number, (first, last) in enumerate(spans, 1)][-_WINDOWS_SHOWN:]
         search = spell_call(f"{self.tool_prefix}history_search", query="…", session_id=self._named())
         read = self._read(from_seq=spans[-1][0] if spans else 0)
@@ -187,10 +187,10 @@ class Brief:
         return template(self.language, **values)
 
 
-def gather(stored: StoredSession, journal: Journal, notebook: Notebook, settings: Settings) -> Brief:
+def gather(stored: StoredSession, digest: Digest, notebook: Notebook, settings: Settings) -> Brief:
     """The one step that reads files. Notes that cannot be read must not cost the model its task too."""
     try:
-        pages, received = notebook.read_with_inherited(stored), verify(journal.mentions, notebook)
+        pages, received = notebook.read_with_inherited(stored), verify(digest.mentions, notebook)
     except (Refusal, OSError) as error:
         pages, received = Pages([], [str(error)]), {}
-    return Brief(stored.id, journal, pages, received, settings.language, settings.tool_prefix)
+    return Brief(stored.id, digest, pages, received, settings.language, settings.tool_prefix)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from dsh_hooks.brief import activity as ledger
+from dsh_hooks.brief import activity as activity
 from dsh_hooks.notes import handoffs
 from dsh_hooks.notes.handoffs import Mention
 from dsh_hooks.transcripts.log import Event, LogReader, event_text
@@ -13,7 +13,7 @@ from dsh_hooks.transcripts.text import source_of
 from dsh_realms import Compacted
 
 _TYPES = frozenset(
-    [*ledger.TYPES, "user/message", "turn/start", "turn/end", "session/end-seed"]
+    [*activity.TYPES, "user/message", "turn/start", "turn/end", "session/end-seed"]
     + [f"compaction/{name}" for name in ("start", "summary", "end")]
 )
 _PERSON = ("user", "user-question-reply")
@@ -46,7 +46,7 @@ class Closed(NamedTuple):
     shadowed: Compacted
 
 
-class Journal:
+class Digest:
     def __init__(self) -> None:
         self.first: Said | None = None
         self.running: list[Said] = []
@@ -54,7 +54,7 @@ class Journal:
         """The user's latest messages in turns that are over, without `first`."""
         self.earlier_count = 0
         self.mentions: dict[Mention, None] = {}
-        self.ledger = ledger.Ledger()
+        self.activity = activity.Activity()
         self.windows: list[Closed] = []
         self.compacting = False
         self._shadowed = Compacted(0, 0, 0)
@@ -84,7 +84,7 @@ class Journal:
                 if not data.get("error"):
                     self.windows.append(Closed(self.window_start, event.seq, self._shadowed))
             case _:
-                self.ledger.add(event)
+                self.activity.add(event)
 
     def _hear(self, event: Event) -> None:
         source = source_of(event)
@@ -111,19 +111,19 @@ class Journal:
 
 
 class Follower:
-    """Keeps one transcript's journal up to date. One thread at a time."""
+    """Keeps one transcript's digest up to date. One thread at a time."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._reader, self._journal = LogReader(path), Journal()
+        self._reader, self._digest = LogReader(path), Digest()
 
     @property
     def warnings(self) -> list[str]:
         return self._reader.warnings
 
-    def read(self) -> Journal:
+    def read(self) -> Digest:
         if self._reader.rewound():
-            self._journal = Journal()
+            self._digest = Digest()
         for event in self._reader.read_new(_TYPES):
-            self._journal.add(event)
-        return self._journal
+            self._digest.add(event)
+        return self._digest

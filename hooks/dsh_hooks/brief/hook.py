@@ -7,7 +7,7 @@ from typing import ClassVar, TypeVar
 from dsh_hooks.archive import Archive
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.compose import RUNNING_ROOM_FACTOR, Brief, gather
-from dsh_hooks.brief.digest import Journal
+from dsh_hooks.brief.digest import Digest
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.meter import Meter
 from dsh_realms import Context, HookConfig, HostError, Next, Opening, Refusal, Session, Step
@@ -29,7 +29,7 @@ class Briefs:
         """`work` runs in a thread, on the session as it is now."""
         notebook, settings = self._archive.notebook, self._ctx.settings
         return await self._archive.consult(
-            session, lambda stored, journal: work(gather(stored, journal, notebook, settings))
+            session, lambda stored, digest: work(gather(stored, digest, notebook, settings))
         )
 
     async def compose(self, session: Session, in_view: Container[int], closing_at: int | None = None) -> str:
@@ -41,7 +41,7 @@ class Briefs:
         settings = self._ctx.settings
         pages = await self._ctx.offload(self._archive.notebook.read, session.id)
         warning = texts.UNREADABLE(settings.language, cause=str(cause)[:300])
-        brief = Brief(session.id, Journal(), pages, {}, settings.language, settings.tool_prefix)
+        brief = Brief(session.id, Digest(), pages, {}, settings.language, settings.tool_prefix)
         return f"{brief.render(self.room - len(warning) - 1, 0)}\n{warning}"
 
     def _render(self, brief: Brief) -> str:
@@ -54,11 +54,11 @@ def apply(ctx: Context, config: HookConfig) -> None:
     @ctx.on(Opening, order=-200)
     async def add_brief(event: Opening, next: Next[Step]) -> Step:
         step = await next()
-        gauge = await meter.gauge(event.session)
-        if not step.proceeds or not gauge.compactions or gauge.has_said("brief"):
+        usage = await meter.usage(event.session)
+        if not step.proceeds or not usage.compactions or usage.has_said("brief"):
             return step
         try:
-            text = await briefs.compose(event.session, {node.seq for node in gauge.nodes})
+            text = await briefs.compose(event.session, {node.seq for node in usage.nodes})
         except (Refusal, HostError, OSError) as error:
             ctx.log(f"the brief lacks what the transcript holds: {error}")
             text = await briefs.without_transcript(event.session, error)

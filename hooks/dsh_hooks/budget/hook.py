@@ -8,8 +8,8 @@ from dsh_hooks.budget import texts
 from dsh_hooks.budget.lines import budget_line, remaining_report
 from dsh_hooks.config import BudgetConfig
 from dsh_hooks.meter import Meter
-from dsh_hooks.meter.threshold import Allowance, Reading
-from dsh_hooks.meter.usage import Gauge
+from dsh_hooks.meter.threshold import Reading, Threshold
+from dsh_hooks.meter.usage import Usage
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import Rollover
 from dsh_realms import Context, Next, NoArguments, Opening, Session, SessionClosed, Step
@@ -27,13 +27,13 @@ class _Told:
 
     after: int
     band: int
-    allowance: Allowance
+    threshold: Threshold
     compactions: int
     rearmed_at: int = -1
 
-    def is_outdated(self, reading: Reading, gauge: Gauge) -> bool:
-        logged = max(gauge.said.get("budget", -1), gauge.said.get("reminder", -1)) > self.after
-        same = (self.allowance, self.compactions) == (reading.allowance, reading.compactions)
+    def is_outdated(self, reading: Reading, usage: Usage) -> bool:
+        logged = max(usage.said.get("budget", -1), usage.said.get("reminder", -1)) > self.after
+        same = (self.threshold, self.compactions) == (reading.threshold, reading.compactions)
         # A correction of the count can move it just back over the edge of a band, which is no news.
         return not (logged and same and self.band - 1 <= reading.band <= self.band)
 
@@ -58,17 +58,17 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
             return step
         session = event.session
         incoming = [*(each.text for each in step.messages), *(each.text for each in step.sections)]
-        reading, gauge = await meter.read(session, incoming, event.preamble), await meter.gauge(session)
+        reading, usage = await meter.read(session, incoming, event.preamble), await meter.usage(session)
         last, past = told.get(session.id), reading.is_past_reminder(config.reminder_remaining_pct)
         rearmed_at = last.rearmed_at if last else -1
-        if last and last.allowance.point != reading.allowance.point and not past:
-            rearmed_at = gauge.seq
-        reminded = gauge.has_said("reminder") and gauge.said["reminder"] > rearmed_at
-        remind = past and not reminded and _can_free_much(reading, gauge)
-        if not (remind or config.budget_line_every == "step" or last is None or last.is_outdated(reading, gauge)):
+        if last and last.threshold.point != reading.threshold.point and not past:
+            rearmed_at = usage.seq
+        reminded = usage.has_said("reminder") and usage.said["reminder"] > rearmed_at
+        remind = past and not reminded and _can_free_much(reading, usage)
+        if not (remind or config.budget_line_every == "step" or last is None or last.is_outdated(reading, usage)):
             return step
-        told[session.id] = _Told(gauge.seq, reading.band, reading.allowance, reading.compactions, rearmed_at)
-        own = gauge.count(budget_line(reading, language))
+        told[session.id] = _Told(usage.seq, reading.band, reading.threshold, reading.compactions, rearmed_at)
+        own = usage.count(budget_line(reading, language))
         line = budget_line(replace(reading, used=reading.used + own), language)
         if not remind:
             return step.add("budget", line)
@@ -87,11 +87,11 @@ def _ways_on(ctx: Context, session: Session) -> tuple[str, ...]:
     return tuple(tool for tool in works if works[tool])
 
 
-def _can_free_much(reading: Reading, gauge: Gauge) -> bool:
+def _can_free_much(reading: Reading, usage: Usage) -> bool:
     """What a window opens with, up to the model's first reply in it, would be in the next window too."""
-    replied = [node.kind == "assistant" and node.seq > gauge.window_start for node in gauge.nodes]
-    if gauge.compactions:
-        floor = gauge.tools + sum(node.tokens for node in gauge.nodes[: replied.index(True)]) if any(replied) else None
+    replied = [node.kind == "assistant" and node.seq > usage.window_start for node in usage.nodes]
+    if usage.compactions:
+        floor = usage.tools + sum(node.tokens for node in usage.nodes[: replied.index(True)]) if any(replied) else None
     else:
         floor = reading.fixed
-    return floor is not None and reading.used - floor >= (reading.allowance.point or 0) * _WORTH_A_REMINDER
+    return floor is not None and reading.used - floor >= (reading.threshold.point or 0) * _WORTH_A_REMINDER

@@ -9,10 +9,10 @@ _CHECKPOINT_SHOWN = 2_000
 
 
 def budget_line(reading: Reading, language: Language) -> str:
-    point, room, used = reading.allowance.point, reading.room, _used(reading, language)
+    point, room, used = reading.threshold.point, reading.room, _used(reading, language)
     if point is None or room is None:
         return texts.LINE_WITHOUT_WINDOW(language, used=used, compactions=reading.compactions)
-    room, until = max(room, 0), _until(reading, language, with_cause=reading.allowance.narrowed)
+    room, until = max(room, 0), _until(reading, language, with_cause=reading.threshold.narrowed)
     return texts.LINE(
         language, used=used, room=f"{room:,}", until=until, pct=room * 100 // point, compactions=reading.compactions
     )
@@ -21,16 +21,16 @@ def budget_line(reading: Reading, language: Language) -> str:
 def remaining_report(
     session: Session, reading: Reading, checkpoint: tuple[int, Note] | None, language: Language
 ) -> str:
-    allowance, window, rooms = reading.allowance, texts.UNKNOWN(language), ""
-    if allowance.window is not None and reading.room is not None:
-        window = f"{allowance.window:,}"
-        if allowance.narrowed:
-            window = texts.NARROWED(language, window=window, base=f"{allowance.base:,}")
+    threshold, window, rooms = reading.threshold, texts.UNKNOWN(language), ""
+    if threshold.window is not None and reading.room is not None:
+        window = f"{threshold.window:,}"
+        if threshold.narrowed:
+            window = texts.NARROWED(language, window=window, base=f"{threshold.base:,}")
         rooms = texts.ROOMS(
             language,
             until=_until(reading, language, with_cause=True),
             room=f"{max(reading.room, 0):,}",
-            window_room=f"{max(allowance.window - reading.used, 0):,}",
+            window_room=f"{max(threshold.window - reading.used, 0):,}",
         )
     latest = texts.NONE(language)
     if checkpoint:
@@ -54,6 +54,6 @@ def _used(reading: Reading, language: Language) -> str:
 
 
 def _until(reading: Reading, language: Language, *, with_cause: bool) -> str:
-    allowance = reading.allowance
-    until = (texts.UNTIL_COMPACTION if allowance.compacts else texts.UNTIL_FULL)(language, point=f"{allowance.point:,}")
-    return texts.UNTIL_BY(language, until=until, cause=texts.CAUSE[allowance.cause](language)) if with_cause else until
+    threshold = reading.threshold
+    until = (texts.UNTIL_COMPACTION if threshold.compacts else texts.UNTIL_FULL)(language, point=f"{threshold.point:,}")
+    return texts.UNTIL_BY(language, until=until, cause=texts.CAUSE[threshold.cause](language)) if with_cause else until

@@ -22,11 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     warnings: list[str] = []
-    library = stored.open_library(args.home, warnings)
+    pool = stored.open_pool(args.home, warnings)
     session = stored.one_session(args, args.session)
     with stored.progress_bar(session.size) as progress:
         options = {"from_seq": args.first, "to_seq": args.last, "limit": args.limit, "offset": args.offset}
-        page = read(library, session, progress=progress, **options)
+        page = read(pool, session, progress=progress, **options)
     warnings += page.warnings
     if args.json:
         windows = [{"window": n, "from_seq": a, "to_seq": b} for n, (a, b) in enumerate(page.windows, start=1)]

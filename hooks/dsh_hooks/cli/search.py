@@ -20,14 +20,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     warnings: list[str] = []
-    library = stored.open_library(args.home, warnings)
+    pool = stored.open_pool(args.home, warnings)
     if args.session is None:
         sessions = newest_first(stored.all_sessions(args, warnings))
     else:
         sessions = [stored.one_session(args, args.session)]
     with stored.progress_bar(sum(session.size for session in sessions)) as progress:
         options = {"limit": args.limit, "types": args.types, "cursor": args.cursor}
-        found = search(library, sessions, args.query, progress=progress, **options)
+        found = search(pool, sessions, args.query, progress=progress, **options)
     warnings += found.warnings
     cursor = found.hits[-1].cursor if found.remaining else None
     if args.json:

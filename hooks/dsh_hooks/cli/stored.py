@@ -12,7 +12,7 @@ from pathlib import Path
 from dsh_hooks.archive.homes import StoredSession, list_sessions, resolve_session
 from dsh_hooks.cli.output import printable
 from dsh_hooks.history.index import Entry
-from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.index_pool import IndexPool
 from dsh_realms import Refusal, state_dir
 
 MATCH, HEADING = "1;31", "36"
@@ -39,7 +39,7 @@ def all_sessions(args: argparse.Namespace, warnings: list[str]) -> list[StoredSe
     return list_sessions(root_in(args), warnings)
 
 
-def open_library(home: Path, warnings: list[str]) -> Library:
+def open_pool(home: Path, warnings: list[str]) -> IndexPool:
     """Of the config only `toolPrefix` matters here, and the loader that checks the rest would bring in the bus."""
     config, prefix = state_dir(home) / "config.toml", "context_"
     if config.exists():
@@ -49,9 +49,9 @@ def open_library(home: Path, warnings: list[str]) -> Library:
             prefix = str(tomllib.loads(config.read_text("utf-8-sig")).get("toolPrefix", prefix))
         except (ValueError, OSError) as error:
             warnings.append(f"{config} could not be read, so the tool prefix is taken to be {prefix}: {error}")
-    library = Library(home, prefix, max_idle=0)
-    library.sweep()
-    return library
+    pool = IndexPool(home, prefix, max_idle=0)
+    pool.sweep()
+    return pool
 
 
 def whole_number(at_least: int) -> Callable[[str], int]:

@@ -31,7 +31,7 @@ def hand_off(
     handoff = Handoff(os.urandom(8).hex(), task, goal, tuple(chain_of(brief.received.values())))
     carried = None if checkpoint.strip() else brief.checkpoint
     text, author = (carried.text, carried.source) if carried else (checkpoint if checkpoint.strip() else task, source)
-    note = Note(ts=ts, source=author, tag="handoff", text=text, compactions=len(brief.journal.windows), handoff=handoff)
+    note = Note(ts=ts, source=author, tag="handoff", text=text, compactions=len(brief.digest.windows), handoff=handoff)
     brief = replace(brief, pages=Pages([*brief.pages.notes, note], []), for_successor=True)
     prompt = texts.PROMPT(
         language,

@@ -12,7 +12,7 @@ from dsh_hooks.history import texts
 from dsh_realms import Context, Session, SessionClosed
 
 if TYPE_CHECKING:
-    from dsh_hooks.history.index_pool import Library
+    from dsh_hooks.history.index_pool import IndexPool
 
 inject = ("archive",)
 Config = HistoryConfig
@@ -41,18 +41,18 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
     archive, language, prefix = ctx.service(Archive), ctx.settings.language, ctx.settings.tool_prefix
 
     @cache
-    def library() -> "Library":
-        from dsh_hooks.history.index_pool import Library
+    def pool() -> "IndexPool":
+        from dsh_hooks.history.index_pool import IndexPool
 
-        return Library(ctx.home, prefix)
+        return IndexPool(ctx.home, prefix)
 
     swept: set[str] = set()
 
-    async def open_library(session: Session) -> "Library":
+    async def open_pool(session: Session) -> "IndexPool":
         if session.id not in swept:
             swept.add(session.id)
-            await ctx.offload(library().sweep)
-        return library()
+            await ctx.offload(pool().sweep)
+        return pool()
 
     about_search = {
         "query": texts.QUERY(language),
@@ -72,7 +72,7 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
         else:
             sessions, unreadable = [await archive.readable(session, args.session_id)], 0
         limit = min(args.limit or config.max_search_hits, MAX_HITS)
-        shelf, sessions = await open_library(session), newest_first(sessions)
+        shelf, sessions = await open_pool(session), newest_first(sessions)
         found = await ctx.offload(
             search, shelf, sessions, args.query, limit=limit, types=args.types, cursor=args.cursor
         )
@@ -97,7 +97,7 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
         stored = await archive.readable(session, args.session_id)
         page = await ctx.offload(
             read,
-            await open_library(session),
+            await open_pool(session),
             stored,
             from_seq=args.from_seq,
             to_seq=args.to_seq,
@@ -113,4 +113,4 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
         if event.session_id in swept:
             swept.remove(event.session_id)
             if (session := ctx.session(event.session_id)) and session.transcript:
-                library().release(Path(session.transcript))
+                pool().release(Path(session.transcript))

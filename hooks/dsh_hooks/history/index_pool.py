@@ -17,7 +17,7 @@ MAX_IDLE = 32 * MIB
 T = TypeVar("T")
 
 
-class Library:
+class IndexPool:
     """Threads that use one transcript take turns; those that use different ones never wait for one another."""
 
     def __init__(self, home: Path, tool_prefix: str = "context_", max_idle: int = MAX_IDLE) -> None:

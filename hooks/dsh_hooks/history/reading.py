@@ -8,7 +8,7 @@ import msgspec
 
 from dsh_hooks.archive.homes import StoredSession
 from dsh_hooks.history.index import Entry, Index, Progress
-from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.index_pool import IndexPool
 from dsh_hooks.history.kinds import Originals
 from dsh_realms import Refusal
 
@@ -42,7 +42,7 @@ class Page(msgspec.Struct):
 
 
 def read(
-    library: Library,
+    pool: IndexPool,
     session: StoredSession,
     *,
     from_seq: int | None = None,
@@ -64,19 +64,19 @@ def read(
 
     def turn_to(index: Index) -> Page:
         catalog = index.catalog
-        rows = index.rows_between(first, last, library.originals)
+        rows = index.rows_between(first, last, pool.originals)
         if (first == last or offset) and first in catalog.seqs and (row := catalog.seqs.index(first)) not in rows[:1]:
             rows.insert(0, row)
         if from_seq is None:
-            excerpts, after = _shared(index, rows[-limit:], library.originals, room), []
+            excerpts, after = _shared(index, rows[-limit:], pool.originals, room), []
         else:
-            excerpts = _in_turn(index.entries(rows[:limit], library.originals), first, offset, room)
+            excerpts = _in_turn(index.entries(rows[:limit], pool.originals), first, offset, room)
             after = rows[len(excerpts) :]
         next_seq = catalog.seqs[after[0]] if after else None
         return Page(excerpts, next_seq, catalog.windows(), catalog.last_seq, index.warnings)
 
     try:
-        return library.use(session.path, turn_to, progress)
+        return pool.use(session.path, turn_to, progress)
     except OSError as error:
         raise Refusal(f"Session {session.id} cannot be read: {error}") from error
 

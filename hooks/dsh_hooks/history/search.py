@@ -10,7 +10,7 @@ from dsh_hooks.archive.homes import StoredSession
 from dsh_hooks.history.cache import StaleError
 from dsh_hooks.history.folding import locate, needles_for
 from dsh_hooks.history.index import Entry, Index
-from dsh_hooks.history.index_pool import Library
+from dsh_hooks.history.index_pool import IndexPool
 from dsh_hooks.history.kinds import parse_types
 from dsh_realms import Refusal
 
@@ -47,7 +47,7 @@ class Found(msgspec.Struct):
 
 
 def search(
-    library: Library,
+    pool: IndexPool,
     sessions: Sequence[StoredSession],
     query: str,
     *,
@@ -65,7 +65,7 @@ def search(
     ids, found, done = {session.id for session in sessions}, Found(), 0
 
     def look(index: Index, number: int, session: StoredSession) -> Found:
-        catalog, rows = index.catalog, index.matches(needles, library.originals)
+        catalog, rows = index.catalog, index.matches(needles, pool.originals)
         if wanted:
             rows = [row for row in rows if (kind := catalog.kind(row)).type in wanted or kind.role in wanted]
         if session.header.parent in ids:
@@ -74,14 +74,14 @@ def search(
         ahead = rows if number > resume_in else [row for row in rows if number == resume_in and row < resume_row]
         page = ahead[max(len(ahead) - limit + len(found.hits), 0) :]
         suffix = f"@{session.id}" if len(sessions) > 1 else ""
-        entries = zip(page, index.entries(page, library.originals), strict=True)
+        entries = zip(page, index.entries(page, pool.originals), strict=True)
         hits = [_hit(session.id, entry, needles, f"r{row}{suffix}") for row, entry in entries]
         return Found(hits[::-1], len(rows), len(ahead) - len(page), index.warnings)
 
     for number, session in enumerate(sessions):
         try:
             advance = partial(lambda before, offset: progress(before + offset), done)
-            part = library.use(session.path, partial(look, number=number, session=session), advance)
+            part = pool.use(session.path, partial(look, number=number, session=session), advance)
         except (Refusal, OSError) as error:
             if len(sessions) == 1:
                 raise Refusal(f"Session {session.id} cannot be read: {error}") from error

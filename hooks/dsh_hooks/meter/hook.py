@@ -1,4 +1,4 @@
-"""Keep a gauge for each live session, and offer its reading to the other hooks."""
+"""Keep a usage for each live session, and offer its reading to the other hooks."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,9 +7,9 @@ from typing import ClassVar
 import anyio
 
 from dsh_hooks.meter.stored import snapshot_of
-from dsh_hooks.meter.threshold import Reading, allowance
+from dsh_hooks.meter.threshold import Reading, threshold_of
 from dsh_hooks.meter.tokens import estimate
-from dsh_hooks.meter.usage import FRAMING, LOGGED_TYPES, Gauge
+from dsh_hooks.meter.usage import FRAMING, LOGGED_TYPES, Usage
 from dsh_realms import (
     Context,
     HookConfig,
@@ -33,57 +33,60 @@ _COUNTED_AT_ONCE = 16
 
 
 class Meter:
-    """A gauge is built when it is first asked for, so a resumed session and a restarted child need nothing special."""
+    """A usage is built when it is first asked for, so a resumed session and a restarted child need nothing special."""
 
     service_name: ClassVar[str] = "meter"
 
     def __init__(self, ctx: Context) -> None:
         self._ctx, self._sessions = ctx, ctx.service(Sessions)
-        self._gauges: dict[str, Gauge] = {}
+        self._usages: dict[str, Usage] = {}
         self._arrivals: dict[object, tuple[str, list[SessionEvent]]] = {}
         self._count: Callable[[str], int] | None = None if ctx.settings.tokenizer.strip() else estimate
         self._loading_vocabulary = anyio.Lock()
 
-    async def gauge(self, session: Session) -> Gauge:
+    async def usage(self, session: Session) -> Usage:
         """Two callers may both build it. A lock would deadlock: the first handles the events that the second is in."""
-        if gauge := self._gauges.get(session.id):
-            return gauge
-        gauge, key = Gauge(self._count or await self._vocabulary()), object()
+        if usage := self._usages.get(session.id):
+            return usage
+        usage, key = Usage(self._count or await self._vocabulary()), object()
         _, arrived = self._arrivals[key] = session.id, list[SessionEvent]()
         try:
             snapshot = await self._snapshot(session)
             if len(snapshot.events) > _COUNTED_AT_ONCE:
-                await self._ctx.offload(gauge.load, snapshot)
+                await self._ctx.offload(usage.load, snapshot)
             else:
-                gauge.load(snapshot)
+                usage.load(snapshot)
         finally:
             del self._arrivals[key]
         for event in arrived:
-            gauge.add(event)
-        return self._gauges.setdefault(session.id, gauge) if self._ctx.session(session.id) else gauge
+            usage.add(event)
+        return self._usages.setdefault(session.id, usage) if self._ctx.session(session.id) else usage
+
+    gauge = usage
+    """Another name for `usage`, which released programs use."""
 
     async def read(self, session: Session, incoming: Iterable[str] = (), preamble: str = "") -> Reading:
         """`incoming` and `preamble` are texts of the next request that are not in the log yet."""
-        gauge, limits, texts = await self.gauge(session), self._ctx.find(Limits), list(incoming)
-        fixed = gauge.count(preamble) if preamble else 0
+        usage, limits, texts = await self.usage(session), self._ctx.find(Limits), list(incoming)
+        fixed = usage.count(preamble) if preamble else 0
         return Reading(
-            used=gauge.used + fixed + sum(gauge.count(text) + FRAMING for text in texts),
-            estimated=gauge.estimated,
-            allowance=allowance(session.model, session.engine, limits.held.get(session.id) if limits else None),
-            compactions=gauge.compactions,
-            fixed=gauge.fixed + fixed,
-            host_count=gauge.host_count + sum(map(len, [preamble, *texts])) // 4,
+            used=usage.used + fixed + sum(usage.count(text) + FRAMING for text in texts),
+            estimated=usage.estimated,
+            threshold=threshold_of(session.model, session.engine, limits.held.get(session.id) if limits else None),
+            compactions=usage.compactions,
+            fixed=usage.fixed + fixed,
+            host_count=usage.host_count + sum(map(len, [preamble, *texts])) // 4,
         )
 
     def _hear(self, event: SessionEvent) -> None:
-        if gauge := self._gauges.get(event.session_id):
-            gauge.add(event)
+        if usage := self._usages.get(event.session_id):
+            usage.add(event)
         for session_id, arrived in self._arrivals.values():
             if session_id == event.session_id:
                 arrived.append(event)
 
     def _forget(self, event: SessionClosed) -> None:
-        self._gauges.pop(event.session_id, None)
+        self._usages.pop(event.session_id, None)
 
     async def _snapshot(self, session: Session) -> Snapshot:
         try:

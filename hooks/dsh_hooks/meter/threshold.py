@@ -10,7 +10,7 @@ BANDS = 10
 _BAND_WITHOUT_WINDOW = 50_000
 
 
-class Allowance(Struct, frozen=True):
+class Threshold(Struct, frozen=True):
     """All but `max_tokens` are None while the model's window is unknown."""
 
     window: int | None = None
@@ -30,10 +30,10 @@ class Allowance(Struct, frozen=True):
         return self.window != self.base
 
 
-def allowance(model: Model | None, engine: Engine | None, limit: Limit | None = None) -> Allowance:
+def threshold_of(model: Model | None, engine: Engine | None, limit: Limit | None = None) -> Threshold:
     """A limit counts only while it is below the model's window, which can change under it."""
     if model is None or not model.window:
-        return Allowance(max_tokens=model.max_tokens if model else 0)
+        return Threshold(max_tokens=model.max_tokens if model else 0)
     base, window, reply = model.window, model.window, model.max_tokens
     if limit and limit.window < base:
         window, reply = limit.window, min(reply, limit.max_tokens)
@@ -49,7 +49,7 @@ def allowance(model: Model | None, engine: Engine | None, limit: Limit | None = 
     else:
         point, cause = (host_point, "host") if host_point else (real, "model")
     compacts = host_point is not None or (engine is not None and window < base)
-    return Allowance(window, base, reply, point, cause, host_point, compacts)
+    return Threshold(window, base, reply, point, cause, host_point, compacts)
 
 
 def reminder_line(point: int, remaining_pct: float) -> int:
@@ -62,7 +62,7 @@ class Reading(Struct, frozen=True):
     used: int
     estimated: bool
     """The provider has reported no usage for the latest request."""
-    allowance: Allowance
+    threshold: Threshold
     compactions: int = 0
     fixed: int = 0
     """The part of `used` that no compaction frees: the system prompt and the tool schemas."""
@@ -70,9 +70,14 @@ class Reading(Struct, frozen=True):
     """The host's own count by characters. It goes by that where it is above the provider's, as on padded text."""
 
     @property
+    def allowance(self) -> Threshold:
+        """Another name for `threshold`, which released programs use."""
+        return self.threshold
+
+    @property
     def room(self) -> int | None:
         """Tokens left to the point; negative past it."""
-        point, host_point = self.allowance.point, self.allowance.host_point
+        point, host_point = self.threshold.point, self.threshold.host_point
         if point is None:
             return None
         return min(point - self.used, host_point - self.host_count) if host_point else point - self.used
@@ -80,11 +85,11 @@ class Reading(Struct, frozen=True):
     @property
     def band(self) -> int:
         """Tenths of the way to the point. With an unknown window there is no way, so steps of a fixed size."""
-        point, room = self.allowance.point, self.room
+        point, room = self.threshold.point, self.room
         if point is None or room is None:
             return self.used // _BAND_WITHOUT_WINDOW
         return min((point - room) * BANDS // point, BANDS)
 
     def is_past_reminder(self, remaining_pct: float) -> bool:
-        point, room = self.allowance.point, self.room
+        point, room = self.threshold.point, self.room
         return point is not None and room is not None and point - room >= reminder_line(point, remaining_pct)

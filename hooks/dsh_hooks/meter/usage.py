@@ -49,7 +49,7 @@ class Node(msgspec.Struct, gc=False):
     """Whether it has been in a request whose size the provider reported."""
 
 
-class Gauge:
+class Usage:
     def __init__(self, count: Callable[[str], int]) -> None:
         self.count = count
         self.nodes: list[Node] = []

@@ -31,7 +31,7 @@ class Notes:
     ) -> Note:
         """On disk when this returns. A note by "model" or "user" becomes the session's latest checkpoint."""
         session = self._ctx.session(session_id)
-        compactions = (await self._meter.gauge(session)).compactions if session else None
+        compactions = (await self._meter.usage(session)).compactions if session else None
         note = Note(ts=self._ctx.clock.millis(), source=source, tag=tag, text=text, compactions=compactions, seq=seq)
         await self._ctx.offload(self.notebook.append, session_id, note)
         return note
@@ -49,7 +49,7 @@ class Notes:
 
     async def save_checkpoint(self, session: Session, text: str, *, tool: str, tag: str | None = None) -> None:
         """For a tool's use. The note records which message holds the call, so that a brief need not repeat it."""
-        reply = (await self._meter.gauge(session)).last_reply
+        reply = (await self._meter.usage(session)).last_reply
         try:
             await self.append(
                 session.id, text, tag=tag, source="model", seq=reply.seq if reply and tool in reply.calls else None
@@ -91,5 +91,5 @@ def apply(ctx: Context, config: NotesConfig) -> None:
             return
         written = await ctx.offload(notes.notebook.read, session.id)
         if not any((note.tag, note.seq) == ("compaction", event.seq) for note in written.notes):  # events can repeat
-            text = texts.COMPACTED(language, count=(await meter.gauge(session)).compactions, seq=event.seq)
+            text = texts.COMPACTED(language, count=(await meter.usage(session)).compactions, seq=event.seq)
             await notes.append(session.id, text, tag="compaction", seq=event.seq)

@@ -46,12 +46,12 @@ class Panel:
         return session
 
     async def view(self, session: Session, *, details: bool = True) -> Overview:
-        reading, gauge = await self._meter.read(session), await self._meter.gauge(session)
-        view = overview(session.id, reading, gauge, self._reminder_pct(session))
+        reading, usage = await self._meter.read(session), await self._meter.usage(session)
+        view = overview(session.id, reading, usage, self._reminder_pct(session))
         if rollover := self._rollover(session):
             view.new_window = {"waiting": rollover.flags.is_raised(session.id)}
         if details:
-            nodes = largest_nodes(gauge)
+            nodes = largest_nodes(usage)
             view.largest = items(nodes, reading.used, await self._previews_of(session, nodes))
             if notes := self._ctx.find(Notes):
                 view.notes = shown_notes(await self._pages(notes, session))

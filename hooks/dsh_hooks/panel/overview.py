@@ -7,7 +7,7 @@ from typing import Any, get_args
 from msgspec import Struct
 
 from dsh_hooks.meter.threshold import Reading, reminder_line
-from dsh_hooks.meter.usage import Gauge, Kind, Node
+from dsh_hooks.meter.usage import Kind, Node, Usage
 from dsh_hooks.notes.notebook import Pages
 from dsh_hooks.transcripts.events import Event
 from dsh_hooks.transcripts.text import call_arguments, event_text, message_of, source_of
@@ -77,9 +77,9 @@ class Overview(Struct, rename="camel"):
     new_window: dict[str, bool] | None = None
 
 
-def overview(session_id: str, reading: Reading, gauge: Gauge, reminder_pct: float | None) -> Overview:
+def overview(session_id: str, reading: Reading, usage: Usage, reminder_pct: float | None) -> Overview:
     """`reminder_pct` is None where the model gets no reminder."""
-    allowed, used = reading.allowance, reading.used
+    allowed, used = reading.threshold, reading.used
     length = max(allowed.window or 0, used, 1)
     lines = {"point": allowed.point}
     if allowed.point and reminder_pct is not None:
@@ -95,24 +95,24 @@ def overview(session_id: str, reading: Reading, gauge: Gauge, reminder_pct: floa
         compactions=reading.compactions,
         past_reminder=reminder_pct is not None and reading.is_past_reminder(reminder_pct),
         marks=[Mark(kind, tokens, tokens / length) for kind, tokens in lines.items() if tokens],
-        parts=[Part(kind, tokens, _pct(tokens, used), tokens / length) for kind, tokens in _by_kind(gauge).items()],
+        parts=[Part(kind, tokens, _pct(tokens, used), tokens / length) for kind, tokens in _by_kind(usage).items()],
     )
 
 
-def _by_kind(gauge: Gauge) -> dict[Kind, int]:
+def _by_kind(usage: Usage) -> dict[Kind, int]:
     """The largest part takes the error of rounding, so that the parts add up to what is used."""
     exact: dict[Kind, float] = dict.fromkeys(get_args(Kind), 0.0)
-    exact["system"] = gauge.tools
-    for node in gauge.nodes:
+    exact["system"] = usage.tools
+    for node in usage.nodes:
         exact[node.kind] += node.tokens
     whole = {kind: round(tokens) for kind, tokens in exact.items()}
-    whole[max(whole, key=whole.__getitem__)] += gauge.used - sum(whole.values())
+    whole[max(whole, key=whole.__getitem__)] += usage.used - sum(whole.values())
     return whole
 
 
-def largest_nodes(gauge: Gauge) -> list[Node]:
+def largest_nodes(usage: Usage) -> list[Node]:
     """Of what a new window could free, so never the system prompt."""
-    sizeable = (node for node in gauge.nodes if node.kind != "system" and node.tokens >= LEAST_ITEM_TOKENS)
+    sizeable = (node for node in usage.nodes if node.kind != "system" and node.tokens >= LEAST_ITEM_TOKENS)
     return heapq.nlargest(ITEMS_SHOWN, sizeable, key=lambda node: node.tokens)
 
 

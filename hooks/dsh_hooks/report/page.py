@@ -47,7 +47,7 @@ def render(survey: Survey) -> bytes:
         inferred=any(request.inferred for request in requests),
         shares=shares,
         shared_total=max(sum(share.tokens for share in shares), 1),
-        in_view={node.seq for node in timeline.gauge.nodes},
+        in_view={node.seq for node in timeline.usage.nodes},
         windows=timeline.windows[-MAX_WINDOWS:],
         notes=survey.notes[-MAX_NOTES:],
     )

@@ -34,9 +34,9 @@ class Survey:
 
     def status(self) -> Status:
         timeline = self.timeline
-        requests, gauge, threshold = timeline.requests, timeline.gauge, timeline.threshold
-        in_view = defaultdict(float, system=gauge.tools)
-        for node in gauge.nodes:
+        requests, usage, threshold = timeline.requests, timeline.usage, timeline.threshold
+        in_view = defaultdict(float, system=usage.tools)
+        for node in usage.nodes:
             in_view[node.kind] += node.tokens
         checkpoints = [note for note in self.notes if note.is_checkpoint]
         return Status(
@@ -45,7 +45,7 @@ class Survey:
             cwd=self.session.header.cwd,
             model=threshold.model,
             updated_at=timeline.time,
-            used=gauge.used,
+            used=usage.used,
             estimated=not requests or requests[-1].estimated,
             window=threshold.window,
             threshold=threshold.settle(),

@@ -8,7 +8,7 @@ import re
 from typing import Any, get_args
 
 from dsh_hooks.budget import texts
-from dsh_hooks.meter.threshold import allowance
+from dsh_hooks.meter.threshold import threshold_of
 from dsh_realms import Engine, Language, Limit, Model
 
 _STATED = re.compile(
@@ -20,7 +20,7 @@ _STATED = re.compile(
 )
 
 
-class Threshold:
+class LoggedThreshold:
     def __init__(self) -> None:
         self.model: str | None = None
         self.window: int | None = None
@@ -58,9 +58,9 @@ class Threshold:
             return None
         base = self._widest.get(self.model, self.window)
         model, limit = Model("", "", base, self._max_tokens), Limit(self.window, self._max_tokens)
-        usual = allowance(model, Engine(), limit)
+        usual = threshold_of(model, Engine(), limit)
         # Where DSH's default headroom does not fit in the window, whoever ran the session had lowered it.
-        return (usual if usual.host_point else allowance(model, Engine(headroom_tokens=0), limit)).point
+        return (usual if usual.host_point else threshold_of(model, Engine(headroom_tokens=0), limit)).point
 
 
 def _count(value: object) -> int:

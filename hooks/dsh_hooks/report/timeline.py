@@ -6,10 +6,10 @@ from typing import Any
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.meter.stored import live_event
 from dsh_hooks.meter.tokens import estimate
-from dsh_hooks.meter.usage import LOGGED_TYPES, Gauge, Node, usage_of
+from dsh_hooks.meter.usage import LOGGED_TYPES, Node, Usage, usage_of
 from dsh_hooks.report.consumers import Consumers, source_name
 from dsh_hooks.report.records import Mark, MarkKind, Request, Window
-from dsh_hooks.report.threshold import Threshold
+from dsh_hooks.report.threshold import LoggedThreshold
 from dsh_hooks.transcripts.log import Event, Header
 from dsh_hooks.transcripts.text import call_text, event_text, message_of, source_of
 from dsh_realms import ORIGIN
@@ -17,13 +17,13 @@ from dsh_realms import ORIGIN
 TYPES = frozenset({*LOGGED_TYPES, "request/context", "compaction/end", "session/title", "session/end-seed"})
 
 _IN_VIEW_PER_REPLY = 1000
-"""A gauge walks every message in view to take in a reply's usage. In a log that never compacts that would take hours,
+"""A usage walks every message in view to take in a reply's usage. In a log that never compacts that would take hours,
 so with n times this many in view it gets the usage of every nth reply."""
 
 
 class Timeline:
     def __init__(self, header: Header) -> None:
-        self.gauge, self.threshold, self.consumers = Gauge(estimate), Threshold(), Consumers()
+        self.usage, self.threshold, self.consumers = Usage(estimate), LoggedThreshold(), Consumers()
         self.requests: list[Request] = []
         self.marks: list[Mark] = []
         self.windows = [Window(1, 0, 0, header.created_at)]
@@ -63,11 +63,11 @@ class Timeline:
         """Up to v2 the system prompt is here, and not a message."""
         header = _table(event.data.get("header"))
         self.threshold.take_header(_table(header.get("config")))
-        self.gauge.add(live_event("", event))
+        self.usage.add(live_event("", event))
         tools, system = header.get("tools"), header.get("system")
         if isinstance(tools, list) and tools and tools != self._preamble.get("tools"):
             names = ", ".join(str(_table(tool).get("name")) for tool in tools)
-            self.consumers.add("tool schemas", round(self.gauge.tools), event.seq, partial(excerpt, names))
+            self.consumers.add("tool schemas", round(self.usage.tools), event.seq, partial(excerpt, names))
         if isinstance(system, str) and system != self._preamble.get("system"):
             self.consumers.add("system", estimate(system), event.seq, partial(excerpt, system))
         self._preamble = {"tools": tools, "system": system}
@@ -76,7 +76,7 @@ class Timeline:
         prompt, output = usage_of(event.data)
         cached = _table(event.data.get("usage")).get("cacheReadTokens")
         cached = max(cached, 0) if prompt and type(cached) is int else None
-        tokens, point = prompt or self.gauge.used, self.threshold.settle()
+        tokens, point = prompt or self.usage.used, self.threshold.settle()
         request = Request(event.seq, event.time, tokens, cached, output, not prompt, point, self.threshold.inferred)
         self.requests.append(request)
         window = self.windows[-1]
@@ -89,7 +89,7 @@ class Timeline:
         calls = (each for each in map(_table, _list(blocks)) if each.get("type") == "tool-call")
         self._calls = {str(call.get("id")): call for call in calls}
         self._unheeded += 1
-        if self._unheeded * _IN_VIEW_PER_REPLY >= len(self.gauge.nodes):
+        if self._unheeded * _IN_VIEW_PER_REPLY >= len(self.usage.nodes):
             self._unheeded = 0
         else:
             event.data["usage"] = {"outputTokens": output}
@@ -97,7 +97,7 @@ class Timeline:
 
     def _take_message(self, event: Event) -> None:
         if event.type == "tool/result" and event.replaces:
-            self.gauge.add(live_event("", event))
+            self.usage.add(live_event("", event))
             self._mark("pruning", event)
             return
         self._count(event)
@@ -115,8 +115,8 @@ class Timeline:
             self._call_it_a_rollover()
 
     def _count(self, event: Event) -> None:
-        self.gauge.add(live_event("", event))
-        nodes = self.gauge.nodes if event.replaces else self.gauge.nodes[-1:]
+        self.usage.add(live_event("", event))
+        nodes = self.usage.nodes if event.replaces else self.usage.nodes[-1:]
         if node := next((node for node in nodes if node.seq == event.seq), None):
             source = "summary" if event.replaces and node.kind == "context" else source_name(node)
             self.consumers.add(source, round(node.tokens), event.seq, partial(self._about, event, node))

@@ -17,7 +17,7 @@ _CAUSE_CHARS = 400
 _TROUBLE = (HostError, Refusal, OSError)
 
 
-class Resetter:
+class Compactor:
     """For a hook that injects `compaction` and `meter`. Call it in a pre-step, before `next`."""
 
     def __init__(self, ctx: Context) -> None:
@@ -32,7 +32,7 @@ class Resetter:
         """The engine would keep a share of the model's window, which can be all of a narrowed one. So name the span."""
 
         async def summarise() -> Compacted | None:
-            span = region((await self._meter.gauge(session)).nodes, self._tool)
+            span = region((await self._meter.usage(session)).nodes, self._tool)
             return await self._engine.compact_region(session.id, span[0].seq, span[-1].seq) if span else None
 
         return await self._reset(session, False, summarise)
@@ -41,14 +41,14 @@ class Resetter:
         self, session: Session, with_checkpoint: bool, summarise: Callable[[], Awaitable[Compacted | None]]
     ) -> Outcome:
         settings, remark = self._ctx.settings, ""
-        gauge = await self._meter.gauge(session)
-        sizes = {node.seq: node.tokens for node in gauge.nodes}
+        usage = await self._meter.usage(session)
+        sizes = {node.seq: node.tokens for node in usage.nodes}
 
         def ended(shadowed: Compacted | None, remark: str = "") -> Outcome:
             """By our count, which agrees with the budget line. The host's goes by characters."""
             if shadowed is None:
                 return outcome("nothing-to-compact", settings)
-            tokens = sum(sizes[seq] for seq in sizes.keys() - {node.seq for node in gauge.nodes})
+            tokens = sum(sizes[seq] for seq in sizes.keys() - {node.seq for node in usage.nodes})
             return done(Compacted(shadowed.first, shadowed.last, round(tokens) or shadowed.tokens), settings, remark)
 
         if self._mode == "notes" or (self._mode == "auto" and (with_checkpoint or await self._is_prepared(session))):
@@ -74,12 +74,12 @@ class Resetter:
             raise Refusal(texts.BRIEF_IS_OFF(language))
         if session.engine and not session.engine.takes_summary:
             raise Refusal(texts.HOST_TAKES_NO_SUMMARY(language))
-        gauge = await self._meter.gauge(session)
-        if not (span := region(gauge.nodes, self._tool)):
+        usage = await self._meter.usage(session)
+        if not (span := region(usage.nodes, self._tool)):
             return None
-        staying = {node.seq for node in gauge.nodes} - {node.seq for node in span}
+        staying = {node.seq for node in usage.nodes} - {node.seq for node in span}
         text = await briefs.compose(session, staying, closing_at=session.seq)
-        if gauge.count(text) + _FRAME_TOKENS >= freed_by(span):
+        if usage.count(text) + _FRAME_TOKENS >= freed_by(span):
             return None
         try:
             return await self._engine.compact_region(session.id, span[0].seq, span[-1].seq, text)
@@ -88,8 +88,8 @@ class Resetter:
 
     async def _is_prepared(self, session: Session) -> bool:
         """Whether a checkpoint was written since this window's reminder."""
-        gauge = await self._meter.gauge(session)
-        if not gauge.has_said("reminder") or not (notes := self._ctx.find(Notes)):
+        usage = await self._meter.usage(session)
+        if not usage.has_said("reminder") or not (notes := self._ctx.find(Notes)):
             return False
         try:
             latest = (await notes.read(session.id)).latest_checkpoint()
@@ -99,7 +99,7 @@ class Resetter:
         if latest is None:
             return False
         note = latest[1]
-        return note.ts >= gauge.reminded_at if note.seq is None else note.seq > gauge.said["reminder"]
+        return note.ts >= usage.reminded_at if note.seq is None else note.seq > usage.said["reminder"]
 
 
 def _cause(error: Exception) -> str:

@@ -2,7 +2,7 @@
 
 from dsh_hooks.meter import Meter
 from dsh_hooks.rollover import Rollover
-from dsh_hooks.rollover.compactor import Resetter
+from dsh_hooks.rollover.compactor import Compactor
 from dsh_realms import Context, HookConfig, Next, PreStep, Step
 
 inject = ("compaction", "rollover", "meter")
@@ -10,7 +10,7 @@ each_realm = True
 
 
 def apply(ctx: Context, config: HookConfig) -> None:
-    rollover, meter, resetter = ctx.service(Rollover), ctx.service(Meter), Resetter(ctx)
+    rollover, meter, compactor = ctx.service(Rollover), ctx.service(Meter), Compactor(ctx)
     ctx.on_unload(rollover.attend(ctx.serves))
 
     @ctx.on(PreStep)
@@ -18,6 +18,6 @@ def apply(ctx: Context, config: HookConfig) -> None:
         """Before `next`: that is where DSH puts AGENTS.md back, if it has just left the window."""
         if claim := await rollover.claim(event.session):
             with claim:
-                result = await resetter.on_request(event.session, with_checkpoint=claim.flag.get("checkpoint") is True)
-                await rollover.outcomes.settle(claim, result, (await meter.gauge(event.session)).compactions)
+                result = await compactor.on_request(event.session, with_checkpoint=claim.flag.get("checkpoint") is True)
+                await rollover.outcomes.settle(claim, result, (await meter.usage(event.session)).compactions)
         return await next()

@@ -96,7 +96,7 @@ def apply(ctx: Context, config: RolloverConfig) -> None:
     @ctx.on(Opening, order=-100)
     async def tell(event: Opening, next: Next[Step]) -> Step:
         step = await next()
-        text = step.proceeds and await outcomes.untold(event.session_id, await meter.gauge(event.session))
+        text = step.proceeds and await outcomes.untold(event.session_id, await meter.usage(event.session))
         return step.add(TAG, text) if text else step
 
     @ctx.on(SessionClosed)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import anyio
 
-from dsh_hooks.meter.usage import Gauge
+from dsh_hooks.meter.usage import Usage
 from dsh_hooks.notes.notebook import Note, Notebook
 from dsh_hooks.rollover import texts
 from dsh_realms import Claim, Compacted, Context, Settings, Text
@@ -73,17 +73,17 @@ class Outcomes:
         pages = await self._ctx.offload(self._notebook.read, claim.session_id)
         return any(note.claim == claim.id for note in pages.notes)
 
-    async def untold(self, session_id: str, gauge: Gauge) -> str:
+    async def untold(self, session_id: str, usage: Usage) -> str:
         """Costs one `stat` unless the notes have changed. After a restart, what predates our last message was told."""
-        cursor = self._cursors.setdefault(session_id, _Cursor(gauge.spoke_at))
-        if cursor.sent > cursor.told and gauge.said.get(TAG, -1) > cursor.sent_after:
+        cursor = self._cursors.setdefault(session_id, _Cursor(usage.spoke_at))
+        if cursor.sent > cursor.told and usage.said.get(TAG, -1) > cursor.sent_after:
             cursor.told, cursor.newer_than = cursor.sent, -1
         if self._notebook.size(session_id) == cursor.told:
             cursor.newer_than = -1
             return ""
         pages = await self._ctx.offload(self._notebook.read, session_id, cursor.told)
         new = [note for note in pages.notes if note.outcome and note.ts > cursor.newer_than]
-        cursor.sent, cursor.sent_after = pages.end, gauge.seq
+        cursor.sent, cursor.sent_after = pages.end, usage.seq
         if not new:
             cursor.told, cursor.newer_than = pages.end, -1
         language = self._ctx.settings.language

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dsh_hooks.archive import Archive
 from dsh_hooks.archive.homes import find_session
-from dsh_hooks.brief.digest import Follower, Journal
+from dsh_hooks.brief.digest import Digest, Follower
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import Outcome, Outcomes, done, outcome
@@ -87,21 +87,21 @@ class Watchdog:
         """None while a compaction is still open. It is never run again: it may have been paid for."""
         settings = self._ctx.settings
 
-        def verdict(journal: Journal) -> Outcome | None:
-            since = [each for each in journal.windows if each.last_seq > claim.seq >= 0]
+        def verdict(digest: Digest) -> Outcome | None:
+            since = [each for each in digest.windows if each.last_seq > claim.seq >= 0]
             if since:
                 return done(since[0].shadowed, settings)
-            if journal.compacting and may_wait and session:
+            if digest.compacting and may_wait and session:
                 return None
             return outcome("failed", settings, cause=texts.INTERRUPTED(settings.language))
 
         def from_disk() -> Outcome | None:
             stored = find_session(self._ctx.home / "sessions", claim.session_id)
-            return verdict(Follower(stored.path).read() if stored else Journal())
+            return verdict(Follower(stored.path).read() if stored else Digest())
 
         try:
             if session:
-                return await self._archive.consult(session, lambda _, journal: verdict(journal))
+                return await self._archive.consult(session, lambda _, digest: verdict(digest))
             return await self._ctx.offload(from_disk)
         except Refusal as error:
             return outcome("failed", settings, cause=f"{texts.INTERRUPTED(settings.language)} {error}")

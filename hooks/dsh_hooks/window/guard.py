@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from dsh_hooks.meter import Meter
 from dsh_hooks.meter.threshold import Reading
-from dsh_hooks.meter.usage import Gauge
+from dsh_hooks.meter.usage import Usage
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.compactor import Resetter
+from dsh_hooks.rollover.compactor import Compactor
 from dsh_realms import Context, HookConfig, Limits, Next, PreStep, SessionClosed, Step
 
 inject = ("compaction", "limits", "meter")
@@ -25,20 +25,20 @@ class _Pause(NamedTuple):
 
 def _overfull(reading: Reading) -> int | None:
     """The point, if the session has reached it and it is ours to enforce."""
-    allowance = reading.allowance
-    ours = allowance.narrowed and allowance.cause != "host"
-    return allowance.point if ours and allowance.point and reading.used >= allowance.point else None
+    threshold = reading.threshold
+    ours = threshold.narrowed and threshold.cause != "host"
+    return threshold.point if ours and threshold.point and reading.used >= threshold.point else None
 
 
-def _latest_exchange(gauge: Gauge, event: PreStep) -> float:
+def _latest_exchange(usage: Usage, event: PreStep) -> float:
     """Tokens that the model must see before they can be dropped. However many they are, they are no sign of a loop."""
-    reply = gauge.last_reply
-    logged = gauge.nodes[gauge.nodes.index(reply) :] if reply else []
-    return sum(node.tokens for node in logged) + sum(gauge.count(each.text) for each in event.messages)
+    reply = usage.last_reply
+    logged = usage.nodes[usage.nodes.index(reply) :] if reply else []
+    return sum(node.tokens for node in logged) + sum(usage.count(each.text) for each in event.messages)
 
 
 def apply(ctx: Context, config: HookConfig) -> None:
-    meter, limits, resetter, language = ctx.service(Meter), ctx.service(Limits), Resetter(ctx), ctx.settings.language
+    meter, limits, compactor, language = ctx.service(Meter), ctx.service(Limits), Compactor(ctx), ctx.settings.language
     paused: dict[str, _Pause] = {}
 
     @ctx.on(PreStep, order=10)
@@ -50,14 +50,14 @@ def apply(ctx: Context, config: HookConfig) -> None:
         point, pause = _overfull(before), paused.get(session.id)
         if point is None or (pause and pause.point == point and before.used < pause.until_used):
             return await next()
-        result = await resetter.when_full(session)
+        result = await compactor.when_full(session)
         step = await next()
         after = await meter.read(session, (each.text for each in step.messages), event.preamble)
-        passing = _latest_exchange(await meter.gauge(session), event)
+        passing = _latest_exchange(await meter.usage(session), event)
         if result.name == "failed":
             text = texts.WINDOW_NOT_COMPACTED(language, text=result.text)
         elif after.used - passing > point * (1 - _LEAST_USEFUL_ROOM):
-            text = texts.WINDOW_TOO_SMALL(language, window=after.allowance.window, used=after.used, fixed=after.fixed)
+            text = texts.WINDOW_TOO_SMALL(language, window=after.threshold.window, used=after.used, fixed=after.fixed)
         else:
             paused.pop(session.id, None)
             return step

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import msgspec
 
 from dsh_hooks import __version__
-from dsh_hooks.meter.threshold import allowance
+from dsh_hooks.meter.threshold import threshold_of
 from dsh_hooks.notes import Notes
 from dsh_hooks.window import texts
 from dsh_hooks.window.choices import Choices, WindowConfig, limit_for, window_flags
@@ -102,7 +102,7 @@ class Windows:
 
     def state(self, session: Session) -> dict[str, Any]:
         choices = self._choices(session)
-        allowed = allowance(session.model, session.engine, self._limits.held.get(session.id))
+        allowed = threshold_of(session.model, session.engine, self._limits.held.get(session.id))
         ours, engine = allowed.compacts and allowed.cause != "host", session.engine or Engine()
         return {
             "sessionId": session.id,
@@ -124,7 +124,7 @@ class Windows:
     def describe(self, session: Session, *, changed: bool) -> str:
         """DSH shows the first line and folds the rest away."""
         choices, language = self._choices(session), self._language
-        allowed = allowance(session.model, session.engine, self._limits.held.get(session.id))
+        allowed = threshold_of(session.model, session.engine, self._limits.held.get(session.id))
         if allowed.base is None:
             return texts.UNKNOWN(language)
         text = texts.NARROWED if allowed.narrowed else texts.OUTSIZED if choices.override else texts.DEFAULT

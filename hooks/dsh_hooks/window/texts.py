@@ -1,6 +1,6 @@
 """What the user is told about a session's window."""
 
-from dsh_hooks.meter.threshold import Allowance
+from dsh_hooks.meter.threshold import Threshold
 from dsh_realms import Language, Text
 
 COMMAND = Text("Show or set this session's context window", "查看或设置本会话的上下文窗口")
@@ -54,7 +54,7 @@ FLAG_REFUSED = Text(
 )
 
 
-def point(allowed: Allowance, language: Language) -> str:
+def point(allowed: Threshold, language: Language) -> str:
     """Where the session compacts, and whose rule that is."""
     if allowed.point is None:
         return UNKNOWN(language)
