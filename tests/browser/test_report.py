@@ -4,7 +4,7 @@ import pytest
 
 from dsh_hooks.cli import main
 from dsh_hooks.notes.notebook import Note, Notebook
-from tests.report.events import open_window, our_message, usage
+from tests.hooks.report.events import open_window, our_message, usage
 from tests.support.logs import Log
 
 pytestmark = pytest.mark.browser

@@ -1,1 +1,1 @@
-"""A host in one process that logs, meters and compacts as DSH does. tests/conformance/ holds it to the real one."""
+"""A host in one process that logs, meters and compacts as DSH does. Conformance tests hold it to the real one."""

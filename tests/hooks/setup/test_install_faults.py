@@ -11,7 +11,7 @@ import pytest
 from dsh_hooks.cli import main
 from dsh_hooks.setup import install, row_config
 from dsh_hooks.setup.patchfile import read_patches
-from tests.setup.samples import WITH_ROWS
+from tests.hooks.setup.samples import WITH_ROWS
 
 ORIGINAL = WITH_ROWS["block"]
 

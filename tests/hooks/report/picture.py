@@ -11,7 +11,7 @@ from dsh_hooks.cli import main
 from dsh_hooks.setup import install
 from dsh_realms.testing import Dsh, ScriptedModel, call, say
 
-PICTURE = Path(__file__).parents[2] / "docs/images/report.png"
+PICTURE = Path(__file__).parents[3] / "docs/images/report.png"
 
 
 def run_session(home):

@@ -14,7 +14,7 @@ from dsh_hooks.report import timeline
 from dsh_hooks.report.chart import envelope
 from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.window.choices import window_flags
-from tests.report.events import open_window, our_message, usage
+from tests.hooks.report.events import open_window, our_message, usage
 from tests.support.logs import FORMATS, Log
 
 

@@ -270,7 +270,7 @@ def test_windows_lapse_when_their_hook_is_turned_off(tmp_path):
 
 
 def test_the_manual_shows_the_real_answers(web):
-    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "window.md").read_text(encoding="utf-8")
     example = json.loads(manual.partition("```json")[2].partition("```")[0])
     real = choose(web, "main", "300K").json()
     assert real.keys() == example.keys()

@@ -13,7 +13,7 @@ from dsh_hooks.setup.installing import PLUGIN
 from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import MAX_BYTES, read_patches
 from dsh_realms.errors import Refusal
-from tests.setup.samples import WITH_ROWS, WITHOUT_ROWS
+from tests.hooks.setup.samples import WITH_ROWS, WITHOUT_ROWS
 
 OLD = "/old/lib/dsh_realms/hosts/dsh/plugin/index.mjs"
 ROW = {"id": "dsh-hooks", "name": str(PLUGIN), "config": {"python": sys.executable}}

@@ -11,7 +11,7 @@ from dsh_realms.testing import Reply, call
 from tests.support import corpus
 from tests.support.rig import Chat, brief_in, cli, launch, ours
 
-CONFIG = Path(__file__).parents[2] / "config"
+CONFIG = Path(__file__).parents[3] / "config"
 
 
 def profile(name):

@@ -4,22 +4,6 @@ from dsh_hooks.archive.homes import open_session
 from dsh_hooks.history import index
 from dsh_hooks.history.index_pool import IndexPool
 from dsh_hooks.history.search import search
-from tests.support.logs import FORMATS, Log
-
-
-@pytest.fixture
-def root(tmp_path):
-    return tmp_path / "sessions"
-
-
-@pytest.fixture
-def log(root):
-    return Log(root)
-
-
-@pytest.fixture(params=FORMATS, ids=lambda form: f"v{form[0]}{'' if form[1] else '-plain'}")
-def any_log(request, root):
-    return Log(root, version=request.param[0], compressed=request.param[1])
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from dsh_hooks.setup import install, uninstall
 from dsh_realms.testing.dsh import Dsh
 from dsh_realms.testing.model import ScriptedModel
-from tests.setup.samples import PERSONA, WITH_ROWS, WITHOUT_ROWS
+from tests.hooks.setup.samples import PERSONA, WITH_ROWS, WITHOUT_ROWS
 
 
 def first_request(home):
