@@ -144,6 +144,11 @@ class Context:
         """The session as the host last described it, at no cost. None if we have not heard of it, or it has closed."""
         return self._runtime.sessions.get(session_id)
 
+    def has_tool(self, name: str, session: Session) -> bool:
+        """Return whether a call of the tool would work in that session. `name` is its full name, with any prefix."""
+        realm = self._runtime.realm(session.realm)
+        return any(offer.handler.hook.serves(realm) for offer in self._runtime.endpoints.named("tool", name))
+
     def serves(self, session: Session) -> bool:
         """Whether this instance of the hook hears that session."""
         return self._hook.serves(self._runtime.realm(session.realm))
