@@ -178,7 +178,7 @@ def use_bytecode(work):
     """An installed copy is compiled once, by pip. A checkout may be set to compile each module at each start."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
-    subprocess.run([sys.executable, "-c", "import dsh_hooks.cli.search, dsh_hooks.recall.replies"], check=True)
+    subprocess.run([sys.executable, "-c", "import dsh_hooks.cli.search, dsh_hooks.history.replies"], check=True)
 
 
 def main():

@@ -107,7 +107,7 @@ def test_text_that_fits_neither_the_cache_nor_memory_is_refused(tmp_path, log, f
 SEARCH = """
 import itertools, os, sys
 from dsh_hooks.cli import main
-from dsh_hooks.recall import cache, index
+from dsh_hooks.history import cache, index
 
 index.SEGMENT, real, count = 64, cache.Cache._open, itertools.count()
 
@@ -168,8 +168,8 @@ def test_idle_indexes_are_dropped_under_the_cap(tmp_path, root, find):
 def test_a_session_being_indexed_does_not_hold_up_another(root, pool, log, find):
     other, busy, go_on = Log(root, "other"), threading.Event(), threading.Event()
     other.user("word")
-    with ThreadPoolExecutor() as pool:
-        held = pool.submit(pool.use, log.path, lambda _: (busy.set(), go_on.wait(30))[1], print)
+    with ThreadPoolExecutor() as threads:
+        held = threads.submit(pool.use, log.path, lambda _: (busy.set(), go_on.wait(30))[1], print)
         busy.wait(30)
         assert find(other, "word").total == 1
         go_on.set()

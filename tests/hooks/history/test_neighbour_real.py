@@ -6,7 +6,7 @@ from dsh_hooks.setup import install
 from dsh_realms.testing import Dsh, ScriptedModel, call
 
 ENDLESS_INDEXING = """
-from dsh_hooks.recall import index
+from dsh_hooks.history import index
 
 def apply(ctx, config):
     fold = index.fold

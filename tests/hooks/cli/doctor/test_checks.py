@@ -153,7 +153,7 @@ def test_each_kind_of_stuck_request_fails_with_its_file(home):
     flags.post("busy", {"ts": minutes_ago(5), "source": "user"})
     write(window_flags(home).path("garbled"), "300K")
     flags.post("orphan", {"ts": minutes_ago(0)})
-    claim = "import sys, pathlib, dsh_realms.flags as f; f.Flags(pathlib.Path(sys.argv[1])).claim('orphan')"
+    claim = "import sys, pathlib, dsh_realms as f; f.Flags(pathlib.Path(sys.argv[1])).claim('orphan')"
     subprocess.run([sys.executable, "-c", claim, flags.folder], check=True)
     found = "\n".join(troubles(local.check_flags(home, home / "sessions", None)))
     for session, cause in {"old": "expired", "busy": "passed over", "garbled": "be read", "orphan": "ended"}.items():
