@@ -1,1 +1,42 @@
-"""DSH's transcripts, formats v0 to v4, read and never written. Synchronous, and independent of the bus."""
+"""DSH's log of a session, read into typed items.
+
+`frames` turns a file's bytes into lines, `records` turns lines into raw records, and `Interpreter` turns those into the
+items that every other feature reads. `meanings` says what each thing that DSH can log means to us.
+"""
+
+from dsh_hooks.transcripts.follower import Fold, Follower
+from dsh_hooks.transcripts.frames import Bookmark, read_chunks
+from dsh_hooks.transcripts.interpreter import Interpreter
+from dsh_hooks.transcripts.items import (
+    CompactionBegan,
+    CompactionEnded,
+    Item,
+    Reopened,
+    RequestContext,
+    RequestHeader,
+    Titled,
+    TurnBegan,
+    TurnEnded,
+)
+from dsh_hooks.transcripts.log import Header, LogReader, read_header
+from dsh_hooks.transcripts.meanings import types_of
+from dsh_hooks.transcripts.messages import (
+    Answer,
+    AssistantMessage,
+    Author,
+    NestedResult,
+    Summary,
+    SystemMessage,
+    Tokens,
+    ToolCall,
+    ToolResult,
+    UserMessage,
+)
+from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend
+
+__all__ = [
+    "UNREADABLE", "Answer", "AssistantMessage", "Author", "Bookmark", "CompactionBegan", "CompactionEnded", "Fold",
+    "Follower", "Header", "Interpreter", "Item", "LogReader", "NestedResult", "Record", "Reopened", "RequestContext",
+    "RequestHeader", "Summary", "Surface", "SystemMessage", "Titled", "Tokens", "ToolCall", "ToolResult", "TurnBegan",
+    "TurnEnded", "UserMessage", "decode_records", "mend", "read_chunks", "read_header", "types_of",
+]  # fmt: skip

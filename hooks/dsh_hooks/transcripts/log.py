@@ -7,12 +7,16 @@ from typing import Any
 
 import msgspec
 
-from dsh_hooks.transcripts.events import UNREADABLE, Event, Surface, decode_events, mend, note_mended
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
+from dsh_hooks.transcripts.interpreter import Interpreter
+from dsh_hooks.transcripts.items import Item
+from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend, note_mended
 from dsh_hooks.transcripts.text import event_text
 from dsh_realms import Refusal
 
 __all__ = ["Event", "Header", "LogReader", "Surface", "event_text", "read_header"]
+
+Event = Record
 
 NEWEST_FORMAT = 4
 _SEAM = 256
@@ -34,7 +38,7 @@ class Header(msgspec.Struct, frozen=True, rename="camel", tag_field="type", tag=
 
 
 def read_header(path: Path) -> Header:
-    """Refuses a file that is no transcript, or whose format is newer than we know: guessing could misreport it."""
+    """Read a transcript's first line. A format newer than we know is refused, since a guess could misreport it."""
     mark = Bookmark()
     _, _, lines = next(read_chunks(path, mark, path.stat().st_size), (0, 0, b""))
     try:
@@ -47,7 +51,7 @@ def read_header(path: Path) -> Header:
     return msgspec.structs.replace(header, is_seeded=True) if header.seed_length else header
 
 
-class _Envelope(Event, gc=False):
+class _Envelope(Record, gc=False):
     data: msgspec.Raw = msgspec.Raw(b"{}")  # type: ignore[assignment]
 
 
@@ -57,7 +61,7 @@ _DATA = msgspec.json.Decoder(dict[str, Any])
 
 
 class LogReader:
-    """Gives each event once. Whoever folds them asks `rewound()` before each `read_new()`.
+    """Reads a transcript bit by bit, giving each event once. Whoever folds them asks `rewound()` before each read.
 
     Damage becomes `warnings`. A missing file raises `OSError`; one that cannot be read safely, `Refusal`.
     """
@@ -69,6 +73,7 @@ class LogReader:
     def _start(self) -> None:
         self.header = read_header(self.path)
         self._mark = Bookmark()
+        self._interpreter = Interpreter()
         self._waiting: deque[_Envelope] = deque()
         self._seen = 0
         self._seam = self._read_seam()
@@ -92,23 +97,27 @@ class LogReader:
         self._start()
         return True
 
-    def read_new(self, types: Container[str] | None = None) -> Iterator[Event]:
-        """The events appended since the last call, without `data.stream`. Those of other types are passed for good."""
+    def read_items(self, types: Container[str] | None = None) -> Iterator[Item]:
+        """Yield the typed items that were appended since the last call. `types` comes from `types_of`."""
+        return filter(None, map(self._interpreter.read, self.read_new(types)))
+
+    def read_new(self, types: Container[str] | None = None) -> Iterator[Record]:
+        """Yield the records appended since the last call, without `data.stream`. Other types are skipped for good."""
         yield from self._drain(types)
         size = self.path.stat().st_size
         if size > self._seen:
             self._seen = size
             self._seam = self._read_seam()
         for _, _, lines in read_chunks(self.path, self._mark, size):
-            self._waiting.extend(decode_events(lines, _ENVELOPES, self._mark))
+            self._waiting.extend(decode_records(lines, _ENVELOPES, self._mark))
             yield from self._drain(types)
 
-    def _drain(self, types: Container[str] | None) -> Iterator[Event]:
+    def _drain(self, types: Container[str] | None) -> Iterator[Record]:
         while self._waiting:
             row = self._waiting.popleft()
             self.last_seq = row.seq
             if (types is None or row.type in types) and (data := self._open(row)) is not None:
-                yield Event(row.type, row.seq, row.time, data, row.surface_op)
+                yield Record(row.type, row.seq, row.time, data, row.surface_op)
 
     def _open(self, row: _Envelope) -> dict[str, Any] | None:
         try:

@@ -4,12 +4,12 @@ from typing import Any
 
 import msgspec
 
-from dsh_hooks.transcripts.events import UNREADABLE, Event, mend
+from dsh_hooks.transcripts.records import UNREADABLE, Record, mend
 
 _decode = msgspec.json.Decoder().decode
 
 
-def event_text(event: Event) -> str:
+def event_text(event: Record) -> str:
     """Text and reasoning of a message, a call's name and arguments, a result, a summary; else the empty string.
 
     An assistant's tool-call blocks are left out, because each is logged again as a `tool/call`.
@@ -27,19 +27,20 @@ def event_text(event: Event) -> str:
     return ""
 
 
-def message_of(event: Event) -> dict[str, Any]:
+def message_of(event: Record) -> dict[str, Any]:
     """The object with `content` and `source`. User messages, and all of the oldest logs, have no wrapper round it."""
     message = event.data.get("message")
     return message if isinstance(message, dict) else event.data
 
 
-def source_of(event: Event) -> dict[str, Any]:
+def source_of(event: Record) -> dict[str, Any]:
     """A message's origin: `kind` tells a person's words from injected context, `callId` names a result's call."""
     source = message_of(event).get("source")
     return source if isinstance(source, dict) else {}
 
 
 def blocks_text(blocks: object, *, nested: bool = False) -> str:
+    """Join the text and reasoning in a list of content blocks."""
     if not isinstance(blocks, list):
         return blocks if isinstance(blocks, str) else ""
     parts = []
@@ -53,8 +54,8 @@ def blocks_text(blocks: object, *, nested: bool = False) -> str:
     return "\n".join(parts)
 
 
-def call_arguments(arguments: object) -> object:
-    """Arguments are logged as the JSON string that the model wrote. One that is not JSON stays a string."""
+def decoded(arguments: object) -> object:
+    """Decode a logged JSON string, such as a call's arguments. Anything that is not JSON is returned as it is."""
     if not isinstance(arguments, str):
         return arguments
     try:
@@ -67,13 +68,14 @@ def call_arguments(arguments: object) -> object:
 
 
 def call_text(name: object, arguments: object) -> str:
-    """The name, then a `key: value` line for each argument, with quotes, backslashes and line breaks as meant."""
-    lines, decoded = [name if isinstance(name, str) else ""], call_arguments(arguments)
-    if type(decoded) is dict:  # most calls have only strings, and need no walk
-        flat = [f"{key}: {value}" for key, value in decoded.items() if type(value) is str]
-        if len(flat) == len(decoded):
+    """Spell a call as its name and a `key: value` line for each argument, with JSON's escapes undone."""
+    lines = [name if isinstance(name, str) else ""]
+    given = decoded(arguments)
+    if type(given) is dict:  # most calls have only strings, and need no walk
+        flat = [f"{key}: {value}" for key, value in given.items() if type(value) is str]
+        if len(flat) == len(given):
             return "\n".join(lines + flat)
-    waiting = [] if arguments is None else [("", decoded)]
+    waiting = [] if arguments is None else [("", given)]
     while waiting:
         label, value = waiting.pop()
         if isinstance(value, str):
@@ -89,3 +91,6 @@ def call_text(name: object, arguments: object) -> str:
         else:
             lines.append(label + msgspec.json.encode(value).decode())
     return "\n".join(lines)
+
+
+call_arguments = decoded

@@ -1,0 +1,249 @@
+"""The items that hold words: messages, tool calls, their results, and summaries."""
+
+from typing import Any, Literal, NamedTuple
+
+from dsh_hooks.transcripts.items import Data, Item, typed
+from dsh_hooks.transcripts.text import blocks_text, call_text, decoded
+from dsh_realms import ORIGIN, Compacted, Section
+
+Author = Literal["user", "parent", "wake-up", "standing", "context", "summary", "hooks"]
+"""Who stands behind a `UserMessage`. `meanings.SOURCES` explains each."""
+
+_PLAN_FEEDBACK = "their feedback: "
+
+
+class Answer(NamedTuple):
+    """What the user chose or typed when the model asked."""
+
+    question: str
+    text: str
+
+
+class Tokens(NamedTuple):
+    """The provider's count for one request. DSH logs a missing count as zeros."""
+
+    prompt: int
+    """All of the input, cached or not."""
+    cached: int | None
+    """None where the provider said nothing of a cache."""
+    output: int
+    """The reply, thinking included."""
+    cache_written: int
+
+
+class SystemMessage(Item, gc=False):
+    """The system prompt, or a later change to it."""
+
+    content: object
+
+    @property
+    def text(self) -> str:
+        return blocks_text(self.content)
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        return (_message(data).get("content"),)
+
+
+class UserMessage(Item, gc=False):
+    """A message in the user's role. Only one whose `author` is "user" holds a person's words."""
+
+    content: object
+    source: str
+    """DSH's name for whoever sent it, such as "user", "goal" or "subagent-settled"."""
+    details: Data
+    """The rest of DSH's `source`, such as `senderSessionId`, or the `name` of a skill."""
+    author: Author = "context"
+
+    @property
+    def text(self) -> str:
+        return blocks_text(self.content)
+
+    @property
+    def sections(self) -> list[Section]:
+        """The parts of a message that hooks added."""
+        parts = _tables(self.details.get("sections")) if self.source == ORIGIN else []
+        return [Section(typed(part, "name", str), typed(part, "text", str)) for part in parts]
+
+    @property
+    def attachments(self) -> list[Data]:
+        """Its image and file blocks, as DSH logged them."""
+        return [block for block in _tables(self.content) if block.get("type") in ("image", "file")]
+
+    @property
+    def answers(self) -> list[Answer]:
+        """The answers in a late reply to `ask_user_question`."""
+        reply = decoded(self.text) if self.source == "user-question-reply" else None
+        return _answers(reply, reply)
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        message = _message(data)
+        source = typed(message, "source", dict)
+        return message.get("content"), typed(source, "plugin", str) or typed(source, "kind", str) or "user", source
+
+
+class ToolCall(Item, gc=False):
+    """A call of a tool. Until its own event is logged, it has the seq of the message that asks for it."""
+
+    id: str
+    name: str
+    given: object
+    """The arguments as logged, which is mostly the JSON string that the model wrote."""
+
+    @property
+    def arguments(self) -> Data:
+        """The decoded arguments, or none if they are not a JSON object."""
+        return found if isinstance(found := decoded(self.given), dict) else {}
+
+    @property
+    def text(self) -> str:
+        return call_text(self.name, self.given)
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        return typed(data, "callId", str), typed(data, "name", str), data.get("arguments")
+
+
+class AssistantMessage(Item, gc=False):
+    """One reply of the model. Its `text` is its reasoning and its answer, without its calls."""
+
+    content: object
+    usage: object
+    calls: tuple[ToolCall, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return blocks_text(self.content)
+
+    @property
+    def answer(self) -> str:
+        """What it said aloud."""
+        return blocks_text([block for block in _tables(self.content) if block.get("type") != "reasoning"])
+
+    @property
+    def reasoning(self) -> str:
+        """What it thought."""
+        return blocks_text([block for block in _tables(self.content) if block.get("type") == "reasoning"])
+
+    @property
+    def tokens(self) -> Tokens:
+        """The size of the request that it replies to, and its own."""
+        return _tokens(self.usage)
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        return _message(data).get("content"), data.get("usage")
+
+    def __post_init__(self) -> None:
+        self.calls = tuple(
+            ToolCall(self.seq, self.time, False, None, typed(b, "id", str), typed(b, "name", str), b.get("arguments"))
+            for b in _tables(self.content)
+            if b.get("type") == "tool-call"
+        )
+
+
+class ToolResult(Item, gc=False):
+    """What a tool returned. One that `replaces` another is a pruned copy."""
+
+    message: Data
+    call_id: str
+    meta: Data
+    """What DSH's tool recorded beside the text, such as the `path` of a file or the `cwd` of a command."""
+    call: ToolCall | None = None
+    """None if the call is not in the latest reply, as for a pruned copy."""
+
+    @property
+    def name(self) -> str:
+        """The tool's name, if the call is known."""
+        return self.call.name if self.call else ""
+
+    @property
+    def output(self) -> str:
+        """The words that the tool returned."""
+        return blocks_text(self.message.get("content"))
+
+    @property
+    def text(self) -> str:
+        return self.output
+
+    @property
+    def failed(self) -> bool:
+        """Whether it is an error. Up to format v3 the flag is on a block round the result."""
+        return any(each.get("isError") for each in (self.message, *_tables(self.message.get("content"))))
+
+    @property
+    def answers(self) -> list[Answer]:
+        """The user's own words in it: answers to `ask_user_question`, or feedback on a plan."""
+        if self.call and self.name == "ask_user_question":
+            return _answers(self.call.arguments, decoded(self.output))
+        feedback = self.output.partition(_PLAN_FEEDBACK)[2] if self.name == "exit_plan_mode" and self.failed else ""
+        return [Answer("", feedback)] if feedback else []
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        message = _message(data)
+        call_id = typed(typed(message, "source", dict), "callId", str) or typed(data, "callId", str)
+        return message, call_id, typed(data, "meta", dict)
+
+
+class NestedResult(ToolResult, gc=False):
+    """A call that the model's code made inside `run_code`. DSH logs it with its result, so `text` holds both."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.call.text if self.call else ''}\n{self.output}"
+
+    def __post_init__(self) -> None:
+        self.call = ToolCall(self.seq, self.time, False, None, *ToolCall.fields_in(self.message))
+
+
+class Summary(Item, gc=False):
+    """What a compaction put in the place of the old window."""
+
+    content: object
+    replaced: Compacted
+    is_brief: bool
+    """Whether it is our brief, so that no summariser was called."""
+    model: str
+    tokens: Tokens
+    """What the summariser's call took."""
+
+    @property
+    def text(self) -> str:
+        return blocks_text(self.content)
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        span = typed(data, "shadowedRange", dict)
+        replaced = Compacted(typed(span, "start", int), typed(span, "end", int), typed(data, "shadowedTokenCount", int))
+        is_brief = data.get("provider") == ORIGIN
+        return data.get("summary"), replaced, is_brief, typed(data, "model", str), _tokens(data.get("usage"))
+
+
+def _message(data: Data) -> Data:
+    """Find the object with `content` and `source`. User messages, and all of the oldest logs, have no wrapper."""
+    message = data.get("message")
+    return message if type(message) is dict else data
+
+
+def _tables(value: object) -> list[Data]:
+    return [each for each in value if type(each) is dict] if type(value) is list else []
+
+
+def _tokens(usage: object) -> Tokens:
+    counts = {key: max(n, 0) for key, n in usage.items() if type(n) is int} if type(usage) is dict else {}
+    cached, written = counts.get("cacheReadTokens"), counts.get("cacheWriteTokens", 0)
+    prompt = counts.get("inputTokens", 0) + (cached or 0) + written
+    return Tokens(prompt, cached if prompt else None, counts.get("outputTokens", 0), written)
+
+
+def _answers(asked: object, replied: object) -> list[Answer]:
+    if not (isinstance(asked, dict) and isinstance(replied, dict)):
+        return []
+    questions = {typed(each, "id", str): typed(each, "question", str) for each in _tables(asked.get("questions"))}
+    found = []
+    for answer in _tables(replied.get("answers")):
+        if words := "\n".join(map(str, filter(None, [*typed(answer, "selected", list), answer.get("custom")]))):
+            found.append(Answer(questions.get(typed(answer, "id", str), ""), words))
+    return found
