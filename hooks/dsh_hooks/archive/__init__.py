@@ -2,10 +2,31 @@
 
 from typing import TYPE_CHECKING
 
+from dsh_hooks.archive.homes import (
+    StoredSession,
+    find_session,
+    list_sessions,
+    newest_transcript,
+    open_session,
+    resolve_session,
+    root_of,
+)
+from dsh_hooks.archive.lineage import Scope, ancestry
 from dsh_hooks.features import hook_on_first_use
 
 if TYPE_CHECKING:
     from dsh_hooks.archive.hook import Archive
 
-__all__ = ["Archive"]
+__all__ = [
+    "Archive",
+    "Scope",
+    "StoredSession",
+    "ancestry",
+    "find_session",
+    "list_sessions",
+    "newest_transcript",
+    "open_session",
+    "resolve_session",
+    "root_of",
+]
 __getattr__ = hook_on_first_use(__name__, "Archive")

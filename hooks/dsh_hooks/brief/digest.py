@@ -2,21 +2,23 @@
 
 from collections import deque
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
-from dsh_hooks.brief import activity as activity
-from dsh_hooks.notes import handoffs
-from dsh_hooks.notes.handoffs import Mention
-from dsh_hooks.transcripts.log import Event, LogReader, event_text
-from dsh_hooks.transcripts.text import source_of
+from dsh_hooks.brief.activity import Activity
+from dsh_hooks.notes import Mention, split_handoffs
+from dsh_hooks.transcripts import (
+    CompactionBegan,
+    CompactionEnded,
+    Item,
+    Reopened,
+    Summary,
+    TurnBegan,
+    TurnEnded,
+    UserMessage,
+    types_of,
+)
 from dsh_realms import Compacted
 
-_TYPES = frozenset(
-    [*activity.TYPES, "user/message", "turn/start", "turn/end", "session/end-seed"]
-    + [f"compaction/{name}" for name in ("start", "summary", "end")]
-)
-_PERSON = ("user", "user-question-reply")
 _RELAYED = ("goal", "agent-message")
 """These can be what a turn was started to do, but no person wrote them."""
 
@@ -47,6 +49,10 @@ class Closed(NamedTuple):
 
 
 class Digest:
+    TYPES: ClassVar[frozenset[str]] = Activity.TYPES | types_of(
+        UserMessage, TurnBegan, TurnEnded, Reopened, CompactionBegan, Summary, CompactionEnded
+    )
+
     def __init__(self) -> None:
         self.first: Said | None = None
         self.running: list[Said] = []
@@ -54,7 +60,7 @@ class Digest:
         """The user's latest messages in turns that are over, without `first`."""
         self.earlier_count = 0
         self.mentions: dict[Mention, None] = {}
-        self.activity = activity.Activity()
+        self.activity = Activity()
         self.windows: list[Closed] = []
         self.compacting = False
         self._shadowed = Compacted(0, 0, 0)
@@ -63,36 +69,30 @@ class Digest:
     def window_start(self) -> int:
         return self.windows[-1].last_seq + 1 if self.windows else 0
 
-    def add(self, event: Event) -> None:
-        data = event.data
-        match event.type:
-            case "user/message":
-                self._hear(event)
-            case "turn/start" | "session/end-seed":
+    def add(self, item: Item) -> None:
+        self.activity.add(item)
+        match item:
+            case UserMessage():
+                self._hear(item)
+            case TurnBegan() | Reopened():
                 self._end_turn(completed=False)
-            case "turn/end":
-                reason = data.get("reason")
-                self._end_turn(completed=(reason.get("kind") if isinstance(reason, dict) else reason) == "completed")
-            case "compaction/start":
+            case TurnEnded():
+                self._end_turn(completed=item.reason == "completed")
+            case CompactionBegan():
                 self.compacting = True
-            case "compaction/summary":
-                span = found if isinstance(found := data.get("shadowedRange"), dict) else {}
-                figures = span.get("start"), span.get("end"), data.get("shadowedTokenCount")
-                self._shadowed = Compacted(*(each if type(each) is int else 0 for each in figures))
-            case "compaction/end":
+            case Summary():
+                self._shadowed = item.replaced
+            case CompactionEnded():
                 self.compacting = False
-                if not data.get("error"):
-                    self.windows.append(Closed(self.window_start, event.seq, self._shadowed))
-            case _:
-                self.activity.add(event)
+                if not item.error:
+                    self.windows.append(Closed(self.window_start, item.seq, self._shadowed))
 
-    def _hear(self, event: Event) -> None:
-        source = source_of(event)
-        kind = source.get("plugin") or source.get("kind") or "user"
-        if kind not in (*_PERSON, *_RELAYED) or event.replaces or not (text := event_text(event)):
+    def _hear(self, message: UserMessage) -> None:
+        relayed = message.source in _RELAYED
+        if not (relayed or message.author in ("user", "parent")) or message.replaces or not (text := message.text):
             return
-        said = Said(event.seq, text[:_KEPT_OF_A_REQUEST], len(text), kind if kind in _RELAYED else "")
-        said.mentions, own_words = handoffs.split(text)
+        said = Said(message.seq, text[:_KEPT_OF_A_REQUEST], len(text), message.source if relayed else "")
+        said.mentions, own_words = split_handoffs(text)
         if said.mentions:
             said.own_words = own_words[:_KEPT_OF_A_REQUEST]
             self.mentions |= dict.fromkeys(said.mentions)
@@ -108,22 +108,3 @@ class Digest:
                 self.earlier.append(said)
                 self.earlier_count += 1
         self.running, self.compacting = [], False
-
-
-class Follower:
-    """Keeps one transcript's digest up to date. One thread at a time."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._reader, self._digest = LogReader(path), Digest()
-
-    @property
-    def warnings(self) -> list[str]:
-        return self._reader.warnings
-
-    def read(self) -> Digest:
-        if self._reader.rewound():
-            self._digest = Digest()
-        for event in self._reader.read_new(_TYPES):
-            self._digest.add(event)
-        return self._digest

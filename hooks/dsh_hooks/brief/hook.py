@@ -10,6 +10,7 @@ from dsh_hooks.brief.compose import RUNNING_ROOM_FACTOR, Brief, gather
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.meter import Meter
+from dsh_hooks.notes import Access
 from dsh_realms import Context, HookConfig, HostError, Next, Opening, Refusal, Session, Step
 
 inject = ("archive", "meter")
@@ -24,12 +25,13 @@ class Briefs:
     def __init__(self, ctx: Context) -> None:
         self.room = or_default(ctx.config_of("rollover"), RolloverConfig).brief_max_chars
         self._ctx, self._archive = ctx, ctx.service(Archive)
+        self._notebook = Access(ctx).notebook
 
     async def use(self, session: Session, work: Callable[[Brief], T]) -> T:
         """`work` runs in a thread, on the session as it is now."""
-        notebook, settings = self._archive.notebook, self._ctx.settings
+        notebook, settings = self._notebook, self._ctx.settings
         return await self._archive.consult(
-            session, lambda stored, digest: work(gather(stored, digest, notebook, settings))
+            session, Digest, lambda stored, digest: work(gather(stored, digest, notebook, settings))
         )
 
     async def compose(self, session: Session, in_view: Container[int], closing_at: int | None = None) -> str:
@@ -39,7 +41,7 @@ class Briefs:
     async def without_transcript(self, session: Session, cause: Exception) -> str:
         """The checkpoint still arrives, and the model is told what is missing."""
         settings = self._ctx.settings
-        pages = await self._ctx.offload(self._archive.notebook.read, session.id)
+        pages = await self._ctx.offload(self._notebook.read, session.id)
         warning = texts.UNREADABLE(settings.language, cause=str(cause)[:300])
         brief = Brief(session.id, Digest(), pages, {}, settings.language, settings.tool_prefix)
         return f"{brief.render(self.room - len(warning) - 1, 0)}\n{warning}"

@@ -3,12 +3,13 @@
 import argparse
 
 from dsh_hooks.brief.compose import gather
-from dsh_hooks.brief.digest import Follower
+from dsh_hooks.brief.digest import Digest
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.notes import typed_text
 from dsh_hooks.cli.output import complain, say, say_json
 from dsh_hooks.handoff.prompt import hand_off
 from dsh_hooks.setup.configured import config_of, current_plan, notebook_of
+from dsh_hooks.transcripts import Follower
 from dsh_realms import Clock
 
 
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     session, plan = stored.one_session(args, args.session), current_plan(args.home)
-    notebook, follower = notebook_of(plan), Follower(session.path)
+    notebook, follower = notebook_of(plan), Follower(session.path, Digest)
     brief = gather(session, follower.read(), notebook, plan.settings)
     task, checkpoint, room = (
         typed_text(args.task),
@@ -31,9 +32,9 @@ def run(args: argparse.Namespace) -> int:
     )
     prompt = hand_off(brief, notebook, task, checkpoint, source="user", ts=Clock().millis(), room=room)
     if args.json:
-        say_json({"session_id": session.id, "prompt": prompt, "warnings": follower.warnings})
+        say_json({"session_id": session.id, "prompt": prompt, "warnings": follower.reader.warnings})
         return 0
-    for warning in follower.warnings:
+    for warning in follower.reader.warnings:
         complain(warning)
     say(prompt.replace("\r\n", "\n"))
     return 0

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from dsh_hooks.archive import Archive
 from dsh_hooks.brief import Briefs
 from dsh_hooks.brief.compose import Brief
 from dsh_hooks.handoff import texts
 from dsh_hooks.handoff.prompt import hand_off
+from dsh_hooks.notes import Access
 from dsh_hooks.notes.texts import NOT_SAVED
 from dsh_realms import Context, HookConfig, Refusal, Session
 
@@ -19,7 +19,7 @@ class Arguments(Struct):
 
 
 def apply(ctx: Context, config: HookConfig) -> None:
-    briefs, notebook, language = ctx.service(Briefs), ctx.service(Archive).notebook, ctx.settings.language
+    briefs, notebook, language = ctx.service(Briefs), Access(ctx).notebook, ctx.settings.language
     about = {"task": texts.TASK(language), "checkpoint": texts.CHECKPOINT(language)}
 
     @ctx.tool(f"{ctx.settings.tool_prefix}handoff", texts.TOOL(language), about)

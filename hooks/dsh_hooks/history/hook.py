@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from dsh_hooks.archive import Archive
 from dsh_hooks.config import MAX_HITS, HistoryConfig
 from dsh_hooks.history import texts
+from dsh_hooks.notes import Access
 from dsh_realms import Context, Session, SessionClosed
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class ReadArguments(Struct):
 
 def apply(ctx: Context, config: HistoryConfig) -> None:
     """The search engine is imported at its first use, to keep it off DSH's boot path."""
-    archive, language, prefix = ctx.service(Archive), ctx.settings.language, ctx.settings.tool_prefix
+    access, language, prefix = Access(ctx), ctx.settings.language, ctx.settings.tool_prefix
 
     @cache
     def pool() -> "IndexPool":
@@ -68,9 +68,9 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
         from dsh_hooks.history.search import newest_first, search
 
         if everywhere := (args.session_id or "").strip() == "*":
-            sessions, unreadable = await archive.all_readable(session)
+            sessions, unreadable = await access.all_readable(session)
         else:
-            sessions, unreadable = [await archive.readable(session, args.session_id)], 0
+            sessions, unreadable = [await access.readable(session, args.session_id)], 0
         limit = min(args.limit or config.max_search_hits, MAX_HITS)
         shelf, sessions = await open_pool(session), newest_first(sessions)
         found = await ctx.offload(
@@ -94,7 +94,7 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
         from dsh_hooks.history.reading import read
         from dsh_hooks.history.replies import ROOM, Replies
 
-        stored = await archive.readable(session, args.session_id)
+        stored = await access.readable(session, args.session_id)
         page = await ctx.offload(
             read,
             await open_pool(session),

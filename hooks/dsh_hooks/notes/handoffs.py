@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from dsh_hooks.notes.notebook import Handoff, Note, Notebook
+from dsh_hooks.transcripts import Item, UserMessage, types_of
 from dsh_realms import MAX_ESCAPED_ID, escape_id, unescape_id
 
 _OPENING = re.compile(rf"handoff ([0-9a-f]{{16}}) from ([A-Za-z0-9._~-]{{1,{MAX_ESCAPED_ID}}})\]")
@@ -18,20 +19,38 @@ class Mention(NamedTuple):
     session_id: str
 
 
+class Mentions:
+    """A fold of the handoffs that a session's messages quote."""
+
+    TYPES: ClassVar[frozenset[str]] = types_of(UserMessage)
+
+    def __init__(self) -> None:
+        self.found: dict[Mention, None] = {}
+
+    def add(self, item: Item) -> None:
+        """Take in the next item. A tool's output or DSH's own context cannot hand a session anything."""
+        if isinstance(item, UserMessage) and item.author in ("user", "parent", "wake-up"):
+            self.found |= dict.fromkeys(split_handoffs(item.text)[0])
+
+
 class Received(NamedTuple):
+    """A handoff whose note has been found in the session that made it."""
+
     session_id: str
     note: Note
     handoff: Handoff
 
 
 def enclose(prompt: str, token: str, session_id: str) -> str:
+    """Put a handoff's prompt between the two lines that name its token."""
     return f"[handoff {token} from {escape_id(session_id)}]\n{prompt}\n[end of handoff {token}]"
 
 
-def split(text: str) -> tuple[tuple[Mention, ...], str]:
-    """The handoffs that a message quotes, and its other words. A prompt that has lost its end is left in."""
+def split_handoffs(text: str) -> tuple[tuple[Mention, ...], str]:
+    """Separate the handoffs that a message quotes from its other words. A prompt that has lost its end is left in."""
     mentions: list[Mention] = []
-    rest, start = [], 0
+    rest = []
+    start = 0
     while len(mentions) < _MOST_IN_A_MESSAGE and (match := _OPENING.search(text, start)):
         mentions.append(Mention(match[1], unescape_id(match[2])))
         end = text.find(closing := f"end of handoff {match[1]}]", match.end())
@@ -41,6 +60,7 @@ def split(text: str) -> tuple[tuple[Mention, ...], str]:
 
 
 def verify(mentions: Iterable[Mention], notebook: Notebook) -> dict[Mention, Received]:
+    """Find the note of each mention. One that has none is left out."""
     return {
         mention: Received(mention.session_id, note, note.handoff)
         for mention in mentions
@@ -50,5 +70,5 @@ def verify(mentions: Iterable[Mention], notebook: Notebook) -> dict[Mention, Rec
 
 
 def chain_of(received: Iterable[Received]) -> list[str]:
-    """Every earlier session of the task, the earliest first."""
+    """List every earlier session of the task, the earliest first."""
     return list(dict.fromkeys(each for one in received for each in (*one.handoff.chain, one.session_id)))

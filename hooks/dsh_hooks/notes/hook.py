@@ -5,14 +5,16 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from dsh_hooks.archive import Archive
 from dsh_hooks.archive.homes import open_session
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import texts
+from dsh_hooks.notes.access import Access
 from dsh_hooks.notes.notebook import Note, Pages, Source
 from dsh_hooks.notes.pages import show_notes
 from dsh_realms import CompactionEnd, Context, Refusal, Session
+
+__all__ = ["Access", "Notes"]
 
 inject = ("archive", "meter")
 provides = ("notes",)
@@ -23,7 +25,7 @@ class Notes:
     service_name: ClassVar[str] = "notes"
 
     def __init__(self, ctx: Context) -> None:
-        self.notebook = ctx.service(Archive).notebook
+        self.notebook = Access(ctx).notebook
         self._ctx, self._meter = ctx, ctx.service(Meter)
 
     async def append(
@@ -66,7 +68,7 @@ class Arguments(Struct):
 
 
 def apply(ctx: Context, config: NotesConfig) -> None:
-    notes, archive, meter = ctx.provide(Notes, Notes(ctx)), ctx.service(Archive), ctx.service(Meter)
+    notes, access, meter = ctx.provide(Notes, Notes(ctx)), Access(ctx), ctx.service(Meter)
     language, tool = ctx.settings.language, f"{ctx.settings.tool_prefix}notes"
     about = {"text": texts.TEXT(language), "tag": texts.TAG(language), "session_id": texts.SESSION(language)}
 
@@ -79,7 +81,7 @@ def apply(ctx: Context, config: NotesConfig) -> None:
             await notes.save_checkpoint(session, args.text, tool=tool, tag=tag or None)
             return texts.SAVED(language)
         if other:
-            pages = await ctx.offload(notes.notebook.read_with_inherited, await archive.readable(session, other))
+            pages = await ctx.offload(notes.notebook.read_with_inherited, await access.readable(session, other))
         else:
             pages = await notes.read(session.id)
         path = notes.notebook.path(other or session.id)

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from dsh_hooks.formatting import spell_call, unused_mark
-from dsh_hooks.history.texts import WARNING
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.notebook import MAX_NOTE_CHARS, Note, Pages
 from dsh_realms import Language
@@ -16,7 +15,7 @@ _AUTO_SHOWN = 4
 
 def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session_id: str | None, path: Path) -> str:
     """The tag "#7" asks for note 7 and those before it. With no tag, old `auto` notes give way to checkpoints."""
-    lines = [WARNING(language, text=warning) for warning in pages.warnings]
+    lines = [texts.WARNING(language, text=warning) for warning in pages.warnings]
     numbered = list(enumerate(pages.notes, 1))
     if number := re.fullmatch(r"#([0-9]{1,9})", tag):
         wanted = numbered[: int(number[1])]

@@ -20,6 +20,7 @@ OWN_ONLY = Text(
     "Notes are written to your own session only. Leave session_id out.", "只能给本会话写笔记，请不要填 session_id。"
 )
 
+WARNING = Text("Warning: {text}", "警告：{text}")
 HEAD = Text(
     "{shown} of {total} notes, the earliest first. Lines that start with {mark} are labels.",
     "共 {total} 条笔记，显示 {shown} 条，最早的在前。以 {mark} 开头的行是标注。",
@@ -41,4 +42,3 @@ OUT_OF_SCOPE = Text(
 NO_SESSION = Text(
     "There is no session {id}. Leave session_id out for your own.", "没有会话 {id}。读取本会话时请不要填 session_id。"
 )
-NO_TRANSCRIPT = Text("This session has no transcript on disk.", "本会话在磁盘上没有记录。")

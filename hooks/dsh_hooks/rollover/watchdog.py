@@ -6,11 +6,12 @@ from pathlib import Path
 
 from dsh_hooks.archive import Archive
 from dsh_hooks.archive.homes import find_session
-from dsh_hooks.brief.digest import Digest, Follower
+from dsh_hooks.brief.digest import Digest
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import Outcome, Outcomes, done, outcome
 from dsh_hooks.rollover.requests import is_persons
+from dsh_hooks.transcripts import Follower
 from dsh_realms import Claim, Context, Flag, Flags, HostError, Refusal, Session, Sessions
 
 _COMPLAINTS_KEPT = 100
@@ -97,11 +98,11 @@ class Watchdog:
 
         def from_disk() -> Outcome | None:
             stored = find_session(self._ctx.home / "sessions", claim.session_id)
-            return verdict(Follower(stored.path).read() if stored else Digest())
+            return verdict(Follower(stored.path, Digest).read() if stored else Digest())
 
         try:
             if session:
-                return await self._archive.consult(session, lambda _, digest: verdict(digest))
+                return await self._archive.consult(session, Digest, lambda _, digest: verdict(digest))
             return await self._ctx.offload(from_disk)
         except Refusal as error:
             return outcome("failed", settings, cause=f"{texts.INTERRUPTED(settings.language)} {error}")

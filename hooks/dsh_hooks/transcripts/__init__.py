@@ -15,6 +15,7 @@ from dsh_hooks.transcripts.items import (
     RequestContext,
     RequestHeader,
     Titled,
+    TodoList,
     TurnBegan,
     TurnEnded,
 )
@@ -37,6 +38,7 @@ from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_re
 __all__ = [
     "UNREADABLE", "Answer", "AssistantMessage", "Author", "Bookmark", "CompactionBegan", "CompactionEnded", "Fold",
     "Follower", "Header", "Interpreter", "Item", "LogReader", "NestedResult", "Record", "Reopened", "RequestContext",
-    "RequestHeader", "Summary", "Surface", "SystemMessage", "Titled", "Tokens", "ToolCall", "ToolResult", "TurnBegan",
-    "TurnEnded", "UserMessage", "decode_records", "mend", "read_chunks", "read_header", "types_of",
+    "RequestHeader", "Summary", "Surface", "SystemMessage", "Titled", "TodoList", "Tokens", "ToolCall", "ToolResult",
+    "TurnBegan", "TurnEnded", "UserMessage", "decode_records", "mend", "read_chunks", "read_header",
+    "types_of",
 ]  # fmt: skip

@@ -4,7 +4,7 @@ Items are the same for every format of the log. A record can have any shape in a
 of the wrong type is read as empty.
 """
 
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -16,6 +16,11 @@ def typed(table: Data, key: str, kind: type[T]) -> T:
     """Return a table's value if it has that type, and else the type's empty value."""
     value = table.get(key)
     return value if type(value) is kind else kind()
+
+
+def tables(value: object) -> list[Data]:
+    """Return the objects in a list, or none if it is no list."""
+    return [each for each in value if type(each) is dict] if type(value) is list else []
 
 
 class Item(Struct, gc=False):
@@ -119,3 +124,20 @@ class Reopened(Item, gc=False):
 
 class Delegated(Item, gc=False):
     """The session was started as a subagent, so its next prompt is a model's and not a person's."""
+
+
+class Todo(NamedTuple):
+    """One entry of the model's to-do list."""
+
+    text: str
+    status: str
+
+
+class TodoList(Item, gc=False):
+    """The model wrote its whole to-do list anew."""
+
+    todos: list[Todo]
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        return ([Todo(typed(each, "content", str), typed(each, "status", str)) for each in tables(data.get("todos"))],)

@@ -15,7 +15,7 @@ _PASSED_OVER = """
     session/title-llm-request step/end step/start subagent/model-selection-policy team/member team/message/delivered
     team/message/queued team/task tool-workflow/agent-end tool-workflow/agent-start tool-workflow/run-end
     tool-workflow/run-start tool/ptc-dispatch-start web/deepseek-search-llm-request workspace/changes
-    goal/change job/registered job/settled subagent/catalog todo/write working-directory/change
+    goal/change job/registered job/settled subagent/catalog working-directory/change
 """
 """Settings, bookkeeping, and copies of text that stands in another event."""
 
@@ -36,6 +36,7 @@ EVENTS: dict[str, type[items.Item] | None] = {
     "request/context": items.RequestContext,
     "session/title": items.Titled,
     "session/end-seed": items.Reopened,
+    "todo/write": items.TodoList,
     "subagent/descriptor": items.Delegated,
     **dict.fromkeys(_PASSED_OVER.split()),
 }

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from dsh_hooks.transcripts.items import Data, Item, typed
+from dsh_hooks.transcripts.items import Data, Item, tables, typed
 from dsh_hooks.transcripts.text import blocks_text, call_text, decoded
 from dsh_realms import ORIGIN, Compacted, Section
 
@@ -62,13 +62,13 @@ class UserMessage(Item, gc=False):
     @property
     def sections(self) -> list[Section]:
         """The parts of a message that hooks added."""
-        parts = _tables(self.details.get("sections")) if self.source == ORIGIN else []
+        parts = tables(self.details.get("sections")) if self.source == ORIGIN else []
         return [Section(typed(part, "name", str), typed(part, "text", str)) for part in parts]
 
     @property
     def attachments(self) -> list[Data]:
         """Its image and file blocks, as DSH logged them."""
-        return [block for block in _tables(self.content) if block.get("type") in ("image", "file")]
+        return [block for block in tables(self.content) if block.get("type") in ("image", "file")]
 
     @property
     def answers(self) -> list[Answer]:
@@ -119,12 +119,12 @@ class AssistantMessage(Item, gc=False):
     @property
     def answer(self) -> str:
         """What it said aloud."""
-        return blocks_text([block for block in _tables(self.content) if block.get("type") != "reasoning"])
+        return blocks_text([block for block in tables(self.content) if block.get("type") != "reasoning"])
 
     @property
     def reasoning(self) -> str:
         """What it thought."""
-        return blocks_text([block for block in _tables(self.content) if block.get("type") == "reasoning"])
+        return blocks_text([block for block in tables(self.content) if block.get("type") == "reasoning"])
 
     @property
     def tokens(self) -> Tokens:
@@ -138,7 +138,7 @@ class AssistantMessage(Item, gc=False):
     def __post_init__(self) -> None:
         self.calls = tuple(
             ToolCall(self.seq, self.time, False, None, typed(b, "id", str), typed(b, "name", str), b.get("arguments"))
-            for b in _tables(self.content)
+            for b in tables(self.content)
             if b.get("type") == "tool-call"
         )
 
@@ -170,7 +170,7 @@ class ToolResult(Item, gc=False):
     @property
     def failed(self) -> bool:
         """Whether it is an error. Up to format v3 the flag is on a block round the result."""
-        return any(each.get("isError") for each in (self.message, *_tables(self.message.get("content"))))
+        return any(each.get("isError") for each in (self.message, *tables(self.message.get("content"))))
 
     @property
     def answers(self) -> list[Answer]:
@@ -227,10 +227,6 @@ def _message(data: Data) -> Data:
     return message if type(message) is dict else data
 
 
-def _tables(value: object) -> list[Data]:
-    return [each for each in value if type(each) is dict] if type(value) is list else []
-
-
 def _tokens(usage: object) -> Tokens:
     counts = {key: max(n, 0) for key, n in usage.items() if type(n) is int} if type(usage) is dict else {}
     cached, written = counts.get("cacheReadTokens"), counts.get("cacheWriteTokens", 0)
@@ -241,9 +237,9 @@ def _tokens(usage: object) -> Tokens:
 def _answers(asked: object, replied: object) -> list[Answer]:
     if not (isinstance(asked, dict) and isinstance(replied, dict)):
         return []
-    questions = {typed(each, "id", str): typed(each, "question", str) for each in _tables(asked.get("questions"))}
+    questions = {typed(each, "id", str): typed(each, "question", str) for each in tables(asked.get("questions"))}
     found = []
-    for answer in _tables(replied.get("answers")):
+    for answer in tables(replied.get("answers")):
         if words := "\n".join(map(str, filter(None, [*typed(answer, "selected", list), answer.get("custom")]))):
             found.append(Answer(questions.get(typed(answer, "id", str), ""), words))
     return found

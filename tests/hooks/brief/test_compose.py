@@ -8,7 +8,7 @@ from dsh_hooks.brief.compose import Brief
 from dsh_hooks.brief.digest import MAX_EARLIER, Digest
 from dsh_hooks.notes import handoffs
 from dsh_hooks.notes.notebook import Note, Pages
-from dsh_hooks.transcripts.log import Event
+from dsh_hooks.transcripts import Interpreter, Record
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None, phases=[Phase.generate])
 pieces = st.sampled_from(["word ", "超时", "\n", "§ ", "§1", "{x}", '"', "\\", "\r\n"])
@@ -19,11 +19,12 @@ texts = st.builds(
 
 class Story:
     def __init__(self):
+        self.interpreter = Interpreter()
         self.digest, self.seq = Digest(), 0
 
     def log(self, type, **data):
         self.seq += 1
-        self.digest.add(Event(type, self.seq, data=data))
+        self.digest.add(self.interpreter.read(Record(type, self.seq, data=data)))
         return self.seq
 
     def turn(self, text, *, end="completed", kind="user"):
