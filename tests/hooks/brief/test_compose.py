@@ -135,5 +135,5 @@ def test_a_command_is_marked_by_how_it_ended(output, state):
 @seeded
 @given(before=texts, inside=texts, after=texts, session_id=st.text(min_size=1, max_size=12))
 def test_a_handoff_is_told_apart_from_the_words_round_it(before, inside, after, session_id):
-    mentions, rest = handoffs.split(before + handoffs.enclose(inside, "a" * 16, session_id) + after)
+    mentions, rest = handoffs.split_handoffs(before + handoffs.enclose(inside, "a" * 16, session_id) + after)
     assert (mentions, rest) == ((("a" * 16, session_id),), (before + after).strip())
