@@ -1,4 +1,4 @@
-"""The hooks that come with the product."""
+"""The hooks that come with the product, in the order in which they are loaded."""
 
 from dsh_realms import Suite
 

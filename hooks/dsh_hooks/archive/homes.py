@@ -14,6 +14,8 @@ _CANDIDATES_SHOWN = 8
 
 
 class StoredSession(msgspec.Struct, frozen=True):
+    """A transcript on disk, with its header and its size and time when it was opened."""
+
     id: str
     path: Path
     header: Header
@@ -22,17 +24,19 @@ class StoredSession(msgspec.Struct, frozen=True):
 
 
 def root_of(transcript: Path) -> Path:
-    """The sessions folder that holds a transcript. A profile can move it out of the home."""
+    """Return the sessions folder that holds a transcript. A profile can move it out of the home."""
     return transcript.parents[2]
 
 
 def open_session(path: Path) -> StoredSession:
-    header, status = read_header(path), path.stat()
+    """Read a transcript's header. Raises `Refusal` if it has none, and `OSError` if the file cannot be read."""
+    header = read_header(path)
+    status = path.stat()
     return StoredSession(header.id, path, header, status.st_mtime, status.st_size)
 
 
 def list_sessions(root: Path, warnings: list[str] | None = None) -> list[StoredSession]:
-    """Every readable session, the latest written first. Why another could not be read is added to `warnings`."""
+    """List the readable sessions, the latest written first. Why another could not be read goes to `warnings`."""
     warnings = [] if warnings is None else warnings
     sessions = []
     for folder in _session_folders(root, warnings):
@@ -45,13 +49,13 @@ def list_sessions(root: Path, warnings: list[str] | None = None) -> list[StoredS
 
 
 def newest_transcript(root: Path) -> Path | None:
-    """The one that was written last, whether it can be read or not."""
+    """Find the transcript that was written last, whether it can be read or not."""
     paths = filter(None, map(_current_transcript, _session_folders(root, [])))
     return max(paths, key=lambda path: path.stat().st_mtime, default=None)
 
 
 def find_session(root: Path, session_id: str) -> StoredSession | None:
-    """The session with exactly this id. One that is there but unreadable is refused, not called absent."""
+    """Find the session with exactly this id. One that is there but unreadable is refused, not called absent."""
     name = escape_id(session_id)
     paths = [path for project in _folders(root) if (path := _current_transcript(project / name))]
     found = [session for session in map(open_session, paths) if session.id == session_id]
@@ -59,7 +63,7 @@ def find_session(root: Path, session_id: str) -> StoredSession | None:
 
 
 def resolve_session(root: Path, given: str) -> StoredSession:
-    """The session with this id, or the only one whose id starts so. DSH's own `session-` prefix may be left out."""
+    """Find the session with this id, or the only one whose id starts so. DSH's `session-` prefix may be left out."""
     if session := find_session(root, given):
         return session
     ids = {unescape_id(folder.name): folder for folder in _session_folders(root, [])}
@@ -88,7 +92,7 @@ def _folders(parent: Path) -> list[Path]:
 
 
 def _current_transcript(folder: Path) -> Path | None:
-    """Migration leaves the older formats beside the new one, and they are stale."""
+    """Pick the file of the newest format. Migration leaves the older ones beside it, and they are stale."""
     if not folder.is_dir():
         return None
     found = [

@@ -35,7 +35,7 @@ _HOME_HELP = "DSH's home (default: $DSH_HOME, else ~/.dsh)"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0; 1 for no hits or a failed check; 2 for an error."""
+    """Run one command, and return its exit status: 0; 1 for no hits or a failed check; 2 for an error."""
     args = _parse(sys.argv[1:] if argv is None else argv)
     args.home = find_home(args.home)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""`dsh-hooks notes`"""
+"""`dsh-hooks notes`: show a session's notes, or add one."""
 
 import argparse
 import sys
@@ -7,12 +7,14 @@ import msgspec
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import complain, say, say_json
-from dsh_hooks.notes.notebook import MAX_NOTE_CHARS, Note
+from dsh_hooks.formatting import local_time
+from dsh_hooks.notes import MAX_NOTE_CHARS, Note
 from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock, Refusal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument("session", metavar="SID", help="a session id, or the start of one")
     parser.add_argument("--add", metavar="TEXT", help="save a note, which becomes the latest checkpoint; - reads stdin")
     parser.add_argument("--tag", help="the tag of the new note, or of the notes to show")
@@ -21,7 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    session, notebook = stored.one_session(args, args.session), notebook_of(current_plan(args.home))
+    """Save the new note if there is one, and else print the notes."""
+    session = stored.one_session(args, args.session)
+    notebook = notebook_of(current_plan(args.home))
     tag = (args.tag or "").strip()
     if args.add is not None:
         if not (text := typed_text(args.add)).strip():
@@ -41,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
         say(f"Saved as note #{len(pages.notes)} of session {session.id}.")
         return 0
     for number, note in numbered:
-        label = [f"#{number}", stored.local_time(note.ts / 1000), note.source, note.tag, note.outcome]
+        label = [f"#{number}", local_time(note.ts), note.source, note.tag, note.outcome]
         print(stored.paint(stored.one_line("  ".join(filter(None, label))), stored.HEADING))
         say(note.text.replace("\r\n", "\n") + "\n")
     if not numbered:
@@ -50,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def typed_text(given: str) -> str:
-    """An argument, or standard input for `-`."""
+    """Return an argument's text, or standard input for `-`."""
     try:
         data = sys.stdin.buffer.read(4 * MAX_NOTE_CHARS + 4) if given == "-" else given.encode()
         return data.decode("utf-8-sig")

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from dsh_hooks.archive.homes import open_session
+from dsh_hooks.archive import open_session
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import texts
@@ -22,16 +22,19 @@ Config = NotesConfig
 
 
 class Notes:
+    """The service by which hooks write and read a session's notes."""
+
     service_name: ClassVar[str] = "notes"
 
     def __init__(self, ctx: Context) -> None:
         self.notebook = Access(ctx).notebook
-        self._ctx, self._meter = ctx, ctx.service(Meter)
+        self._ctx = ctx
+        self._meter = ctx.service(Meter)
 
     async def append(
         self, session_id: str, text: str, *, tag: str | None = None, source: Source = "auto", seq: int | None = None
     ) -> Note:
-        """On disk when this returns. A note by "model" or "user" becomes the session's latest checkpoint."""
+        """Add a note, which is on disk when this returns. One by "model" or "user" is a checkpoint."""
         session = self._ctx.session(session_id)
         compactions = (await self._meter.usage(session)).compactions if session else None
         note = Note(ts=self._ctx.clock.millis(), source=source, tag=tag, text=text, compactions=compactions, seq=seq)
@@ -39,7 +42,7 @@ class Notes:
         return note
 
     async def read(self, session_id: str) -> Pages:
-        """The earliest first, with those that a live fork inherited."""
+        """Read a session's notes, the earliest first, with those that a live fork inherited."""
         session = self._ctx.session(session_id)
 
         def read() -> Pages:
@@ -50,7 +53,7 @@ class Notes:
         return await self._ctx.offload(read)
 
     async def save_checkpoint(self, session: Session, text: str, *, tool: str, tag: str | None = None) -> None:
-        """For a tool's use. The note records which message holds the call, so that a brief need not repeat it."""
+        """Save what the model passed to `tool`. The note names the call's message, so a brief need not repeat it."""
         reply = (await self._meter.usage(session)).last_reply
         try:
             await self.append(
@@ -61,6 +64,8 @@ class Notes:
 
 
 class Arguments(Struct):
+    """The arguments of the `notes` tool."""
+
     action: Literal["write", "read"]
     text: str = ""
     tag: str = ""
@@ -68,20 +73,23 @@ class Arguments(Struct):
 
 
 def apply(ctx: Context, config: NotesConfig) -> None:
-    notes, access, meter = ctx.provide(Notes, Notes(ctx)), Access(ctx), ctx.service(Meter)
-    language, tool = ctx.settings.language, f"{ctx.settings.tool_prefix}notes"
+    """Provide the `Notes` service and the `notes` tool, and leave a note at each compaction."""
+    notes = ctx.provide(Notes, Notes(ctx))
+    language = ctx.settings.language
+    tool = f"{ctx.settings.tool_prefix}notes"
     about = {"text": texts.TEXT(language), "tag": texts.TAG(language), "session_id": texts.SESSION(language)}
 
     @ctx.tool(tool, texts.TOOL(language), about)
     async def use_notes(args: Arguments, session: Session) -> str:
-        tag, other = args.tag.strip(), None if args.session_id.strip() in ("", session.id) else args.session_id.strip()
+        tag = args.tag.strip()
+        other = None if args.session_id.strip() in ("", session.id) else args.session_id.strip()
         if args.action == "write":
             if other or not args.text.strip():
                 raise Refusal((texts.OWN_ONLY if other else texts.NO_TEXT)(language))
             await notes.save_checkpoint(session, args.text, tool=tool, tag=tag or None)
             return texts.SAVED(language)
         if other:
-            pages = await ctx.offload(notes.notebook.read_with_inherited, await access.readable(session, other))
+            pages = await ctx.offload(notes.notebook.read_with_inherited, await Access(ctx).readable(session, other))
         else:
             pages = await notes.read(session.id)
         path = notes.notebook.path(other or session.id)
@@ -93,5 +101,5 @@ def apply(ctx: Context, config: NotesConfig) -> None:
             return
         written = await ctx.offload(notes.notebook.read, session.id)
         if not any((note.tag, note.seq) == ("compaction", event.seq) for note in written.notes):  # events can repeat
-            text = texts.COMPACTED(language, count=(await meter.usage(session)).compactions, seq=event.seq)
+            text = texts.COMPACTED(language, count=(await ctx.service(Meter).usage(session)).compactions, seq=event.seq)
             await notes.append(session.id, text, tag="compaction", seq=event.seq)

@@ -2,13 +2,14 @@
 
 import os
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from dsh_hooks.archive.homes import StoredSession, find_session, root_of
-from dsh_hooks.transcripts.events import UNREADABLE, mend
+from dsh_hooks.archive import StoredSession, ancestry
+from dsh_hooks.transcripts import UNREADABLE, mend
 from dsh_realms import Refusal, escape_id, lock, sync_dir
 
 MAX_NOTE_CHARS = 40_000
@@ -41,6 +42,8 @@ class Handoff(msgspec.Struct, frozen=True):
 
 
 class Note(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One line of a notes file. docs/formats.md describes each key."""
+
     ts: int
     """Epoch milliseconds."""
     source: str
@@ -56,6 +59,7 @@ class Note(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def is_checkpoint(self) -> bool:
+        """Whether somebody wrote it for the next window, as opposed to an automatic note."""
         return self.source in ("model", "user") and bool(self.text.strip())
 
 
@@ -67,39 +71,45 @@ class _StoredNote(Note, frozen=True, kw_only=True):
 
 
 class Pages(NamedTuple):
+    """The notes of one session, the earliest first, and what was wrong with their file."""
+
     notes: list[Note]
     warnings: list[str]
     end: int = 0
     """The offset after the last whole line, from which a later read goes on."""
 
     def latest_checkpoint(self) -> tuple[int, Note] | None:
-        """With its number, which counts from 1."""
+        """Return the latest note that somebody wrote, with its number, which counts from 1."""
         return next(((n, note) for n, note in reversed(list(enumerate(self.notes, 1))) if note.is_checkpoint), None)
 
 
 class Notebook:
+    """The folder of notes files. Several processes can use it at once."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def path(self, session_id: str) -> Path:
+        """Return the file of a session's notes."""
         return Path(self._file(session_id))
 
     def _file(self, session_id: str) -> str:
         return f"{self.folder}/{escape_id(session_id)}.jsonl"
 
     def size(self, session_id: str) -> int:
-        """Asked at every step, where making a `Path` would cost more than the `stat`."""
+        """Return the file's size, or 0. Every step asks, and making a `Path` would cost more than the `stat`."""
         try:
             return os.path.getsize(self._file(session_id))  # noqa: PTH202
         except (FileNotFoundError, NotADirectoryError):
             return 0
 
     def append(self, session_id: str, note: Note) -> None:
-        """On disk when this returns. A line that a crash or a full disk cut short does not spoil the next."""
+        """Add a note, which is on disk when this returns. A line that a crash cut short does not spoil the next."""
         for what, text, most in (("note", note.text, MAX_NOTE_CHARS), ("tag", note.tag or "", MAX_TAG_CHARS)):
             if len(text) > most:
                 raise Refusal(f"The {what} has {len(text):,} characters, and the limit is {most:,}.")
-        path, line = self.path(session_id), msgspec.json.encode(note) + b"\n"
+        path = self.path(session_id)
+        line = msgspec.json.encode(note) + b"\n"
         with (
             lock(self.folder / ".lock"),
             open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
@@ -115,7 +125,7 @@ class Notebook:
                 sync_dir(self.folder)
 
     def read(self, session_id: str, start: int = 0) -> Pages:
-        """The session's own notes, the earliest first. A line that cannot be read becomes a warning."""
+        """Read the session's own notes from byte `start` on. A line that cannot be read becomes a warning."""
         path = self.path(session_id)
         if (size := self.size(session_id)) <= start:
             return Pages([], [], size)
@@ -132,19 +142,14 @@ class Notebook:
         return Pages(notes, warnings, start + whole)
 
     def read_with_inherited(self, session: StoredSession) -> Pages:
-        """A fork's notes begin with those that its parent had when it was forked."""
+        """Read a session's notes. A fork's begin with those that its parent had when it was forked."""
         notes, warnings, _ = self.read(session.id)
-        header, root, seen = session.header, root_of(session.path), {session.id}
-        until = header.created_at
-        while header.is_seeded and header.parent and header.parent not in seen:
-            seen.add(header.parent)
-            earlier = self.read(header.parent)
-            until = min(until, header.created_at)
+        until = session.header.created_at
+        for fork in takewhile(lambda each: each.header.is_seeded and each.header.parent, ancestry(session)):
+            earlier = self.read(str(fork.header.parent))
+            until = min(until, fork.header.created_at)
             notes[:0] = [note for note in earlier.notes if note.ts <= until]
             warnings += earlier.warnings
-            if not (parent := find_session(root, header.parent)):
-                break
-            header = parent.header
         return Pages(notes, warnings)
 
 
@@ -154,6 +159,4 @@ def _parse(line: bytes) -> Note | None:
         ts = int(stored.ts.timestamp() * 1000 if isinstance(stored.ts, datetime) else stored.ts)
     except (*UNREADABLE, OverflowError, OSError):
         return None
-    fields = msgspec.structs.asdict(stored)
-    fields["ts"] = ts
-    return Note(**fields)
+    return Note(**msgspec.structs.asdict(stored) | {"ts": ts})

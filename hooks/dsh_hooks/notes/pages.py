@@ -14,7 +14,7 @@ _AUTO_SHOWN = 4
 
 
 def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session_id: str | None, path: Path) -> str:
-    """The tag "#7" asks for note 7 and those before it. With no tag, old `auto` notes give way to checkpoints."""
+    """Write the reply to a read. The tag "#7" asks for note 7 and those before it; no tag skips old `auto` notes."""
     lines = [texts.WARNING(language, text=warning) for warning in pages.warnings]
     numbered = list(enumerate(pages.notes, 1))
     if number := re.fullmatch(r"#([0-9]{1,9})", tag):
@@ -44,9 +44,10 @@ def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session
 
 
 def _latest_that_fit(wanted: list[tuple[int, Note]], *, whole_last: bool) -> list[tuple[int, Note]]:
-    """The note asked for, or else the latest checkpoint, comes however long it is."""
+    """Choose the notes of one reply. The one asked for, or else the latest checkpoint, comes however long it is."""
     shown: list[tuple[int, Note]] = []
-    room, satisfied = _ROOM, False
+    room = _ROOM
+    satisfied = False
     for number, note in reversed(wanted):
         room -= len(note.text) + _LABEL_CHARS
         if room < 0 and satisfied:

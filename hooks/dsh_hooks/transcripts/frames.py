@@ -45,12 +45,14 @@ class Bookmark(msgspec.Struct):
     """Bytes at the end that are not whole yet. They are tried again by the next read."""
 
     def fault(self, text: str) -> None:
+        """Record one piece of damage. Past `MAX_FAULTS` the whole transcript is refused."""
         if len(self.faults) >= MAX_FAULTS:
             raise Refusal(f"The transcript is damaged in more than {MAX_FAULTS} places. The first: {self.faults[0]}")
         self.faults.append(text)
 
     @property
     def warnings(self) -> list[str]:
+        """Describe all the damage met so far, in a few lines."""
         found = self.faults[:_LISTED_FAULTS]
         if len(self.faults) > len(found):
             found.append(f"The transcript is damaged in {len(self.faults) - len(found)} more places.")
@@ -63,7 +65,7 @@ class Bookmark(msgspec.Struct):
 
 
 def read_chunks(path: Path, mark: Bookmark, stop: int) -> Iterator[Chunk]:
-    """The lines between the bookmark and byte `stop`. The bookmark moves past each chunk before it is yielded."""
+    """Yield the lines between the bookmark and byte `stop`. The bookmark moves past a chunk before it is yielded."""
     mark.unread = 0
     with path.open("rb", buffering=64 * 1024) as file:
         file.seek(mark.offset)
@@ -82,7 +84,7 @@ def _plain(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
 
 
 def _is_json(line: bytes) -> bool:
-    """An editor may drop the last line feed; a line that is still being written never parses."""
+    """Tell a whole last line, whose line feed an editor dropped, from one that is still being written."""
     try:
         msgspec.json.decode(line, type=msgspec.Raw)
     except (ValueError, RecursionError):
@@ -120,7 +122,8 @@ def _small_frames(file: BinaryIO, unpacker: zstandard.ZstdDecompressor, mark: Bo
     """
     file.seek(mark.offset)
     data = b"" if mark.skip else file.read(min(_RUN, stop - mark.offset))
-    pieces, at, size = [], 0, 0
+    pieces = []
+    at = size = 0
     with suppress(zstandard.ZstdError):
         while size < 4 * _RUN:
             block = int.from_bytes(data[at + 6 : at + 9], "little")
@@ -131,7 +134,8 @@ def _small_frames(file: BinaryIO, unpacker: zstandard.ZstdDecompressor, mark: Bo
             if not lines.endswith(b"\n"):
                 break
             pieces.append(lines)
-            at, size = end, size + len(lines)
+            at = end
+            size += len(lines)
     _count(mark, size, mark.offset + at)
     mark.offset += at
     return b"".join(pieces)
@@ -148,12 +152,15 @@ def _blocks(file: BinaryIO, unpacker: zstandard.ZstdDecompressor, mark: Bookmark
     head = take(5)
     if not head.startswith(_MAGIC):
         raise zstandard.ZstdError("not a frame")
-    stream, skip, last = unpacker.decompressobj(), mark.skip, False
+    stream = unpacker.decompressobj()
+    skip = mark.skip
+    last = False
     stream.decompress(head + take(zstandard.frame_header_size(head) - 5))
     while not last:
         header = take(3)
         block = int.from_bytes(header, "little")
-        last, repeats_one_byte = bool(block & 1), block & 6 == 2
+        last = bool(block & 1)
+        repeats_one_byte = block & 6 == 2
         checksum = 4 if last and head[4] & 4 else 0
         piece = stream.decompress(header + take((1 if repeats_one_byte else block >> 3) + checksum))
         piece, skip = piece[skip:], max(skip - len(piece), 0)
