@@ -1,25 +1,46 @@
-"""What the commands print. Everything goes through here, so that no control character reaches a terminal raw."""
+"""Printing for the commands. Everything goes through here, so that no control character reaches a terminal raw."""
 
 import json
+import os
 import re
 import sys
+from collections.abc import Iterable
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from dsh_hooks.formatting import printable as printable
 
-
-def printable(text: str) -> str:
-    """Spell out control characters, direction overrides and lone surrogates. Tabs and line feeds stay."""
-    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+MATCH = "1;31"
+HEADING = "36"
+_LEFT_RAW_BY_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def say(text: str = "") -> None:
+    """Print a line on standard output."""
     print(printable(text))
 
 
 def complain(text: str) -> None:
+    """Print a line on standard error, under the program's name."""
     print(f"dsh-hooks: {printable(text)}", file=sys.stderr)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    """Print each warning on standard error."""
+    for warning in warnings:
+        complain(f"warning: {warning}")
+
+
 def say_json(data: object) -> None:
+    """Print JSON. Letters stay as they are, and whatever a terminal would act on becomes an escape."""
     text = json.dumps(data, ensure_ascii=sys.stdout.encoding.lower() != "utf-8", indent=2)
-    print(_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    print(_LEFT_RAW_BY_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+
+
+def paint(text: str, colour: str) -> str:
+    """Return printable text, in colour on a terminal. Give it to `print`, since `say` would spell the colour out."""
+    plain = not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return printable(text) if plain else f"\x1b[{colour}m{printable(text)}\x1b[0m"
+
+
+def one_line(text: str) -> str:
+    """Put a text on one line, with a visible mark for each line break."""
+    return re.sub(r"\r?\n", "⏎", text).replace("\t", " ")

@@ -75,7 +75,13 @@ def _show(titled: list[tuple[StoredSession, str]]) -> None:
     rows = [["SESSION", "UPDATED", "SIZE", "FOLDER", "TITLE"]]
     for session, title in titled:
         about = f"{title[:80]} (child of {session.header.parent})" if session.header.parent else title[:80]
-        cells = [session.id, stored.local_time(session.mtime), decimal(session.size), session.header.cwd or "", about]
+        cells = [
+            session.id,
+            stored.local_time(session.mtime * 1000),
+            decimal(session.size),
+            session.header.cwd or "",
+            about,
+        ]
         rows.append([printable(stored.one_line(cell)).strip() for cell in cells])
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
