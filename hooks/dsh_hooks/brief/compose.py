@@ -17,18 +17,25 @@ from dsh_realms import Language, Refusal, Settings, Text
 RUNNING_ROOM_FACTOR = 4
 """The running turn's request may take this many times `briefMaxChars`, on top of the rest."""
 
+TOOLS = ("history_read", "history_search", "notes")
+"""The tools that a brief names."""
+
 _WINDOWS_SHOWN = _SESSIONS_SHOWN = 5
 _TAGS_SHOWN = 30
 
 
 @dataclass
 class Brief:
+    """All that one brief is made from."""
+
     session_id: str
     digest: Digest
     pages: Pages
     received: Mapping[Mention, Received]
     language: Language
     tool_prefix: str
+    lacks: Container[str] = ()
+    """The tools that the session does not have."""
     in_view: Container[int] = field(default_factory=set)
     """The seqs that the reader still sees, and need not be told."""
     closing_at: int | None = None
@@ -37,7 +44,9 @@ class Brief:
     """The reader is another session, so every call names this one."""
 
     def render(self, room: int, running_room: int) -> str:
-        first, activity = self.digest.first, self.digest.activity
+        """Write the brief in `room` characters, and the running turn's request in `running_room` more."""
+        first = self.digest.first
+        activity = self.digest.activity
         opening = [] if first is None or first.turn == "running" else self._passages(first)
         running = [each for said in self.digest.running for each in self._passages(said)]
         earlier = [(said.seq, each) for said in self.digest.earlier for each in self._passages(said)]
@@ -169,28 +178,34 @@ class Brief:
         if self.closing_at is not None:
             spans.append((self.digest.window_start, self.closing_at))
         shown = [f"#{number} {first}–{last}" for number, (first, last) in enumerate(spans, 1)][-_WINDOWS_SHOWN:]
-        search = spell_call(f"{self.tool_prefix}history_search", query="…", session_id=self._named())
+        search = self.call("history_search", query="…")
         read = self._read(from_seq=spans[-1][0] if spans else 0)
         return self._say(texts.WINDOWS, windows=", ".join(shown) or "–", search=search, read=read)
 
     def _read(self, session_id: str | None = None, **arguments: object) -> str:
-        return spell_call(f"{self.tool_prefix}history_read", **arguments, session_id=self._named(session_id))
+        return self.call("history_read", session_id, **arguments)
 
     def _notes(self, session_id: str | None = None, tag: str | None = None) -> str:
-        return spell_call(f"{self.tool_prefix}notes", action="read", tag=tag, session_id=self._named(session_id))
+        return self.call("notes", session_id, action="read", tag=tag)
 
-    def _named(self, session_id: str | None = None) -> str | None:
-        session_id = session_id or self.session_id
-        return session_id if self.for_successor or session_id != self.session_id else None
+    def call(self, tool: str, session_id: str | None = None, **arguments: object) -> str:
+        """Spell a call of one of our tools, or say that the session has no such tool."""
+        if tool in self.lacks:
+            return self._say(texts.NO_TOOL)
+        named = session_id or self.session_id
+        is_own = named == self.session_id and not self.for_successor
+        return spell_call(self.tool_prefix + tool, **arguments, session_id=None if is_own else named)
 
     def _say(self, template: Text, /, **values: object) -> str:
         return template(self.language, **values)
 
 
-def gather(stored: StoredSession, digest: Digest, notebook: Notebook, settings: Settings) -> Brief:
-    """The one step that reads files. Notes that cannot be read must not cost the model its task too."""
+def gather(
+    stored: StoredSession, digest: Digest, notebook: Notebook, settings: Settings, lacks: Container[str] = ()
+) -> Brief:
+    """Read the notes and handoffs for a brief. Notes that cannot be read must not cost the model its task too."""
     try:
         pages, received = notebook.read_with_inherited(stored), verify(digest.mentions, notebook)
     except (Refusal, OSError) as error:
         pages, received = Pages([], [str(error)]), {}
-    return Brief(stored.id, digest, pages, received, settings.language, settings.tool_prefix)
+    return Brief(stored.id, digest, pages, received, settings.language, settings.tool_prefix, lacks)

@@ -65,6 +65,7 @@ WINDOWS = Text(
     "Earlier windows by seq: {windows}. All their text is kept: find it with {search}, read it with {read}.",
     "之前各窗口的 seq 范围：{windows}。原文都还在：用 {search} 查找，用 {read} 读取。",
 )
+NO_TOOL = Text("(no tool for this here)", "（此处没有相应的工具）")
 CUT = Text("Cut here. The rest: {call}", "此处截断。其余部分：{call}")
 MESSAGES_LEFT_OUT = Text("{count} of the user's messages are left out: {call}", "省略了用户的 {count} 条消息：{call}")
 LINES_LEFT_OUT = Text("{count} more: {call}", "还有 {count} 项：{call}")

@@ -14,12 +14,17 @@ inject = ("archive", "briefs")
 
 
 class Arguments(Struct):
+    """The arguments of the `handoff` tool."""
+
     task: str
     checkpoint: str = ""
 
 
 def apply(ctx: Context, config: HookConfig) -> None:
-    briefs, notebook, language = ctx.service(Briefs), Access(ctx).notebook, ctx.settings.language
+    """Offer the `handoff` tool."""
+    briefs = ctx.service(Briefs)
+    notebook = Access(ctx).notebook
+    language = ctx.settings.language
     about = {"task": texts.TASK(language), "checkpoint": texts.CHECKPOINT(language)}
 
     @ctx.tool(f"{ctx.settings.tool_prefix}handoff", texts.TOOL(language), about)

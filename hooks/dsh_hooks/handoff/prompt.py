@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from dsh_hooks.brief.compose import Brief
-from dsh_hooks.formatting import quote, spell_call
+from dsh_hooks.formatting import quote
 from dsh_hooks.handoff import texts
 from dsh_hooks.notes.handoffs import chain_of, enclose
 from dsh_hooks.notes.notebook import Handoff, Note, Notebook, Pages, Source
@@ -20,7 +20,7 @@ _MOST_FOR_THE_BRIEF, _MOST_FOR_THE_REQUEST = 16_000, 12_000
 def hand_off(
     brief: Brief, notebook: Notebook, task: str, checkpoint: str, *, source: Source, ts: int, room: int
 ) -> str:
-    """Without a new checkpoint the latest is carried over, so that the handoff's own note does not hide it."""
+    """Save a handoff and return its prompt. Without a new checkpoint, its note repeats the latest one."""
     language, session_id, goal = brief.language, brief.session_id, brief.goal
     if not task.strip():
         raise Refusal(texts.NO_TASK(language))
@@ -38,9 +38,9 @@ def hand_off(
         id=quote(session_id),
         task=task,
         brief=brief.render(min(room, _MOST_FOR_THE_BRIEF), _MOST_FOR_THE_REQUEST),
-        notes=spell_call(f"{brief.tool_prefix}notes", action="read", session_id=session_id),
-        search=spell_call(f"{brief.tool_prefix}history_search", query="…", session_id=session_id),
-        read=spell_call(f"{brief.tool_prefix}history_read", session_id=session_id),
+        notes=brief.call("notes", action="read"),
+        search=brief.call("history_search", query="…"),
+        read=brief.call("history_read"),
     )
     notebook.append(session_id, note)
     return enclose(prompt, handoff.token, session_id)
