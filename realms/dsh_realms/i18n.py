@@ -2,9 +2,18 @@
 
 from typing import Literal, NamedTuple
 
-__all__ = ["Language", "Text"]
+__all__ = ["Language", "Phrase", "Text", "translate"]
 
 Language = Literal["en", "zh"]
+
+
+class Phrase(str):
+    """An English sentence that carries its Chinese with it, for code that does not know who will read it.
+
+    Raise `Refusal(text.fill(...))`, or collect warnings so. Pass it through `translate` before it is shown or stored.
+    """
+
+    zh: str
 
 
 class Text(NamedTuple):
@@ -14,4 +23,22 @@ class Text(NamedTuple):
     zh: str
 
     def __call__(self, language: Language, /, **values: object) -> str:
+        """Fill in the template of one language. A value that is a `Phrase`, or an error made of one, is translated."""
+        values |= {key: translate(value, language) for key, value in values.items() if isinstance(value, _WORDS)}
         return (self.zh if language == "zh" else self.en).format(**values)
+
+    def fill(self, /, **values: object) -> Phrase:
+        """Fill in both templates, and leave the choice of language to whoever shows the result."""
+        phrase = Phrase(self("en", **values))
+        phrase.zh = self("zh", **values)
+        return phrase
+
+
+_WORDS = (Phrase, BaseException)
+
+
+def translate(words: str | BaseException, language: Language) -> str:
+    """Return a `Phrase`, or the message of an error raised with one, in a language. Other text stays as it is."""
+    if isinstance(words, BaseException) and len(words.args) == 1 and isinstance(words.args[0], Phrase):
+        words = words.args[0]
+    return words.zh if language == "zh" and isinstance(words, Phrase) else str(words)
