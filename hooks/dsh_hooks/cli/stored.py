@@ -1,11 +1,12 @@
 """Finds the stored sessions that a command is about."""
 
 import argparse
+import os
 from pathlib import Path
 
 from dsh_hooks.archive import StoredSession, list_sessions, resolve_session
 from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import HEADING, MATCH, one_line, paint
+from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, warn
 from dsh_hooks.cli.progress import progress_bar
 from dsh_hooks.formatting import local_time
 from dsh_hooks.history.index import Entry
@@ -20,6 +21,13 @@ def add_root(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sessions-dir", metavar="DIR", help="where a profile keeps sessions (default: HOME/sessions)")
 
 
+def add_session(parser: argparse.ArgumentParser) -> None:
+    """Add the optional `SID` of a command that only reads, and `--sessions-dir`. See `session_to_read`."""
+    about = "an id or the start of one (default: the latest session of this folder)"
+    parser.add_argument("session", metavar="SID", nargs="?", help=about)
+    add_root(parser)
+
+
 def root_in(args: argparse.Namespace) -> Path:
     """Return the folder of sessions. A home that has none yet is fine, but a missing home is refused."""
     given = getattr(args, "sessions_dir", None)
@@ -32,6 +40,30 @@ def root_in(args: argparse.Namespace) -> Path:
 def one_session(args: argparse.Namespace, id_or_prefix: str) -> StoredSession:
     """Find the session with this id, or the only one whose id starts so."""
     return resolve_session(root_in(args), id_or_prefix)
+
+
+def session_to_read(args: argparse.Namespace) -> StoredSession:
+    """Find the session that `SID` names, or else the latest of the present folder, and say which on standard error.
+
+    Subagents are passed over: one of them is often the last to write, but it is not the conversation that was meant.
+    """
+    if args.session is not None:
+        return one_session(args, args.session)
+    here = Path.cwd().resolve()
+    warnings: list[str] = []
+    sessions = (each for each in all_sessions(args, warnings) if each.header.origin != "subagent")
+    latest = next((each for each in sessions if folder_of(each) == here), None)
+    warn(warnings)
+    if latest is None:
+        raise Refusal(f"No session was started in {here}. Give an id: `dsh-hooks sessions` lists them.")
+    complain(f"using session {one_line(latest.id)}, the latest in {here}")
+    return latest
+
+
+def folder_of(session: StoredSession) -> Path | None:
+    """Return the folder in which a session was started, with links resolved, if its header names one."""
+    cwd = session.header.cwd
+    return Path(os.path.realpath(cwd)) if cwd and "\0" not in cwd else None
 
 
 def all_sessions(args: argparse.Namespace, warnings: list[str]) -> list[StoredSession]:
