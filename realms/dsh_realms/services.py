@@ -58,6 +58,14 @@ class Limit(Struct, frozen=True, rename="camel"):
 
     window: int
     max_tokens: int
+    chosen: bool = True
+    """Whether somebody chose it for this session, as opposed to a configured default. The host only hands this back."""
+
+    def narrow(self, model: Model) -> Model:
+        """Return the model as a request sees it under this limit. The cap on a reply is only ever lowered."""
+        if model.window is None or model.window <= self.window:
+            return model
+        return Model(model.provider, model.name, self.window, min(model.max_tokens, self.max_tokens))
 
 
 class Limits(Protocol):
