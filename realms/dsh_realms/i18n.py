@@ -1,6 +1,6 @@
 """Text in both of the languages that a model may be addressed in."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 __all__ = ["Language", "Phrase", "Text", "translate"]
 
@@ -14,6 +14,11 @@ class Phrase(str):
     """
 
     zh: str
+
+    def __new__(cls, en: str, zh: str = "") -> Self:
+        phrase = super().__new__(cls, en)
+        phrase.zh = zh or en
+        return phrase
 
 
 class Text(NamedTuple):
@@ -29,9 +34,7 @@ class Text(NamedTuple):
 
     def fill(self, /, **values: object) -> Phrase:
         """Fill in both templates, and leave the choice of language to whoever shows the result."""
-        phrase = Phrase(self("en", **values))
-        phrase.zh = self("zh", **values)
-        return phrase
+        return Phrase(self("en", **values), self("zh", **values))
 
 
 _WORDS = (Phrase, BaseException)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_hooks.transcripts.log import Header, read_header
+from dsh_hooks.archive import texts
+from dsh_hooks.transcripts import Header, read_header
 from dsh_realms import Refusal, escape_id, unescape_id
 
 _TRANSCRIPT = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
@@ -44,7 +45,7 @@ def list_sessions(root: Path, warnings: list[str] | None = None) -> list[StoredS
             if path := _current_transcript(folder):
                 sessions.append(open_session(path))
         except (Refusal, OSError) as error:
-            warnings.append(f"Session {unescape_id(folder.name)} was left out: {error}")
+            warnings.append(texts.SESSION_LEFT_OUT.fill(id=unescape_id(folder.name), cause=error))
     return sorted(sessions, key=lambda session: (-session.mtime, session.id))
 
 
@@ -84,7 +85,7 @@ def _session_folders(root: Path, warnings: list[str]) -> Iterator[Path]:
         try:
             yield from _folders(project)
         except OSError as error:
-            warnings.append(f"A folder of sessions was left out: {error}")
+            warnings.append(texts.FOLDER_LEFT_OUT.fill(cause=error))
 
 
 def _folders(parent: Path) -> list[Path]:

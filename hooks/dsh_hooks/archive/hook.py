@@ -41,7 +41,7 @@ class Archive:
         """Return the session's transcript, brought up to date. Raises `Refusal` if it has none."""
         await self._sessions.flush(session.id)
         if session.transcript is None or not Path(session.transcript).exists():
-            raise Refusal(texts.NO_TRANSCRIPT(self._ctx.settings.language))
+            raise Refusal(texts.NO_TRANSCRIPT.fill())
         return open_session(Path(session.transcript))
 
     async def flush_if_live(self, session_id: str) -> None:

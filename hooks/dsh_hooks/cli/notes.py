@@ -6,7 +6,7 @@ import sys
 import msgspec
 
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.output import complain, say, say_json
+from dsh_hooks.cli.output import HEADING, complain, one_line, paint, say, say_json
 from dsh_hooks.formatting import local_time
 from dsh_hooks.notes import MAX_NOTE_CHARS, Note
 from dsh_hooks.setup.configured import current_plan, notebook_of
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     for number, note in numbered:
         label = [f"#{number}", local_time(note.ts), note.source, note.tag, note.outcome]
-        print(stored.paint(stored.one_line("  ".join(filter(None, label))), stored.HEADING))
+        print(paint(one_line("  ".join(filter(None, label))), HEADING))
         say(note.text.replace("\r\n", "\n") + "\n")
     if not numbered:
         say(f"Session {session.id} has no notes" + (f" tagged {tag}." if tag else "."))

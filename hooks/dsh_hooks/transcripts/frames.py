@@ -12,7 +12,8 @@ from typing import BinaryIO
 import msgspec
 import zstandard
 
-from dsh_realms import Refusal
+from dsh_hooks.transcripts import texts
+from dsh_realms import Phrase, Refusal
 
 MIB = 1 << 20
 MAX_LINE = 32 * MIB
@@ -38,29 +39,30 @@ class Bookmark(msgspec.Struct):
     skip: int = 0
     """Unpacked bytes already taken from the frame at `offset`."""
     unpacked: int = 0
-    faults: list[str] = []
+    faults: list[tuple[str, str]] = []
+    """Each in English and in Chinese, as plain text so that an index can store it."""
     mended: int = 0
     first_mended: int = 0
     unread: int = 0
     """Bytes at the end that are not whole yet. They are tried again by the next read."""
 
-    def fault(self, text: str) -> None:
+    def fault(self, text: Phrase) -> None:
         """Record one piece of damage. Past `MAX_FAULTS` the whole transcript is refused."""
         if len(self.faults) >= MAX_FAULTS:
-            raise Refusal(f"The transcript is damaged in more than {MAX_FAULTS} places. The first: {self.faults[0]}")
-        self.faults.append(text)
+            raise Refusal(texts.TOO_DAMAGED.fill(most=MAX_FAULTS, first=self.warnings[0]))
+        self.faults.append((str(text), text.zh))
 
     @property
     def warnings(self) -> list[str]:
         """Describe all the damage met so far, in a few lines."""
-        found = self.faults[:_LISTED_FAULTS]
+        found: list[str] = [Phrase(*fault) for fault in self.faults[:_LISTED_FAULTS]]
         if len(self.faults) > len(found):
-            found.append(f"The transcript is damaged in {len(self.faults) - len(found)} more places.")
+            found.append(texts.MORE_DAMAGE.fill(count=len(self.faults) - len(found)))
         if self.mended:
-            more = f", as in {self.mended - 1} later events" if self.mended > 1 else ""
-            found.append(f"A lone surrogate or bad UTF-8 in seq {self.first_mended} was read as U+FFFD{more}.")
+            more = texts.MENDED_LATER.fill(count=self.mended - 1) if self.mended > 1 else ""
+            found.append(texts.MENDED.fill(seq=self.first_mended, more=more))
         if self.unread:
-            found.append(f"The transcript has a torn tail: its last {self.unread} bytes could not be read in full.")
+            found.append(texts.TORN_TAIL.fill(count=self.unread))
         return found
 
 
@@ -111,7 +113,7 @@ def _packed(file: BinaryIO, mark: Bookmark, stop: int) -> Iterator[Chunk]:
             if following is None:
                 mark.unpacked = unpacked  # or each new try at a torn tail would count against the limit
                 return
-            mark.fault(f"Bytes {offset} to {following} are a damaged frame; events in it are missing.")
+            mark.fault(texts.BAD_FRAME.fill(start=offset, end=following))
             mark.offset, mark.skip = file.seek(following), 0
 
 
@@ -171,7 +173,7 @@ def _blocks(file: BinaryIO, unpacker: zstandard.ZstdDecompressor, mark: Bookmark
 def _count(mark: Bookmark, size: int, packed: int) -> None:
     mark.unpacked += size
     if mark.unpacked > FREE_EXPANSION + MAX_EXPANSION * packed:
-        raise Refusal(f"The transcript unpacks to more than {MAX_EXPANSION} times its size, which no real one does.")
+        raise Refusal(texts.EXPANDS.fill(most=MAX_EXPANSION))
 
 
 def _whole_lines(pieces: Iterable[bytes], mark: Bookmark, at_least: int) -> Iterator[tuple[int, int, bytes]]:
@@ -190,7 +192,7 @@ def _whole_lines(pieces: Iterable[bytes], mark: Bookmark, at_least: int) -> Iter
             held, start = [], line_start
             if not first:
                 continue
-            mark.fault(f"A line of more than {MAX_LINE // MIB} MiB was left out.")
+            mark.fault(texts.LONG_LINE.fill(most=MAX_LINE // MIB))
             yield start, begin + first, b""
             piece, start = piece[first:], begin + first
             begin = line_start = start
@@ -201,7 +203,7 @@ def _whole_lines(pieces: Iterable[bytes], mark: Bookmark, at_least: int) -> Iter
                 held, piece, start = [], piece[cut:], line_start
         held.append(piece)
     if end - line_start > MAX_LINE:
-        mark.fault(f"A line of more than {MAX_LINE // MIB} MiB was left out.")
+        mark.fault(texts.LONG_LINE.fill(most=MAX_LINE // MIB))
     if start < end:
         yield start, end, b"".join(held)
 

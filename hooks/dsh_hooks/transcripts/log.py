@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from dsh_hooks.transcripts import texts
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
 from dsh_hooks.transcripts.items import Item
@@ -44,10 +45,10 @@ def read_header(path: Path) -> Header:
     try:
         header = msgspec.json.decode(mend(lines.lstrip().partition(b"\n")[0]), type=Header)
     except UNREADABLE as error:
-        cause = mark.faults[0] if mark.faults else error if lines else "the file is empty, torn or of another kind"
-        raise Refusal(f"{path} does not start with a session header: {cause}") from None
+        cause = mark.warnings[0] if mark.faults else error if lines else texts.NOT_A_TRANSCRIPT.fill()
+        raise Refusal(texts.NO_HEADER.fill(path=path, cause=cause)) from None
     if not 0 <= header.version <= NEWEST_FORMAT:
-        raise Refusal(f"{path} has format v{header.version}; this dsh-hooks reads v0 to v{NEWEST_FORMAT}. Upgrade it.")
+        raise Refusal(texts.NEWER_FORMAT.fill(path=path, version=header.version, newest=NEWEST_FORMAT))
     return msgspec.structs.replace(header, is_seeded=True) if header.seed_length else header
 
 
@@ -126,7 +127,7 @@ class LogReader:
             return {key: msgspec.json.decode(raw) for key, raw in _FIELDS.decode(row.data).items() if key != "stream"}
         except UNREADABLE:
             if (mended := mend(bytes(row.data))) == bytes(row.data):
-                self._mark.fault(f"The data of seq {row.seq} could not be read.")
+                self._mark.fault(texts.BAD_DATA.fill(seq=row.seq))
                 return None
         note_mended(row, self._mark)
         return self._open(msgspec.structs.replace(row, data=msgspec.Raw(mended)))

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from dsh_hooks.transcripts import texts
 from dsh_hooks.transcripts.frames import Bookmark
 
 UNREADABLE = (ValueError, RecursionError)
@@ -67,7 +68,7 @@ def decode_records(lines: bytes, decoder: msgspec.json.Decoder[E], mark: Bookmar
                 row.type = OLD_NAMES[row.type]
             events.append(row)
         elif row.type not in _WITHOUT_SEQ:
-            mark.fault(f"A line without a valid seq, of type {row.type[:40]!r}, was left out.")
+            mark.fault(texts.NO_SEQ.fill(type=row.type[:40]))
     return events
 
 
@@ -77,8 +78,8 @@ def _salvage(line: bytes, decoder: msgspec.json.Decoder[E], mark: Bookmark) -> E
         row = decoder.decode(mended)
     except UNREADABLE as error:
         seq = re.search(rb'"seq": ?(\d{1,16})', line[:200])
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:100]
-        mark.fault(f"{f'The line of seq {int(seq[1])}' if seq else 'A line'} could not be read: {cause}.")
+        cause = texts.TOO_DEEP.fill() if isinstance(error, RecursionError) else str(error)[:100]
+        mark.fault(texts.BAD_EVENT.fill(seq=int(seq[1]), cause=cause) if seq else texts.BAD_LINE.fill(cause=cause))
         return None
     if mended != line:
         note_mended(row, mark)
