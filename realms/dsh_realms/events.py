@@ -19,6 +19,7 @@ __all__ = [
     "Next",
     "Opening",
     "PreStep",
+    "Pruning",
     "Request",
     "Retry",
     "Section",
@@ -53,6 +54,14 @@ class Model(Struct, frozen=True, rename="camel"):
     max_tokens: int = 0
 
 
+class Pruning(Struct, frozen=True, rename="camel"):
+    """How the host shortens long tool results before it compacts: it keeps the head and the tail of each."""
+
+    threshold_chars: int = 8192
+    head_chars: int = 4096
+    tail_chars: int = 1024
+
+
 class Engine(Struct, frozen=True, rename="camel"):
     """The rule by which the host compacts a session on its own, with DSH's defaults."""
 
@@ -61,6 +70,12 @@ class Engine(Struct, frozen=True, rename="camel"):
     automatic: bool = True
     takes_summary: bool = True
     """Whether `Compaction.compact_region` accepts a ready summary in place of calling the summariser."""
+    retain_ratio: float = 0.16
+    """The share of the window, less the reply cap, that the host's own compaction keeps as it is."""
+    retain_tokens: int | None = None
+    """The same as a number of tokens. If it is set, it wins over the ratio."""
+    pruning: Pruning | None = None
+    """None if the host does not prune."""
 
 
 class Session(Struct, frozen=True, rename="camel"):
@@ -75,6 +90,8 @@ class Session(Struct, frozen=True, rename="camel"):
     """Of the latest logged event."""
     model: Model | None = None
     engine: Engine | None = None
+    spills: str | None = None
+    """The folder in which this run of the host saves the whole text of results that are too long to send."""
 
 
 class Message(Struct, frozen=True):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dsh_realms.testing.clock import FakeClock
     from dsh_realms.testing.dsh import Dsh, run_headless
+    from dsh_realms.testing.launch import bundled_command
     from dsh_realms.testing.model import Call, ModelRequest, Reply, ScriptedModel, call, say
     from dsh_realms.testing.process import DshError
     from dsh_realms.testing.sim.host import Sim
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     from dsh_realms.testing.web import WebDsh
 
 __all__ = [
-    "Call", "Dsh", "DshError", "FakeClock", "ModelRequest", "Reply", "ScriptedModel", "Sim", "Turn", "WebDsh", "call",
-    "run_headless", "say",
+    "Call", "Dsh", "DshError", "FakeClock", "ModelRequest", "Reply", "ScriptedModel", "Sim", "Turn", "WebDsh",
+    "bundled_command", "call", "run_headless", "say",
 ]  # fmt: skip
 
 _MODULES = {
@@ -27,6 +28,7 @@ _MODULES = {
     "Sim": ".sim.host",
     "Turn": ".turn",
     "WebDsh": ".web",
+    "bundled_command": ".launch",
     "run_headless": ".dsh",
 }
 

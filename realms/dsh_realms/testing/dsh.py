@@ -1,8 +1,11 @@
 """Runs the real DSH offline against a scripted model. To test our plugin, install it in the home first."""
 
+import base64
 import contextlib
+import mimetypes
 import subprocess
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -53,8 +56,12 @@ class RunningDsh:
         """The events that the session has logged under this launcher, over all restarts."""
         return list(self._events[session])
 
-    def run(self, prompt: str, session: str = "main") -> Turn:
-        """Send a prompt and wait until the session is idle again. Different sessions may run in different threads."""
+    def run(self, prompt: str, session: str = "main", *, attach: Sequence[Path] = ()) -> Turn:
+        """Send a prompt and wait until the session is idle again. Different sessions may run in different threads.
+
+        `attach` names images to send with the prompt. The profile `web` takes other files too.
+        """
+        blocks = [{"type": "text", "text": prompt}, *(self._attach(Path(path), session) for path in attach)]
         process, logged = self._process, self._events[session]
         start = len(logged)
 
@@ -64,7 +71,7 @@ class RunningDsh:
             )
 
         try:
-            process.request("session/prompt", sessionId=session, contentBlocks=[{"type": "text", "text": prompt}])
+            process.request("session/prompt", sessionId=session, contentBlocks=blocks)
             process.wait(ended, f"the end of the turn in {session!r}")
         finally:
             self._launch.server.check()
@@ -87,6 +94,10 @@ class RunningDsh:
             undo.callback(self._process.stop, kill=True)
             self._greet()
             undo.pop_all()
+
+    def _attach(self, path: Path, session: str) -> dict[str, Any]:
+        media_type = mimetypes.guess_type(path)[0] or ""
+        return {"type": "image", "mimeType": media_type, "data": base64.b64encode(path.read_bytes()).decode()}
 
     def _arguments(self) -> list[str]:
         return []

@@ -49,6 +49,8 @@ class Options(TypedDict, total=False):
     """The adapter's cap on a reply, which DSH also reserves out of the window."""
     compaction: Mapping[str, Any] | None
     """Config of the root `compaction-basic` row. The engines of `web` sit in presets, out of a patch's reach."""
+    approvals: bool
+    """Let DSH ask the user to approve a tool call. By default it refuses every call that needs approval."""
     env: Mapping[str, str] | None
     timeout: float
     """Seconds that a boot or a turn may take; 120 by default."""
@@ -110,4 +112,8 @@ def _rows(profile: str, options: Options) -> list[Mapping[str, Any]]:
         rows.append({"id": "llm-deepseek", "config": adapter})
     if compaction := options.get("compaction"):
         rows.append({"id": "compaction-basic", "config": compaction})
+    if options.get("approvals"):
+        presets = {"danger-full-access": {"sandbox": "danger-full-access", "approval": "ask"}}
+        rows.append({"id": "approval", "config": {"policy": "ask"}})
+        rows.append({"id": "permission", "config": {"presets": presets}})
     return [*rows, *options.get("rows", ())]

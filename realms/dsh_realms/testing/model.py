@@ -88,6 +88,13 @@ class ModelRequest:
         ]
 
     @property
+    def images(self) -> list[Mapping[str, Any]]:
+        """Every image block of the request, in messages and in tool results."""
+        outer = [block for _, block in self._blocks[2:]]
+        inner = [each for block in outer if isinstance(block.get("content"), list) for each in block["content"]]
+        return [block for block in outer + inner if block["type"] == "image"]
+
+    @property
     def tools(self) -> list[str]:
         return [tool["name"] for tool in self.body.get("tools") or ()]
 

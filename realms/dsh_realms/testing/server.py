@@ -56,6 +56,8 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(length)
         if len(raw) < length:
             raise ConnectionAbortedError
+        if self.path.endswith("/files"):  # refused an upload, DSH puts the image into the request itself
+            return self._refuse("This provider stores no files.")
         body = _decode(raw)
         request = ModelRequest(self.headers.get("x-deepseek-harness-session-id", ""), self._kind(body), body)
         try:

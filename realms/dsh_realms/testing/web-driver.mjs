@@ -26,6 +26,38 @@ export function apply(ctx) {
     return agent;
   }
 
+  /** What the user will say when asked, by session. @type {Record<string, string[]>} */
+  const answers = {};
+
+  /** @param {any} request */
+  function nextAnswer({ agent }) {
+    const answer = answers[agent.session.id]?.shift();
+    if (answer === undefined) throw new Error("the test has queued no answer");
+    return answer;
+  }
+
+  /** An answer that is the label of an option picks it, and any other is typed. @param {any} request */
+  const answerQuestions = async (request) => ({
+    answers: request.questions.map((/** @type {any} */ { id, options = [] }) => {
+      const answer = nextAnswer(request);
+      const offered = options.some((/** @type {any} */ option) => option.label === answer);
+      return offered ? { id, selected: [answer] } : { id, selected: [], custom: answer };
+    }),
+  });
+
+  /** Answer in the user's place if the test has queued something, and otherwise leave it to the browser.
+   * @param {string} event @param {(request: any) => unknown} answer */
+  function standIn(event, answer) {
+    const listener = (/** @type {any} */ request, /** @type {() => unknown} */ next) =>
+      answers[request.agent?.session.id]?.length ? answer(request) : next();
+    ctx.on(event, listener, { prepend: true });
+  }
+
+  standIn("user-questions/request", answerQuestions);
+  standIn("approval/request", (request) => (nextAnswer(request) === "Approve" ? "allowed-once" : "rejected"));
+  // The preset `cordis` waits for this service. The real one is turned off, because it reaches package registries.
+  ctx.provide("pluginManager", {});
+
   /** @type {Record<string, (params: any) => unknown>} */
   const methods = {
     initialize: async ({ cwd }) => (await ctx.workspaceRegistry.create(cwd)).id,
@@ -33,6 +65,10 @@ export function apply(ctx) {
     "session/resume": async ({ sessionId }) => (await open(sessionId)).id,
     "session/prompt": ({ sessionId, contentBlocks }) =>
       sessions.prompt({ sessionId, content: contentBlocks, requestId: randomUUID(), mode: "queue" }, signal),
+    "session/fork": async (request) => (await sessions.fork(request)).sessionId,
+    "session/upload": async ({ sessionId, name, data }) =>
+      (await ctx.get("fileUploads").upload(await open(sessionId), { name, data }, signal)).receiptId,
+    "session/answer": ({ sessionId, texts }) => (answers[sessionId] ??= []).push(...texts),
     "session/cancel": (request) => sessions.cancel(request),
     "session/command": async ({ sessionId, line }) => {
       const done = await ctx.commands.execute(await open(sessionId), line, [], signal);

@@ -65,6 +65,18 @@ class WebDsh(RunningDsh):
             raise DshError(f"{line}: {result.get('text')}")
         return str(result.get("text", ""))
 
+    def fork(self, session: str, at_seq: int | None = None) -> str:
+        """Branch a session after the event `at_seq`, or after its last whole turn, and return the new one's id."""
+        cut = {} if at_seq is None else {"atSeq": at_seq}
+        return str(self._process.request("session/fork", sessionId=session, **cut))
+
+    def answer(self, *texts: str, session: str) -> None:
+        """Line up what the user will say, one text for each question or approval that the session asks for.
+
+        The label of an option picks it, and any other text is typed. "Approve" approves a plan or a tool call.
+        """
+        self._process.request("session/answer", sessionId=session, texts=texts)
+
     def cancel(self, session: str) -> None:
         """Press "Stop"."""
         self._process.request("session/cancel", sessionId=session)
@@ -88,6 +100,13 @@ class WebDsh(RunningDsh):
             connection.request(method, path, data, {**sent, **(headers or {})})
             response = connection.getresponse()
             return Response(response.status, response.headers, response.read().decode())
+
+    def _attach(self, path: Path, session: str) -> dict[str, Any]:
+        block = super()._attach(path, session)
+        if block["mimeType"].startswith("image/"):
+            return {"type": "image", "mediaType": block["mimeType"], "data": block["data"], "name": path.name}
+        receipt = self._process.request("session/upload", sessionId=session, name=path.name, data=block["data"])
+        return {"type": "file", "receiptId": receipt}
 
     def _arguments(self) -> list[str]:
         self._log_start = len(self._log)

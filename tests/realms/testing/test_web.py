@@ -6,18 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dsh_realms.testing.dsh import DshError
-from dsh_realms.testing.model import ScriptedModel
+from dsh_realms.testing.model import ScriptedModel, call
 from dsh_realms.testing.web import WebDsh
+from tests.support.images import png
 
 
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rig")
-    with WebDsh(folder / "home", folder / "work", ScriptedModel(), window=500_000) as running:
+    with WebDsh(folder / "home", folder / "work", ScriptedModel(), window=500_000, approvals=True) as running:
         yield running
 
 
-@pytest.mark.parametrize("preset", ["standard", "minimal"])
+@pytest.mark.parametrize("preset", ["standard", "minimal", "ptc", "cordis"])
 def test_a_preset_runs_a_turn_and_compacts_on_command(web, preset):
     session = web.create_session(preset)
     web.model.queue("long " * 2000, session=session)
@@ -28,6 +29,32 @@ def test_a_preset_runs_a_turn_and_compacts_on_command(web, preset):
     assert web.model.summary in web.model.steps(session)[-1].text
     windows = {each["data"]["contextWindow"] for each in web.events(session) if each["type"] == "request/context"}
     assert windows == {500_000}
+
+
+def test_the_user_answers_questions_and_approves_a_plan(web):
+    session = web.create_session()
+    questions = [{"id": name, "question": name, "options": [{"label": "Blue"}]} for name in ("sky", "grass")]
+    web.answer("Blue", "rather green", "Approve", session=session)
+    web.command("/plan", session)
+    plan = call("exit_plan_mode", plan="# Paint it")
+    web.model.queue(call("ask_user_question", questions=questions), plan, session=session)
+    web.run("go", session)
+    answered, approved = (request.results[0] for request in web.model.steps(session)[1:])
+    assert '"selected":["Blue"]' in answered.text
+    assert '"custom":"rather green"' in answered.text
+    assert "approved" in approved.text
+    assert not approved.is_error
+
+
+def test_attachments_reach_the_model_and_a_fork(web, tmp_path):
+    session = web.create_session()
+    (tmp_path / "plan.txt").write_text("the plan")
+    web.run("look", session, attach=[png(tmp_path / "shot.png"), tmp_path / "plan.txt"])
+    fork = web.fork(session)
+    web.run("and again", fork)
+    for request in (*web.model.steps(session), *web.model.steps(fork)):
+        assert len(request.images) == 1
+        assert "plan.txt" in request.text
 
 
 def test_an_unknown_command_is_an_error(web):

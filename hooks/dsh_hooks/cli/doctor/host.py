@@ -17,7 +17,7 @@ from dsh_hooks.cli.doctor.row import START_SECONDS, plugin_of, python_of
 from dsh_hooks.cli.doctor.trial import try_features
 from dsh_hooks.setup.mounts import Mount
 from dsh_realms import Refusal
-from dsh_realms.testing.launch import bundled_command
+from dsh_realms.testing import bundled_command
 
 SUPPORTED = "0.2.1-rc.2 or a later 0.2"
 _TRIED = {"0.1.5-rc.1": "It was tried once: the tools work, but a narrowed window keeps the usual cap on replies."}

@@ -1,10 +1,12 @@
 import json
 from itertools import pairwise
+from unittest.mock import ANY
 
+import msgspec
 import pytest
 
 from dsh_hooks.archive.homes import find_session
-from dsh_realms import HostError
+from dsh_realms import Engine, HostError
 from dsh_realms.testing import DshError, Reply, call, say
 
 SHARED_TYPES = ("turn/", "step/", "tool/", "compaction/", "assistant/message", "system/message", "request/")
@@ -51,12 +53,7 @@ def test_a_pre_step_carries_the_prompt_and_the_session(host, sid):
     assert session["seq"] == logged(host, sid, "step/end")[0]["seq"]
     assert session["model"] == first["session"]["model"]
     assert (session["model"]["window"], session["model"]["maxTokens"]) == (60_000, 4_000)
-    assert session["engine"] == {
-        "thresholdRatio": 0.8,
-        "headroomTokens": 16_000,
-        "automatic": True,
-        "takesSummary": True,
-    }
+    assert msgspec.convert(session["engine"], Engine) == Engine(headroom_tokens=16_000, pruning=ANY)
 
 
 def test_sections_go_out_as_one_message_and_keep_the_prefix(host, sid):

@@ -48,7 +48,11 @@ export function ruleOf(engine, model) {
   const special = config.modelPolicies?.find(
     (/** @type {any} */ policy) => policy.provider === model?.provider && policy.model === model?.name,
   )
+  const { retainTokens, retainRatio } = (special?.retainTokens ?? special?.retainRatio) === undefined ? config : special
   return {
+    retainTokens,
+    retainRatio,
+    pruning: engine.ctx?.get('toolResultPruner')?.config,
     thresholdRatio: special?.thresholdRatio ?? config.thresholdRatio,
     headroomTokens: special?.headroomTokens ?? config.headroomTokens ?? 0,
     automatic: config.auto,

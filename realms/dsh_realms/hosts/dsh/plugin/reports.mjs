@@ -72,6 +72,7 @@ export class Reports {
       cwd: session.header.cwd,
       parent: session.header.parentSession,
       transcript: track.transcript,
+      spills: this.#ctx.get('spillStore')?.root,
       seq: session.seq - 1,
       model: track.model,
       engine: track.rule,
