@@ -8,8 +8,7 @@ import msgspec
 
 from dsh_hooks.cli.output import say, say_json
 from dsh_hooks.setup.configured import current_plan
-from dsh_realms import Compaction, Limit, Limits, Models, Plan, Sessions, open_runtime
-from dsh_realms.hosts.dsh.status_file import read_status_files
+from dsh_realms import Compaction, Limit, Limits, Models, Plan, Sessions, open_runtime, read_status_files
 
 _FROM_CONFIG = "No DSH is running these hooks. This is what the config gives where DSH has its engine at root."
 _OFF = "dsh-hooks is turned off (enabled = false), so DSH loads none of these hooks."

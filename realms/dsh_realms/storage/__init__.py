@@ -3,6 +3,7 @@
 from dsh_realms.storage.files import lock, sync_dir, write_atomically
 from dsh_realms.storage.flags import Claim, Flag, Flags
 from dsh_realms.storage.paths import MAX_ESCAPED_ID, escape_id, find_home, private_dir, state_dir, unescape_id
+from dsh_realms.storage.status_file import read_status_files
 
 __all__ = [
     "MAX_ESCAPED_ID",
@@ -13,6 +14,7 @@ __all__ = [
     "find_home",
     "lock",
     "private_dir",
+    "read_status_files",
     "state_dir",
     "sync_dir",
     "unescape_id",

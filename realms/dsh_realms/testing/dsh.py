@@ -59,7 +59,7 @@ class RunningDsh:
     def run(self, prompt: str, session: str = "main", *, attach: Sequence[Path] = ()) -> Turn:
         """Send a prompt and wait until the session is idle again. Different sessions may run in different threads.
 
-        `attach` names images to send with the prompt. The profile `web` takes other files too.
+        `attach` names images to send with the prompt. Only on `web` does the model see images, or take other files.
         """
         blocks = [{"type": "text", "text": prompt}, *(self._attach(Path(path), session) for path in attach)]
         process, logged = self._process, self._events[session]

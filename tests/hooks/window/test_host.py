@@ -9,7 +9,7 @@ import pytest
 from dsh_hooks.cli import main
 from dsh_hooks.setup import install
 from dsh_hooks.window.choices import window_flags
-from dsh_realms.hosts.dsh.status_file import read_status_files
+from dsh_realms import read_status_files
 from dsh_realms.testing.dsh import Dsh, run_headless
 from dsh_realms.testing.model import ScriptedModel, call
 from tests.support.windows import children, sent, until

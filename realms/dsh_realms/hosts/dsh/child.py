@@ -16,9 +16,9 @@ from dsh_realms.errors import Refusal
 from dsh_realms.hosts.dsh.host import DshHost
 from dsh_realms.hosts.dsh.peer import Incoming, Peer, Report
 from dsh_realms.hosts.dsh.pipe import PING, Pipe
-from dsh_realms.hosts.dsh.status_file import StatusFile
 from dsh_realms.services import Limit
 from dsh_realms.storage.paths import find_home
+from dsh_realms.storage.status_file import StatusFile
 
 _SKIP_AFTER_BLOCKING = 2
 _LAST_WORDS_SECONDS = 1

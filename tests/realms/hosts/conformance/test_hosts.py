@@ -6,8 +6,8 @@ import msgspec
 import pytest
 
 from dsh_hooks.archive.homes import find_session
-from dsh_realms import Engine, HostError
-from dsh_realms.testing import DshError, Reply, call, say
+from dsh_realms import Engine, HostError, Pruning
+from dsh_realms.testing import DshError, Reply, WebDsh, call, say
 
 SHARED_TYPES = ("turn/", "step/", "tool/", "compaction/", "assistant/message", "system/message", "request/")
 
@@ -212,6 +212,16 @@ def test_a_limit_holds_from_its_own_step_until_it_is_cleared(host, sid):
         assert do(host, sid, action)["session"]["model"]["maxTokens"] == 4000
     assert [step.max_tokens for step in host.model.steps(sid)] == [1000, 1000, 4000, 4000]
     assert [event["data"]["contextWindow"] for event in logged(host, sid, "request/context")] == [30_000, 60_000]
+
+
+def test_a_real_session_says_how_it_prunes_and_where_it_spills(presets):
+    if not isinstance(presets, WebDsh):
+        pytest.skip("the simulated host does not spill")
+    sid = presets.create_session()
+    presets.model.queue(call("echo", text="long ", times=20_000), session=sid)
+    session = do(presets, sid, "nothing")["session"]
+    assert msgspec.convert(session["engine"], Engine).pruning == Pruning(8192, 4096, 1024)
+    assert f"stored at: {session['spills']}/" in presets.model.steps(sid)[-1].results[0].text
 
 
 @pytest.mark.parametrize("preset", ["standard", "minimal"])

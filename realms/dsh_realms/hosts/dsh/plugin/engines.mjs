@@ -52,7 +52,7 @@ export function ruleOf(engine, model) {
   return {
     retainTokens,
     retainRatio,
-    pruning: engine.ctx?.get('toolResultPruner')?.config,
+    pruning: (engine[Symbol.for('cordis.original')] ?? engine).ctx?.get('toolResultPruner')?.config,
     thresholdRatio: special?.thresholdRatio ?? config.thresholdRatio,
     headroomTokens: special?.headroomTokens ?? config.headroomTokens ?? 0,
     automatic: config.auto,
