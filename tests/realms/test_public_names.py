@@ -54,7 +54,8 @@ def test_the_runtime_exports_these_names():
 
 def test_the_test_kit_exports_these_names():
     assert exported(testing) == (
-        "Call Dsh DshError FakeClock ModelRequest Reply ScriptedModel Sim Turn WebDsh call run_headless say"
+        "Call Dsh DshError FakeClock ModelRequest Reply ScriptedModel Sim Turn WebDsh"
+        " bundled_command call run_headless say"
     )
 
 
