@@ -3,7 +3,7 @@
 import pytest
 
 from dsh_hooks.cli import main
-from dsh_hooks.notes.notebook import Note, Notebook
+from dsh_hooks.notes import Note, Notebook
 from tests.hooks.report.events import open_window, our_message, usage
 from tests.support.logs import Log
 

@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from dsh_hooks.notes.notebook import Note, Notebook
+from dsh_hooks.notes import Note, Notebook
 from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.suite import SUITE
 from dsh_realms.storage.flags import Flags

@@ -6,7 +6,7 @@ import sys
 import pytest
 import zstandard
 
-from dsh_hooks.notes.notebook import Notebook
+from dsh_hooks.notes import Notebook
 from dsh_realms.config.settings import config_path
 from dsh_realms.hosts.dsh.pipe import MAX_MESSAGE_BYTES
 from tests.support.hooks import write_config

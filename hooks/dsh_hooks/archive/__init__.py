@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from dsh_hooks.archive.forks import Fork, forks_behind
 from dsh_hooks.archive.homes import (
     StoredSession,
     find_session,
@@ -19,10 +20,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Archive",
+    "Fork",
     "Scope",
     "StoredSession",
     "ancestry",
     "find_session",
+    "forks_behind",
     "list_sessions",
     "newest_transcript",
     "open_session",

@@ -10,8 +10,8 @@ from dsh_hooks.brief.digest import Digest, Said
 from dsh_hooks.brief.fitting import Listing, Part, Passage, Series, fit
 from dsh_hooks.formatting import quote, spell_call, unused_mark
 from dsh_hooks.history.texts import WARNING
+from dsh_hooks.notes import Note, Notebook, Pages, Quote
 from dsh_hooks.notes.handoffs import Mention, Received, chain_of, verify
-from dsh_hooks.notes.notebook import Note, Notebook, Pages, Quote
 from dsh_realms import Language, Refusal, Settings, Text
 
 RUNNING_ROOM_FACTOR = 4

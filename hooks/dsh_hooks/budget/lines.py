@@ -2,7 +2,7 @@
 
 from dsh_hooks.budget import texts
 from dsh_hooks.meter.threshold import Reading
-from dsh_hooks.notes.notebook import Note
+from dsh_hooks.notes import Note
 from dsh_realms import Language, Session
 
 _CHECKPOINT_SHOWN = 2_000

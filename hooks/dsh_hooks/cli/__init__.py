@@ -26,6 +26,8 @@ COMMANDS = {
     "search": "find text in one session or in all of them",
     "read": "print a session's original text",
     "notes": "read or add to a session's notes",
+    "pin": "pin a rule or fact for every later window of a session",
+    "unpin": "remove a pin",
     "handoff": "print a prompt that lets a new session take over",
     "rollover": "ask a session to open a new window at its next step",
     "window": "set a session's context window",

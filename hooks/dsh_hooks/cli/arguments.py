@@ -2,7 +2,11 @@
 
 import argparse
 import re
+import sys
 from collections.abc import Callable
+
+from dsh_hooks.notes import MAX_NOTE_CHARS
+from dsh_realms import Refusal
 
 
 def whole_number(at_least: int) -> Callable[[str], int]:
@@ -14,3 +18,15 @@ def whole_number(at_least: int) -> Callable[[str], int]:
         return int(text.replace(",", ""))
 
     return parse
+
+
+def typed_text(given: str, most_chars: int = MAX_NOTE_CHARS) -> str:
+    """Return an argument's text, or standard input for `-`, of which no more is read than the limit could allow."""
+    most_bytes = 4 * (most_chars + 1)
+    try:
+        data = sys.stdin.buffer.read(most_bytes + 1) if given == "-" else given.encode()
+        if len(data) > most_bytes:
+            raise Refusal(f"The text has more than {most_chars:,} characters, which is the limit.")
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        raise Refusal("The text is not UTF-8.") from None

@@ -5,7 +5,7 @@ import argparse
 from dsh_hooks.brief.compose import gather
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.notes import typed_text
+from dsh_hooks.cli.arguments import typed_text
 from dsh_hooks.cli.output import complain, say, say_json
 from dsh_hooks.handoff.prompt import hand_off
 from dsh_hooks.setup.configured import config_of, current_plan, notebook_of

@@ -1,14 +1,14 @@
 """`dsh-hooks notes`: show a session's notes, or add one."""
 
 import argparse
-import sys
 
 import msgspec
 
 from dsh_hooks.cli import stored
+from dsh_hooks.cli.arguments import typed_text
 from dsh_hooks.cli.output import HEADING, complain, one_line, paint, say, say_json
 from dsh_hooks.formatting import local_time
-from dsh_hooks.notes import MAX_NOTE_CHARS, Note
+from dsh_hooks.notes import Note
 from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock, Refusal
 
@@ -16,7 +16,7 @@ from dsh_realms import Clock, Refusal
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.add_argument("session", metavar="SID", help="a session id, or the start of one")
-    parser.add_argument("--add", metavar="TEXT", help="save a note, which becomes the latest checkpoint; - reads stdin")
+    parser.add_argument("--add", metavar="TEXT", help="save a note for the next window; - reads standard input")
     parser.add_argument("--tag", help="the tag of the new note, or of the notes to show")
     parser.add_argument("--json", action="store_true")
     stored.add_root(parser)
@@ -44,19 +44,14 @@ def run(args: argparse.Namespace) -> int:
     if args.add is not None:
         say(f"Saved as note #{len(pages.notes)} of session {session.id}.")
         return 0
+    pins = dict(pages.pins)
     for number, note in numbered:
-        label = [f"#{number}", local_time(note.ts), note.source, note.tag, note.outcome]
+        if note.unpin:
+            continue
+        pinned = note.pin and ("pinned" if number in pins else "no longer pinned")
+        label = [f"#{number}", local_time(note.ts), note.source, note.tag, note.outcome, pinned]
         print(paint(one_line("  ".join(filter(None, label))), HEADING))
         say(note.text.replace("\r\n", "\n") + "\n")
     if not numbered:
         say(f"Session {session.id} has no notes" + (f" tagged {tag}." if tag else "."))
     return 0
-
-
-def typed_text(given: str) -> str:
-    """Return an argument's text, or standard input for `-`."""
-    try:
-        data = sys.stdin.buffer.read(4 * MAX_NOTE_CHARS + 4) if given == "-" else given.encode()
-        return data.decode("utf-8-sig")
-    except UnicodeError:
-        raise Refusal(f"The text is not UTF-8, or is over the limit of {MAX_NOTE_CHARS:,} characters.") from None

@@ -3,9 +3,9 @@
 import argparse
 
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.notes import typed_text
+from dsh_hooks.cli.arguments import typed_text
 from dsh_hooks.cli.output import complain, say, say_json
-from dsh_hooks.notes.notebook import Note
+from dsh_hooks.notes import Note
 from dsh_hooks.rollover.requests import post_request, rollover_flags
 from dsh_hooks.setup.configured import config_of, current_plan, notebook_of
 from dsh_realms import Clock

@@ -8,8 +8,8 @@ import msgspec
 from dsh_hooks.brief.compose import Brief
 from dsh_hooks.formatting import quote
 from dsh_hooks.handoff import texts
+from dsh_hooks.notes import Handoff, Note, Notebook, Pages, Source
 from dsh_hooks.notes.handoffs import chain_of, enclose
-from dsh_hooks.notes.notebook import Handoff, Note, Notebook, Pages, Source
 from dsh_realms import Refusal
 
 MAX_TASK_CHARS = 16_000

@@ -1,17 +1,21 @@
-"""Notes that outlast a window: checkpoints, outcomes and handoffs."""
+"""Notes that outlast a window: checkpoints, pins, outcomes and handoffs."""
 
 from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.notes.handoffs import Mention, Mentions, Received, chain_of, enclose, split_handoffs, verify
-from dsh_hooks.notes.notebook import MAX_NOTE_CHARS, Handoff, Note, Notebook, Pages, Quote, Source
+from dsh_hooks.notes.note import MAX_NOTE_CHARS, Handoff, Note, Pages, Quote, Source
+from dsh_hooks.notes.notebook import Notebook
+from dsh_hooks.notes.pins import MAX_PINNED_CHARS, MAX_PINS, Pins
 
 if TYPE_CHECKING:
     from dsh_hooks.notes.access import Access
-    from dsh_hooks.notes.hook import Notes
+    from dsh_hooks.notes.service import Notes
 
 __all__ = [
     "MAX_NOTE_CHARS",
+    "MAX_PINNED_CHARS",
+    "MAX_PINS",
     "Access",
     "Handoff",
     "Mention",
@@ -20,6 +24,7 @@ __all__ = [
     "Notebook",
     "Notes",
     "Pages",
+    "Pins",
     "Quote",
     "Received",
     "Source",

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
-from dsh_hooks.notes.notebook import Handoff, Note, Notebook
+from dsh_hooks.notes.note import Handoff, Note
+from dsh_hooks.notes.notebook import Notebook
 from dsh_hooks.transcripts import Item, UserMessage, types_of
 from dsh_realms import MAX_ESCAPED_ID, escape_id, unescape_id
 

@@ -1,86 +1,26 @@
 """Notes on disk: `<folder>/<escaped session id>.jsonl`, one note a line, only ever appended to."""
 
 import os
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from itertools import takewhile
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 import msgspec
 
-from dsh_hooks.archive import StoredSession, ancestry
+from dsh_hooks.archive import StoredSession, forks_behind
+from dsh_hooks.notes import texts
+from dsh_hooks.notes.note import MAX_NOTE_CHARS, MAX_TAG_CHARS, Note, Pages
 from dsh_hooks.transcripts import UNREADABLE, mend
 from dsh_realms import Refusal, escape_id, lock, sync_dir
 
-MAX_NOTE_CHARS = 40_000
-"""DSH cuts a tool's result at about 50,000, and a note must be readable whole."""
-MAX_TAG_CHARS = 80
 MAX_FILE_BYTES = 64 << 20
-
-Source = Literal["model", "auto", "user"]
-
-
-class Quote(msgspec.Struct, frozen=True, rename="camel"):
-    """A message that stands in a transcript. `text` is its start, if `length` is greater."""
-
-    session_id: str
-    seq: int
-    text: str
-    length: int
-
-
-class Handoff(msgspec.Struct, frozen=True):
-    """What a handoff's note holds beside its checkpoint."""
-
-    token: str
-    """Also in the prompt. Whoever quotes it may read the session."""
-    task: str
-    goal: Quote | None = None
-    """The request that began the whole chain."""
-    chain: tuple[str, ...] = ()
-    """The sessions before this one, the earliest first."""
-
-
-class Note(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One line of a notes file. docs/formats.md describes each key."""
-
-    ts: int
-    """Epoch milliseconds."""
-    source: str
-    tag: str | None = None
-    text: str
-    compactions: int | None = None
-    seq: int | None = None
-    """The event that it came from: the model's message with the call, or a compaction's end."""
-    outcome: str | None = None
-    claim: str | None = None
-    """The claim that an outcome settles, so that no request is settled twice."""
-    handoff: Handoff | None = None
-
-    @property
-    def is_checkpoint(self) -> bool:
-        """Whether somebody wrote it for the next window, as opposed to an automatic note."""
-        return self.source in ("model", "user") and bool(self.text.strip())
 
 
 class _StoredNote(Note, frozen=True, kw_only=True):
-    """Other writers leave keys out, and spell the time in other ways."""
+    """A note as other writers store it: they leave keys out, and spell the time in other ways."""
 
     ts: int | float | datetime = 0  # type: ignore[assignment]
     source: str = "model"
-
-
-class Pages(NamedTuple):
-    """The notes of one session, the earliest first, and what was wrong with their file."""
-
-    notes: list[Note]
-    warnings: list[str]
-    end: int = 0
-    """The offset after the last whole line, from which a later read goes on."""
-
-    def latest_checkpoint(self) -> tuple[int, Note] | None:
-        """Return the latest note that somebody wrote, with its number, which counts from 1."""
-        return next(((n, note) for n, note in reversed(list(enumerate(self.notes, 1))) if note.is_checkpoint), None)
 
 
 class Notebook:
@@ -104,25 +44,18 @@ class Notebook:
             return 0
 
     def append(self, session_id: str, note: Note) -> None:
-        """Add a note, which is on disk when this returns. A line that a crash cut short does not spoil the next."""
-        for what, text, most in (("note", note.text, MAX_NOTE_CHARS), ("tag", note.tag or "", MAX_TAG_CHARS)):
-            if len(text) > most:
-                raise Refusal(f"The {what} has {len(text):,} characters, and the limit is {most:,}.")
+        """Add a note, which is on disk when this returns. If it raises `Refusal`, the file is as it was."""
+        self.extend(session_id, lambda: [note])
+
+    def extend(self, session_id: str, choose: Callable[[], Sequence[Note]]) -> None:
+        """Add the notes that `choose` returns. It runs under the lock, so it can rely on what it reads."""
         path = self.path(session_id)
-        line = msgspec.json.encode(note) + b"\n"
-        with (
-            lock(self.folder / ".lock"),
-            open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
-        ):
-            size = file.seek(0, os.SEEK_END)
-            if size + len(line) > MAX_FILE_BYTES:
-                raise Refusal(f"{path} has reached the limit of {MAX_FILE_BYTES:,} bytes.")
-            file.seek(max(size - 1, 0))
-            file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
-            file.flush()
-            os.fsync(file.fileno())
-            if not size:
-                sync_dir(self.folder)
+        try:
+            with lock(self.folder / ".lock"):
+                if lines := b"".join(map(_encode, choose())):
+                    _append_whole(path, lines)
+        except OSError as error:
+            raise Refusal(texts.NOT_WRITTEN.fill(path=path, cause=error.strerror or error)) from error
 
     def read(self, session_id: str, start: int = 0) -> Pages:
         """Read the session's own notes from byte `start` on. A line that cannot be read becomes a warning."""
@@ -130,27 +63,57 @@ class Notebook:
         if (size := self.size(session_id)) <= start:
             return Pages([], [], size)
         if size > MAX_FILE_BYTES:
-            raise Refusal(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+            raise Refusal(texts.FILE_TOO_LARGE.fill(path=path, most=MAX_FILE_BYTES))
         with path.open("rb") as file:
             file.seek(start)
             data = file.read(size - start)
         parsed = [_parse(line) for line in data.removeprefix(b"\xef\xbb\xbf").splitlines() if line.strip()]
         notes = [note for note in parsed if note]
         bad = len(parsed) - len(notes)
-        warnings = [f"{bad} of the lines in {path} could not be read as notes."] if bad else []
+        warnings: list[str] = [texts.BAD_LINES.fill(count=bad, path=path)] if bad else []
         whole = len(data) if parsed and parsed[-1] else data.rfind(b"\n") + 1
         return Pages(notes, warnings, start + whole)
 
     def read_with_inherited(self, session: StoredSession) -> Pages:
-        """Read a session's notes. A fork's begin with those that its parent had when it was forked."""
+        """Read a session's notes. A fork's begin with its parent's up to the cut, and with all pins made before it."""
         notes, warnings, _ = self.read(session.id)
-        until = session.header.created_at
-        for fork in takewhile(lambda each: each.header.is_seeded and each.header.parent, ancestry(session)):
-            earlier = self.read(str(fork.header.parent))
-            until = min(until, fork.header.created_at)
-            notes[:0] = [note for note in earlier.notes if note.ts <= until]
+        for fork in forks_behind(session):
+            earlier = self.read(fork.parent_id)
+            notes[:0] = [
+                note
+                for note in earlier.notes
+                if note.ts <= fork.made_at
+                and (note.pin or note.unpin or fork.includes(note.position or note.seq, note.ts))
+            ]
             warnings += earlier.warnings
         return Pages(notes, warnings)
+
+
+def _encode(note: Note) -> bytes:
+    if len(note.text) > MAX_NOTE_CHARS:
+        raise Refusal(texts.NOTE_TOO_LONG.fill(length=len(note.text), most=MAX_NOTE_CHARS))
+    if len(note.tag or "") > MAX_TAG_CHARS:
+        raise Refusal(texts.TAG_TOO_LONG.fill(length=len(note.tag or ""), most=MAX_TAG_CHARS))
+    return msgspec.json.encode(note) + b"\n"
+
+
+def _append_whole(path: Path, lines: bytes) -> None:
+    """Append all of the lines or none. A last line that a crash cut short is closed first, so it spoils nothing."""
+    with open(path, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        size = file.seek(0, os.SEEK_END)
+        if size + len(lines) > MAX_FILE_BYTES:
+            raise Refusal(texts.FILE_TOO_LARGE.fill(path=path, most=MAX_FILE_BYTES))
+        file.seek(max(size - 1, 0))
+        left = lines if file.read(1) in (b"", b"\n") else b"\n" + lines
+        try:
+            while left:
+                left = left[file.write(left) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+    if not size:
+        sync_dir(path.parent)
 
 
 def _parse(line: bytes) -> Note | None:

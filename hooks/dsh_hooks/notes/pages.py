@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dsh_hooks.formatting import spell_call, unused_mark
 from dsh_hooks.notes import texts
-from dsh_hooks.notes.notebook import MAX_NOTE_CHARS, Note, Pages
+from dsh_hooks.notes.note import MAX_NOTE_CHARS, Note, Pages
 from dsh_realms import Language
 
 _ROOM = 16_000
@@ -14,16 +14,17 @@ _AUTO_SHOWN = 4
 
 
 def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session_id: str | None, path: Path) -> str:
-    """Write the reply to a read. The tag "#7" asks for note 7 and those before it; no tag skips old `auto` notes."""
+    """Write the reply to a read. The tag "#7" asks for note 7 and those before it; no tag skips outdated ones."""
     lines = [texts.WARNING(language, text=warning) for warning in pages.warnings]
-    numbered = list(enumerate(pages.notes, 1))
+    numbered = [(n, note) for n, note in enumerate(pages.notes, 1) if not note.unpin]
+    pins = dict(pages.pins)
     if number := re.fullmatch(r"#([0-9]{1,9})", tag):
-        wanted = numbered[: int(number[1])]
+        wanted = [(n, note) for n, note in numbered if n <= int(number[1])]
     elif tag:
         wanted = [(n, note) for n, note in numbered if (note.tag or "").casefold() == tag.casefold()]
     else:
-        old = {n for n, _ in [each for each in numbered if not each[1].is_checkpoint][:-_AUTO_SHOWN]}
-        wanted = [(n, note) for n, note in numbered if n not in old]
+        latest_auto = [n for n, note in numbered if not (note.is_checkpoint or note.pin)][-_AUTO_SHOWN:]
+        wanted = [(n, note) for n, note in numbered if note.is_checkpoint or n in pins or n in latest_auto]
     if not wanted:
         tags = ", ".join(list(dict.fromkeys(note.tag for note in reversed(pages.notes) if note.tag))[:100])
         return "\n".join([*lines, texts.NO_SUCH_TAG(language, tags=tags) if numbered else texts.NO_NOTES(language)])
@@ -36,6 +37,8 @@ def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session
     for n, note in shown:
         window = "" if note.compactions is None else texts.WINDOW(language, window=note.compactions + 1)
         label = "".join(f" · {' '.join(each.split())}" for each in (note.tag, note.outcome) if each)
+        if note.pin:
+            label += (texts.IS_PINNED if n in pins else texts.WAS_PINNED)(language)
         lines.append(f"{mark} {texts.LABEL(language, number=n, source=note.source, tag=label, window=window)}")
         lines.append(note.text[:MAX_NOTE_CHARS])
         if len(note.text) > MAX_NOTE_CHARS:

@@ -1,24 +1,75 @@
 """What the model reads from `notes`, and about other sessions."""
 
-from dsh_realms import Text
+from dsh_realms import Phrase, Text
 
 TOOL = Text(
-    "Write or read notes that outlast this context window. Your latest note is the checkpoint that the next window "
-    "starts with, so make it stand on its own.",
-    "写入或读取不随窗口消失的笔记。你最新的一条笔记就是下一个窗口开头的检查点，所以要写得完整。",
+    'Keep notes that outlast this context window. "write" saves a note: the next window starts with your latest full '
+    'checkpoint and the shorter notes since. "pin" saves a fact or rule that every later window holds whole, until '
+    'you "unpin" it. "read" shows notes and pins.',
+    '保存不随窗口消失的笔记。"write" 写入笔记：下一个窗口会带上你最新的完整检查点和此后的简短笔记。'
+    '"pin" 固定一条事实或规则，之后每个窗口都会完整保留，直到你 "unpin"。"read" 查看笔记和固定内容。',
 )
-TEXT = Text("To write", "要写入的内容")
-TAG = Text('A short label; to read, a label or "#" and a note\'s number', '简短的标签；读取时填标签，或 "#" 加笔记编号')
+TEXT = Text("What to write or pin", "要写入或固定的内容")
+TAG = Text(
+    'A short label. To read or unpin, a label or a number such as "#3"',
+    '简短的标签。读取或取消固定时，填标签或编号（如 "#3"）',
+)
 SESSION = Text("To read another session's notes", "读取其他会话的笔记")
 
 SAVED = Text("Saved.", "已保存。")
 NOT_SAVED = Text(
     "The note was not saved, and your context is unchanged: {cause}", "笔记未能保存，你的上下文没有变化：{cause}"
 )
-NO_TEXT = Text('action "write" needs text.', 'action 为 "write" 时需要 text。')
+NO_TEXT = Text('action "{action}" needs text.', 'action 为 "{action}" 时需要 text。')
 OWN_ONLY = Text(
     "Notes are written to your own session only. Leave session_id out.", "只能给本会话写笔记，请不要填 session_id。"
 )
+NOT_WRITTEN = Text("{path} could not be written, and is as it was: {cause}", "无法写入 {path}，文件保持原样：{cause}")
+FILE_TOO_LARGE = Text("{path} has reached the limit of {most:,} bytes.", "{path} 已达到 {most:,} 字节的上限。")
+NOTE_TOO_LONG = Text(
+    "The note has {length:,} characters, and the limit is {most:,}.", "笔记有 {length:,} 个字符，上限是 {most:,}。"
+)
+TAG_TOO_LONG = Text(
+    "The tag has {length:,} characters, and the limit is {most:,}.", "标签有 {length:,} 个字符，上限是 {most:,}。"
+)
+BAD_LINES = Text("{count} of the lines in {path} could not be read as notes.", "{path} 中有 {count} 行无法读作笔记。")
+
+PINNED = Text("Pinned as #{number}. Every later window holds it.", "已固定为 #{number}，之后每个窗口都会保留。")
+UNPINNED = Text("Pin #{number} is removed.", "已取消固定 #{number}。")
+EMPTY_PIN = Text("A pin needs text.", "固定的内容不能为空。")
+NO_PINS = Text("This session has no pins.", "本会话没有固定的内容。")
+NO_SUCH_PIN = Text(
+    "{typed} does not name one pin. Give the number of one of these: {pins}",
+    "{typed} 没有指明唯一的一条固定内容。请给出其中一条的编号：{pins}",
+)
+USERS_PIN = Text(
+    "Pin #{number} is the user's, and only the user can remove it.", "#{number} 是用户固定的，只有用户可以取消。"
+)
+TOO_MANY_PINS = Text(
+    "It was not pinned, because the limit of {most} pins is reached. Unpin one first.",
+    "未能固定：已达到 {most} 条的上限。请先取消一条。",
+)
+PINS_TOO_LONG = Text(
+    "It was not pinned, because the pins would have {total:,} characters and the limit is {most:,}. Shorten it, or "
+    "unpin another.",
+    "未能固定：固定内容将达到 {total:,} 个字符，而上限是 {most:,}。请缩短它，或取消另一条。",
+)
+NEW_PIN = Text(
+    "[context] Pin #{number}, set by {who}, holds until it is removed: {text}",
+    "[上下文] {who}固定了 #{number}，在取消之前一直有效：{text}",
+)
+PIN_GONE = Text(
+    "[context] Pin #{number} was removed by {who}. It said: {text}",
+    "[上下文] {who}取消了固定 #{number}，其内容是：{text}",
+)
+
+PIN_COMMAND = Text("Pin a rule or fact for every later window", "固定一条规则或事实，供之后每个窗口使用")
+PIN_HINT = Text("text to pin, or nothing to list the pins", "要固定的内容；留空则列出已固定的内容")
+UNPIN_COMMAND = Text("Remove a pin", "取消一条固定内容")
+UNPIN_HINT = Text("its number", "编号")
+HOW_TO_PIN = Text("This session has no pins. Add one with /pin TEXT.", "本会话没有固定的内容。用 /pin 内容 来添加。")
+HOW_TO_UNPIN = Text("/unpin {number} removes it.", "用 /unpin {number} 取消。")
+LISTED_PIN = Text("#{number}, by {who}: {text}", "#{number}（{who}）：{text}")
 
 WARNING = Text("Warning: {text}", "警告：{text}")
 HEAD = Text(
@@ -26,6 +77,8 @@ HEAD = Text(
     "共 {total} 条笔记，显示 {shown} 条，最早的在前。以 {mark} 开头的行是标注。",
 )
 LABEL = Text("#{number} · {source}{tag}{window}", "#{number} · {source}{tag}{window}")
+IS_PINNED = Text(" · pinned", " · 已固定")
+WAS_PINNED = Text(" · no longer pinned", " · 已取消固定")
 WINDOW = Text(" · window {window}", " · 窗口 {window}")
 OLDER = Text("Earlier notes: {call}", "更早的笔记：{call}")
 CUT = Text("Cut here. The whole note is in {path}", "此处截断。完整笔记在 {path}")
@@ -42,3 +95,10 @@ OUT_OF_SCOPE = Text(
 NO_SESSION = Text(
     "There is no session {id}. Leave session_id out for your own.", "没有会话 {id}。读取本会话时请不要填 session_id。"
 )
+
+_AUTHORS = {"user": Text("the user", "用户"), "model": Text("the model", "模型"), "hook": Text("a hook", "钩子")}
+
+
+def who(source: str) -> Phrase:
+    """Name the author of a note."""
+    return _AUTHORS.get(source, _AUTHORS["hook"]).fill()

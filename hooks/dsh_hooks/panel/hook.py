@@ -10,8 +10,7 @@ import msgspec
 from dsh_hooks.config import BudgetConfig
 from dsh_hooks.meter import Meter
 from dsh_hooks.meter.usage import Node
-from dsh_hooks.notes import Notes
-from dsh_hooks.notes.notebook import Pages
+from dsh_hooks.notes import Notes, Pages
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.overview import Overview, items, largest_nodes, overview, previews, shown_notes
 from dsh_hooks.rollover import Rollover

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dsh_hooks.meter.threshold import Reading, reminder_line
 from dsh_hooks.meter.usage import Kind, Node, Usage
-from dsh_hooks.notes.notebook import Pages
+from dsh_hooks.notes import Pages
 from dsh_hooks.transcripts.events import Event
 from dsh_hooks.transcripts.text import call_arguments, event_text, message_of, source_of
 from dsh_realms import SessionEvent

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dsh_hooks.archive.homes import StoredSession
 from dsh_hooks.formatting import excerpt
-from dsh_hooks.notes.notebook import Note, Notebook
+from dsh_hooks.notes import Note, Notebook
 from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
 from dsh_hooks.report.timeline import TYPES, Timeline
 from dsh_hooks.report.waiting import waiting_requests

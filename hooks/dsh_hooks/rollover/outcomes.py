@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import anyio
 
 from dsh_hooks.meter.usage import Usage
-from dsh_hooks.notes.notebook import Note, Notebook
+from dsh_hooks.notes import Note, Notebook
 from dsh_hooks.rollover import texts
 from dsh_realms import Claim, Compacted, Context, Settings, Text
 

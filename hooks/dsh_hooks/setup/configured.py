@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from dsh_hooks.config import NotesConfig, or_default
-from dsh_hooks.notes.notebook import Notebook
+from dsh_hooks.notes import Notebook
 from dsh_hooks.setup import row_config
 from dsh_hooks.suite import SUITE
 from dsh_realms import ROOT, Plan, load_plan

@@ -4,16 +4,21 @@
 items that every other feature reads. `meanings` says what each thing that DSH can log means to us.
 """
 
+from dsh_hooks.transcripts.endings import SHELLS, Ending, ending_of, ending_of_job
 from dsh_hooks.transcripts.follower import Fold, Follower
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
 from dsh_hooks.transcripts.items import (
     CompactionBegan,
     CompactionEnded,
+    FolderChanged,
+    GoalChanged,
     Item,
+    JobChanged,
     Reopened,
     RequestContext,
     RequestHeader,
+    SubagentStarted,
     Titled,
     TodoList,
     TurnBegan,
@@ -36,9 +41,46 @@ from dsh_hooks.transcripts.messages import (
 from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend
 
 __all__ = [
-    "UNREADABLE", "Answer", "AssistantMessage", "Author", "Bookmark", "CompactionBegan", "CompactionEnded", "Fold",
-    "Follower", "Header", "Interpreter", "Item", "LogReader", "NestedResult", "Record", "Reopened", "RequestContext",
-    "RequestHeader", "Summary", "Surface", "SystemMessage", "Titled", "TodoList", "Tokens", "ToolCall", "ToolResult",
-    "TurnBegan", "TurnEnded", "UserMessage", "decode_records", "mend", "read_chunks", "read_header",
+    "SHELLS",
+    "UNREADABLE",
+    "Answer",
+    "AssistantMessage",
+    "Author",
+    "Bookmark",
+    "CompactionBegan",
+    "CompactionEnded",
+    "Ending",
+    "Fold",
+    "FolderChanged",
+    "Follower",
+    "GoalChanged",
+    "Header",
+    "Interpreter",
+    "Item",
+    "JobChanged",
+    "LogReader",
+    "NestedResult",
+    "Record",
+    "Reopened",
+    "RequestContext",
+    "RequestHeader",
+    "SubagentStarted",
+    "Summary",
+    "Surface",
+    "SystemMessage",
+    "Titled",
+    "TodoList",
+    "Tokens",
+    "ToolCall",
+    "ToolResult",
+    "TurnBegan",
+    "TurnEnded",
+    "UserMessage",
+    "decode_records",
+    "ending_of",
+    "ending_of_job",
+    "mend",
+    "read_chunks",
+    "read_header",
     "types_of",
-]  # fmt: skip
+]

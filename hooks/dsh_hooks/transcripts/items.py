@@ -141,3 +141,56 @@ class TodoList(Item, gc=False):
     @staticmethod
     def fields_in(data: Data) -> tuple[Any, ...]:
         return ([Todo(typed(each, "content", str), typed(each, "status", str)) for each in tables(data.get("todos"))],)
+
+
+class FolderChanged(Item, gc=False):
+    """The session's working folder changed."""
+
+    path: str
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        return (typed(data, "cwd", str),)
+
+
+class GoalChanged(Item, gc=False):
+    """The session's goal was set, changed or cleared. A cleared one has no `objective`."""
+
+    id: str
+    objective: str
+    phase: str
+    """One of "active", "paused", "blocked" and "complete"."""
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        goal = typed(data, "goal", dict)
+        return typed(goal, "id", str), typed(goal, "objective", str), typed(goal, "phase", str)
+
+
+class SubagentStarted(Item, gc=False):
+    """The session started a subagent, by a tool call or in a workflow."""
+
+    session_id: str
+    label: str
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        return typed(data, "childId", str), typed(data, "label", str)
+
+
+class JobChanged(Item, gc=False):
+    """A job began or ended. DSH runs every command as a job, also one that the model waits for."""
+
+    id: str
+    label: str
+    call_id: str
+    status: str
+    """Empty when it begins, and then "completed", "killed" or "failed"."""
+    detail: str
+    """Such as "exit code: 3"."""
+
+    @staticmethod
+    def fields_in(data: Data) -> tuple[Any, ...]:
+        call_id = typed(typed(data, "toolCall", dict), "callId", str)
+        status, detail = typed(data, "status", str), typed(data, "detail", str)
+        return typed(data, "jobId", str), typed(data, "label", str), call_id, status, detail

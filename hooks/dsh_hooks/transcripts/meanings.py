@@ -4,6 +4,8 @@ The lists are complete for DSH 0.2.1. A test fails when a real session logs some
 unknown event is passed over, an unknown source is mere context, and a command with an unknown ending is never "ok".
 """
 
+from typing import Literal
+
 from dsh_hooks.transcripts import items, messages
 from dsh_realms import ORIGIN
 
@@ -15,7 +17,6 @@ _PASSED_OVER = """
     session/title-llm-request step/end step/start subagent/model-selection-policy team/member team/message/delivered
     team/message/queued team/task tool-workflow/agent-end tool-workflow/agent-start tool-workflow/run-end
     tool-workflow/run-start tool/ptc-dispatch-start web/deepseek-search-llm-request workspace/changes
-    goal/change job/registered job/settled subagent/catalog working-directory/change
 """
 """Settings, bookkeeping, and copies of text that stands in another event."""
 
@@ -37,6 +38,11 @@ EVENTS: dict[str, type[items.Item] | None] = {
     "session/title": items.Titled,
     "session/end-seed": items.Reopened,
     "todo/write": items.TodoList,
+    "working-directory/change": items.FolderChanged,
+    "goal/change": items.GoalChanged,
+    "job/registered": items.JobChanged,
+    "job/settled": items.JobChanged,
+    "subagent/catalog": items.SubagentStarted,
     "subagent/descriptor": items.Delegated,
     **dict.fromkeys(_PASSED_OVER.split()),
 }
@@ -64,6 +70,25 @@ _SENDERS: dict[messages.Author, str] = {
 }
 SOURCES = {source: author for author, sources in _SENDERS.items() for source in sources.split()}
 """The author of a message in the user's role, by its source."""
+
+State = Literal["ok", "failed", "timed out", "killed", "background", "unknown"]
+"""How a command ended, as far as the log shows."""
+
+ENDINGS: dict[str, State] = {
+    r"\[Command finished with exit code 0\]": "ok",
+    r"\[(?:Command finished with exit code|exit code:) -?\d+\]": "failed",
+    r"\[(?:timed out after \d+ms|Command timed out or OOM)\]": "timed out",
+    r"\[(?:(?:shell )?killed by signal|stopped): .*\]": "killed",
+    r"\[shell exited: code -?[1-9]\d*\]": "failed",
+    r"\[shell exited(?:: code 0)?\]": "unknown",
+    r"\[sandbox: .*\]": "unknown",
+    r"\[still running after \d+ms; moved to background job (?P<job>\S+)\]": "background",
+    r"started background job (?P<job>\S+)": "background",
+}
+"""The lines with which DSH's shell tools end a result, as patterns. The first that matches a line holds."""
+
+AFTER_ENDINGS = ("The command keeps running in the background.", "The persistent ", "(Omitted ")
+"""The starts of the lines that DSH can put after an ending: advice, and where it saved a long result."""
 
 
 def types_of(*kinds: type[items.Item]) -> frozenset[str]:

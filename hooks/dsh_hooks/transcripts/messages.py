@@ -195,7 +195,9 @@ class NestedResult(ToolResult, gc=False):
         return f"{self.call.text if self.call else ''}\n{self.output}"
 
     def __post_init__(self) -> None:
-        self.call = ToolCall(self.seq, self.time, False, None, *ToolCall.fields_in(self.message))
+        self.call_id = typed(self.message, "subCallId", str)
+        name = typed(self.message, "name", str)
+        self.call = ToolCall(self.seq, self.time, False, None, self.call_id, name, self.message.get("arguments"))
 
 
 class Summary(Item, gc=False):

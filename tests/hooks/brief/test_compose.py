@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from dsh_hooks.brief.compose import Brief
 from dsh_hooks.brief.digest import MAX_EARLIER, Digest
-from dsh_hooks.notes import handoffs
-from dsh_hooks.notes.notebook import Note, Pages
+from dsh_hooks.notes import Note, Pages, handoffs
 from dsh_hooks.transcripts import Interpreter, Record
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None, phases=[Phase.generate])

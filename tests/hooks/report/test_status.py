@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from dsh_hooks.budget.lines import budget_line
 from dsh_hooks.meter.threshold import Reading, Threshold
 from dsh_hooks.meter.usage import FRAMING, Usage
-from dsh_hooks.notes.notebook import Note, Notebook
+from dsh_hooks.notes import Note, Notebook
 from dsh_hooks.report import timeline
 from dsh_hooks.report.chart import envelope
 from dsh_hooks.rollover.requests import rollover_flags

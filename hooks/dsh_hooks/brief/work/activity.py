@@ -1,0 +1,196 @@
+"""The work that a session has in hand, folded out of its log. Its size does not grow with the log."""
+
+import os
+from collections import deque
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple, TypeVar
+
+from dsh_hooks.formatting import clip
+from dsh_hooks.transcripts import (
+    SHELLS,
+    Ending,
+    FolderChanged,
+    GoalChanged,
+    Item,
+    JobChanged,
+    Reopened,
+    SubagentStarted,
+    TodoList,
+    ToolCall,
+    ToolResult,
+    TurnBegan,
+    UserMessage,
+    ending_of,
+    ending_of_job,
+    types_of,
+)
+
+MAX_CHANGED_FILES = 200
+MAX_READ_FILES = 12
+MAX_COMMANDS = 8
+MAX_SKILLS = 10
+MAX_JOBS = 100
+MAX_SUBAGENTS = 100
+_COMMAND_CHARS = 300
+
+V = TypeVar("V")
+
+
+class Loaded(NamedTuple):
+    """Instructions that were put before the model: a skill, or a plan that the user approved."""
+
+    seq: int
+    text: str
+
+
+@dataclass
+class Command:
+    """A shell command, and the latest word on how it ended."""
+
+    seq: int
+    text: str
+    ending: Ending
+
+
+@dataclass
+class Subagent:
+    """A session that this one started. Its state is "unknown" in a workflow, and after DSH has restarted."""
+
+    seq: int
+    label: str
+    state: Literal["running", "ended", "unknown"] = "unknown"
+
+
+class Activity:
+    """A fold of files, commands, jobs, subagents, to-dos, skills, the plan and the goal.
+
+    Each dictionary has its least recent entry first. A path is absolute, or relative to the session's first folder.
+    """
+
+    TYPES: ClassVar[frozenset[str]] = types_of(
+        ToolResult, UserMessage, TodoList, TurnBegan, Reopened, FolderChanged, GoalChanged, JobChanged, SubagentStarted
+    )
+
+    def __init__(self) -> None:
+        self.began_at = 0
+        """The time of the first event, in epoch milliseconds."""
+        self.inherited = 0
+        """A fork's events below this seq are its parent's."""
+        self.folder = ""
+        """The working folder, once it has been changed."""
+        self.changed: dict[str, int] = {}
+        """The files that DSH's edit tools changed, each with the seq of the latest such call."""
+        self.read: dict[str, int] = {}
+        self.commands: deque[Command] = deque(maxlen=MAX_COMMANDS)
+        self.jobs: dict[str, JobChanged] = {}
+        """The jobs that are running, by id."""
+        self.subagents: dict[str, Subagent] = {}
+        self.todos: TodoList | None = None
+        self.skills: dict[str, Loaded] = {}
+        self.plan: Loaded | None = None
+        self.goal: GoalChanged | None = None
+        self.with_attachments: list[UserMessage] = []
+        """The messages of the latest request that came with an image or a file."""
+        self._job_of_call: dict[str, JobChanged] = {}
+        self._is_new_turn = False
+
+    def add(self, item: Item) -> None:
+        """Take in the next item."""
+        self.began_at = self.began_at or item.time
+        match item:
+            case ToolResult(call=ToolCall() as call, replaces=None):
+                self._take_result(call, item)
+            case JobChanged():
+                self._take_job(item)
+            case UserMessage():
+                self._take_message(item)
+            case TurnBegan():
+                self.todos = None
+                self._is_new_turn = True
+            case TodoList():
+                self.todos = item
+            case FolderChanged():
+                self.folder = item.path
+            case GoalChanged():
+                self.goal = item if item.objective and item.phase != "complete" else None
+            case SubagentStarted():
+                _remember(self.subagents, item.session_id, Subagent(item.seq, item.label), MAX_SUBAGENTS)
+            case Reopened():
+                self._lose_track(item)
+
+    def _take_result(self, call: ToolCall, result: ToolResult) -> None:
+        if call.name in SHELLS:
+            job = self._job_of_call.pop(call.id, None)
+            ending = ending_of(result, job)
+            if job and job.status and ending.state == "background":  # it was over before its result was logged
+                ending = ending_of_job(job)._replace(job=job.id, output=ending.output)
+            self.commands.append(Command(call.seq, clip(str(call.arguments.get("command")), _COMMAND_CHARS), ending))
+        elif not result.failed:
+            self._take_success(call, result)
+
+    def _take_success(self, call: ToolCall, result: ToolResult) -> None:
+        match call.name:
+            case "read" | "read_image" | "write" | "edit" | "str_replace_editor":
+                given = call.arguments
+                path = str(result.meta.get("path") or given.get("file_path") or given.get("path"))
+                path = os.path.normpath(os.path.join(self.folder, path))  # noqa: PTH118
+                if call.name.startswith("read") or given.get("command") == "view":
+                    _remember(self.read, path, call.seq, MAX_READ_FILES)
+                else:
+                    _remember(self.changed, path, call.seq, MAX_CHANGED_FILES)
+            case "skill":
+                _remember(self.skills, str(call.arguments.get("name")), Loaded(result.seq, result.output), MAX_SKILLS)
+            case "exit_plan_mode" if result.output.startswith("Plan approved"):
+                self.plan = Loaded(call.seq, str(call.arguments.get("plan")))
+            case "send_message":
+                self._set_state(call.arguments.get("agent_id"), "running")
+            case _ if self.subagents and result.output.startswith("started subagent "):
+                subagent = self.subagents.get(result.output.split()[-1])
+                if subagent and subagent.state == "unknown":
+                    subagent.state = "running"
+
+    def _take_job(self, job: JobChanged) -> None:
+        _remember(self._job_of_call, job.call_id, job, MAX_JOBS)
+        if not job.status:
+            _remember(self.jobs, job.id, job, MAX_JOBS)
+            return
+        self.jobs.pop(job.id, None)
+        for command in self.commands:
+            if command.ending.job == job.id:
+                command.ending = ending_of_job(job)._replace(job=job.id, output=command.ending.output)
+
+    def _take_message(self, message: UserMessage) -> None:
+        if message.source == "subagent-settled":
+            self._set_state(message.details.get("senderSessionId"), "ended")
+        elif message.source == "skill-invocation":
+            _remember(self.skills, str(message.details.get("name")), Loaded(message.seq, message.text), MAX_SKILLS)
+        elif message.author in ("user", "parent") and not message.replaces:
+            if self._is_new_turn:
+                self.with_attachments = []
+                self._is_new_turn = False
+            if message.attachments:
+                self.with_attachments.append(message)
+
+    def _set_state(self, session_id: object, state: Literal["running", "ended"]) -> None:
+        if subagent := self.subagents.get(str(session_id)):
+            subagent.state = state
+
+    def _lose_track(self, reopened: Reopened) -> None:
+        """Stop calling anything running. It belonged to another process or session, whose end this log never sees."""
+        self.jobs.clear()
+        for command in self.commands:
+            if command.ending.state == "background":
+                command.ending = Ending("unknown", output=command.ending.output)
+        for subagent in self.subagents.values():
+            if subagent.state == "running":
+                subagent.state = "unknown"
+        if reopened.inherited:
+            self.inherited = reopened.seq
+
+
+def _remember(latest: dict[str, V], key: str, value: V, most: int) -> None:
+    """Make an entry the most recent, and drop the least recent if there are too many."""
+    latest.pop(key, None)
+    latest[key] = value
+    if len(latest) > most:
+        del latest[next(iter(latest))]
