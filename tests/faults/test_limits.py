@@ -51,7 +51,7 @@ def test_an_endless_note_is_refused(tmp_path, log):
 
 def test_a_huge_notes_file_is_refused(tmp_path, log):
     hollow(Notebook(tmp_path / "context-budget" / "notes").path("s1"))
-    assert "larger than the limit" in command(tmp_path, "notes", "s1").stderr
+    assert "reached the limit" in command(tmp_path, "notes", "s1").stderr
 
 
 def test_a_deeply_nested_note_is_passed_over(tmp_path, log):

@@ -6,7 +6,7 @@ import msgspec
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import typed_text
-from dsh_hooks.cli.output import HEADING, complain, one_line, paint, say, say_json
+from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
 from dsh_hooks.formatting import local_time
 from dsh_hooks.notes import Note
 from dsh_hooks.setup.configured import current_plan, notebook_of
@@ -15,16 +15,17 @@ from dsh_realms import Clock, Refusal
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    parser.add_argument("session", metavar="SID", help="a session id, or the start of one")
+    stored.add_session(parser)
     parser.add_argument("--add", metavar="TEXT", help="save a note for the next window; - reads standard input")
     parser.add_argument("--tag", help="the tag of the new note, or of the notes to show")
     parser.add_argument("--json", action="store_true")
-    stored.add_root(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Save the new note if there is one, and else print the notes."""
-    session = stored.one_session(args, args.session)
+    if args.add is not None and args.session is None:
+        raise Refusal("Name the session that the note is for. `dsh-hooks sessions` lists them.")
+    session = stored.session_to_read(args)
     notebook = notebook_of(current_plan(args.home))
     tag = (args.tag or "").strip()
     if args.add is not None:
@@ -39,8 +40,7 @@ def run(args: argparse.Namespace) -> int:
         notes = [{"number": number, **msgspec.to_builtins(note)} for number, note in numbered]
         say_json({"session_id": session.id, "notes": notes, "warnings": pages.warnings})
         return 0
-    for warning in pages.warnings:
-        complain(warning)
+    warn(pages.warnings)
     if args.add is not None:
         say(f"Saved as note #{len(pages.notes)} of session {session.id}.")
         return 0

@@ -16,6 +16,10 @@ from dsh_realms import Refusal, escape_id, lock, sync_dir
 MAX_FILE_BYTES = 64 << 20
 
 
+class NotWritten(Refusal, OSError):
+    """The disk did not take a note. The message names the file, which is as it was."""
+
+
 class _StoredNote(Note, frozen=True, kw_only=True):
     """A note as other writers store it: they leave keys out, and spell the time in other ways."""
 
@@ -55,7 +59,7 @@ class Notebook:
                 if lines := b"".join(map(_encode, choose())):
                     _append_whole(path, lines)
         except OSError as error:
-            raise Refusal(texts.NOT_WRITTEN.fill(path=path, cause=error.strerror or error)) from error
+            raise NotWritten(texts.NOT_WRITTEN.fill(path=path, cause=error.strerror or error)) from error
 
     def read(self, session_id: str, start: int = 0) -> Pages:
         """Read the session's own notes from byte `start` on. A line that cannot be read becomes a warning."""
@@ -122,4 +126,4 @@ def _parse(line: bytes) -> Note | None:
         ts = int(stored.ts.timestamp() * 1000 if isinstance(stored.ts, datetime) else stored.ts)
     except (*UNREADABLE, OverflowError, OSError):
         return None
-    return Note(**msgspec.structs.asdict(stored) | {"ts": ts})
+    return Note(**msgspec.structs.asdict(msgspec.structs.replace(stored, ts=ts)))

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from dsh_hooks.notes import MAX_NOTE_CHARS, Note, Notebook, Pages
 from dsh_hooks.notes.pages import show_notes
 from dsh_realms import Refusal
+from tests.support.rig import cli
 
 
 def note(text, **fields):
@@ -55,7 +58,7 @@ def test_a_line_still_being_written_is_read_again_once_it_is_whole(tmp_path):
 def test_a_note_over_the_limit_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(Refusal, match="40,000"):
         Notebook(tmp_path).append("s", note("x" * (MAX_NOTE_CHARS + 1)))
-    assert not list(tmp_path.iterdir())
+    assert not Notebook(tmp_path).path("s").exists()
 
 
 def test_every_note_can_be_reached_a_reply_at_a_time():
@@ -71,3 +74,23 @@ def test_every_note_can_be_reached_a_reply_at_a_time():
 def test_automatic_notes_never_crowd_out_the_checkpoint():
     longest = "p" * MAX_NOTE_CHARS
     assert longest in shown([note(longest), *[note("compacted " * 20, source="auto")] * 500])
+
+
+def test_a_note_that_does_not_fit_on_the_disk_names_the_file_and_leaves_it_as_it_was(log, tmp_path):
+    resource = pytest.importorskip("resource")
+    notebook = Notebook(tmp_path / "context-budget" / "notes")
+    notebook.append("s1", note("first"))
+    before = notebook.path("s1").read_bytes()
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "dsh_hooks", "--home", tmp_path, "notes", "s1", "--add", "x" * 5_000],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, 1_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2 and f"{notebook.path('s1')} could not be written" in done.stderr
+    assert notebook.path("s1").read_bytes() == before
+
+
+def test_a_flood_on_standard_input_is_not_given_a_false_length(log, tmp_path):
+    refused = cli(tmp_path, "notes", "s1", "--add", "-", input="x" * 1_000_000)
+    assert refused.returncode == 2 and "more than 40,000 characters" in refused.stderr

@@ -1,5 +1,1 @@
 """The work in hand: the parts of a brief that come from what the session did, not from what was said."""
-
-from dsh_hooks.brief.work.activity import Activity
-
-__all__ = ["Activity"]
