@@ -5,6 +5,7 @@ items that every other feature reads. `meanings` says what each thing that DSH c
 """
 
 from dsh_hooks.transcripts.endings import SHELLS, Ending, ending_of, ending_of_job
+from dsh_hooks.transcripts.files import FileUse, file_of
 from dsh_hooks.transcripts.follower import Fold, Follower
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
@@ -50,6 +51,7 @@ __all__ = [
     "CompactionBegan",
     "CompactionEnded",
     "Ending",
+    "FileUse",
     "Fold",
     "FolderChanged",
     "Follower",
@@ -79,6 +81,7 @@ __all__ = [
     "decode_records",
     "ending_of",
     "ending_of_job",
+    "file_of",
     "mend",
     "read_chunks",
     "read_header",

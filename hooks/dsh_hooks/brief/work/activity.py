@@ -1,6 +1,5 @@
 """The work that a session has in hand, folded out of its log. Its size does not grow with the log."""
 
-import os
 from collections import deque
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, TypeVar
@@ -22,6 +21,7 @@ from dsh_hooks.transcripts import (
     UserMessage,
     ending_of,
     ending_of_job,
+    file_of,
     types_of,
 )
 
@@ -125,19 +125,14 @@ class Activity:
             if job and job.status and ending.state == "background":  # it was over before its result was logged
                 ending = ending_of_job(job)._replace(job=job.id, output=ending.output)
             self.commands.append(Command(call.seq, clip(str(call.arguments.get("command")), _COMMAND_CHARS), ending))
+        elif file := file_of(result, self.folder):
+            files, most = (self.changed, MAX_CHANGED_FILES) if file.changed else (self.read, MAX_READ_FILES)
+            _remember(files, file.path, call.seq, most)
         elif not result.failed:
             self._take_success(call, result)
 
     def _take_success(self, call: ToolCall, result: ToolResult) -> None:
         match call.name:
-            case "read" | "read_image" | "write" | "edit" | "str_replace_editor":
-                given = call.arguments
-                path = str(result.meta.get("path") or given.get("file_path") or given.get("path"))
-                path = os.path.normpath(os.path.join(self.folder, path))  # noqa: PTH118
-                if call.name.startswith("read") or given.get("command") == "view":
-                    _remember(self.read, path, call.seq, MAX_READ_FILES)
-                else:
-                    _remember(self.changed, path, call.seq, MAX_CHANGED_FILES)
             case "skill":
                 _remember(self.skills, str(call.arguments.get("name")), Loaded(result.seq, result.output), MAX_SKILLS)
             case "exit_plan_mode" if result.output.startswith("Plan approved"):
