@@ -40,6 +40,11 @@ class Text(NamedTuple):
 _WORDS = (Phrase, BaseException)
 
 
+def phrase_of(error: BaseException) -> Phrase:
+    """Return the message of an error as a `Phrase`, which keeps its Chinese if it has any."""
+    return Text("{error}", "{error}").fill(error=error)
+
+
 def translate(words: str | BaseException, language: Language) -> str:
     """Return a `Phrase`, or the message of an error raised with one, in a language. Other text stays as it is."""
     if isinstance(words, BaseException) and len(words.args) == 1 and isinstance(words.args[0], Phrase):

@@ -13,7 +13,7 @@ def test_each_text_has_the_same_blanks_in_both_languages():
     ]
     values = [
         value
-        for name in [*modules, "dsh_realms.config.texts"]
+        for name in [*modules, "dsh_realms.config.texts", "dsh_realms.core.texts"]
         for value in vars(importlib.import_module(name)).values()
     ]
     values += [each for value in values if isinstance(value, dict) for each in value.values()]

@@ -11,7 +11,7 @@ from dsh_hooks.archive import StoredSession, forks_behind
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.note import MAX_NOTE_CHARS, MAX_TAG_CHARS, Note, Pages
 from dsh_hooks.transcripts import UNREADABLE, mend
-from dsh_realms import Refusal, escape_id, lock, sync_dir
+from dsh_realms import Refusal, escape_id, file_lock, sync_dir
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -55,7 +55,7 @@ class Notebook:
         """Add the notes that `choose` returns. It runs under the lock, so it can rely on what it reads."""
         path = self.path(session_id)
         try:
-            with lock(self.folder / ".lock"):
+            with file_lock(self.folder / ".lock"):
                 if lines := b"".join(map(_encode, choose())):
                     _append_whole(path, lines)
         except OSError as error:

@@ -9,7 +9,7 @@ from dsh_hooks.config import NotesConfig, or_default
 from dsh_hooks.notes import Notebook
 from dsh_hooks.setup import row_config
 from dsh_hooks.suite import SUITE
-from dsh_realms import ROOT, Plan, load_plan
+from dsh_realms import Plan, load_plan
 
 
 def current_plan(home: Path, profile: str | None = None) -> Plan:
@@ -26,7 +26,7 @@ def current_plan(home: Path, profile: str | None = None) -> Plan:
 
 def config_of(plan: Plan, hook: str) -> Any:
     """The hook's `Config` in the root realm."""
-    return plan.specs[hook].configs[ROOT]
+    return plan.config_of(hook)
 
 
 def notebook_of(plan: Plan) -> Notebook:

@@ -6,16 +6,16 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from dsh_hooks.window import texts
-from dsh_realms import SIZE, Flags, HookConfig, Language, Limit, Refusal, parse_size, show_size, state_dir
+from dsh_realms import ACCEPTS_SIZE, Flags, HookConfig, Language, Limit, Refusal, parse_size, show_size, state_dir
 
-_Window = Annotated[int, Meta(ge=1024), SIZE]
+_Window = Annotated[int, Meta(ge=1024), ACCEPTS_SIZE]
 _DEFAULT_WORDS = ("default", "默认")
 
 
 class WindowConfig(HookConfig):
     presets: Annotated[tuple[_Window, ...], Meta(max_length=32)] = (307_200,)
     completion_ratio: Annotated[float, Meta(gt=0, le=1)] = 0.25
-    headroom_tokens: Annotated[int, Meta(ge=0), SIZE] = 65_536
+    headroom_tokens: Annotated[int, Meta(ge=0), ACCEPTS_SIZE] = 65_536
     minimum_window: _Window = 131_072
 
 

@@ -1,19 +1,24 @@
-"""Settings: reading `config.toml`, and checking values as people and models write them."""
+"""Settings: reading `config.toml`, finding the hooks that it names, and checking values as people write them."""
 
+from dsh_realms.config.plan import Plan, load_plan
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
-from dsh_realms.config.sizes import SIZE, Size, parse_size, show_size
-from dsh_realms.config.values import build, read_fields, unknown_key
+from dsh_realms.config.sizes import ACCEPTS_SIZE, Size, parse_size, show_size
+from dsh_realms.config.tables import ConfigFile, Suite
+from dsh_realms.config.values import read_struct, unknown_key
 
 __all__ = [
-    "SIZE",
+    "ACCEPTS_SIZE",
+    "ConfigFile",
     "HookConfig",
+    "Plan",
     "Settings",
     "Size",
-    "build",
+    "Suite",
     "config_path",
     "configured_path",
+    "load_plan",
     "parse_size",
-    "read_fields",
+    "read_struct",
     "read_toml",
     "show_size",
     "unknown_key",

@@ -1,4 +1,4 @@
-"""`config.toml`: the top-level settings, and the base of each hook's own."""
+"""Where `config.toml` is, its top-level settings, and the base class of each hook's settings."""
 
 import re
 import tomllib
@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from dsh_realms.config import texts
 from dsh_realms.errors import ConfigError
 from dsh_realms.i18n import Language
 from dsh_realms.storage.paths import state_dir
@@ -33,29 +34,27 @@ class Settings(HookConfig, kw_only=True):
 
 
 def config_path(home: Path) -> Path:
+    """Return where a home keeps its `config.toml`."""
     return state_dir(home) / "config.toml"
 
 
 def configured_path(home: Path, value: str) -> Path:
-    """A relative path in a setting starts at the config's folder, never at whichever workspace DSH runs in."""
+    """Resolve a path that a setting gives. A relative one starts at the config's folder, not at DSH's workspace."""
     return state_dir(home) / Path(value.strip()).expanduser()
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The file's tables. A syntax error is shown with its line."""
+    """Read a TOML file, or raise a `ConfigError` that shows the line of a syntax error."""
     if path.stat().st_size > MAX_CONFIG_BYTES:
-        raise ConfigError(f"{path} is larger than the limit of {MAX_CONFIG_BYTES:,} bytes.")
+        raise ConfigError(texts.TOO_LARGE.fill(path=path, limit=MAX_CONFIG_BYTES))
     try:
         text = path.read_text(encoding="utf-8-sig")
         return tomllib.loads(text)
     except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
+        raise ConfigError(texts.NOT_UTF8.fill(path=path)) from None
     except RecursionError:
-        raise ConfigError(f"{path} is nested too deeply.") from None
+        raise ConfigError(texts.TOO_DEEP.fill(path=path)) from None
     except ValueError as error:
         number = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1] if number else text.rstrip().rpartition("\n")[2]
-        raise ConfigError(
-            f"{path} is not valid TOML: {error}: {line.strip()[:120]!r}. Text and sizes go in straight quotes "
-            "(\"300K\", 'C:\\notes'); true and false are in lower case."
-        ) from None
+        raise ConfigError(texts.NOT_TOML.fill(path=path, cause=error, line=repr(line.strip()[:120]))) from None

@@ -18,7 +18,7 @@ from msgspec import inspect
 from dsh_realms.config import texts
 from dsh_realms.config.sizes import parse_size
 from dsh_realms.errors import Refusal
-from dsh_realms.i18n import Language, Text
+from dsh_realms.i18n import Phrase, Text, phrase_of
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -31,61 +31,64 @@ _KINDS: dict[type, Text] = {
     inspect.StrType: texts.STRING,
     inspect.DictType: texts.TABLE,
     inspect.StructType: texts.TABLE,
-    **dict.fromkeys(_LISTS, texts.LIST),
 }
 
 
-def fold(key: object) -> str:
-    """What is left of a key when spelling does not count."""
+def plain_key(key: object) -> str:
+    """Return a key without case, spaces, hyphens or underscores, so that its spellings compare equal."""
     return re.sub(r"[\s_-]", "", str(key)).lower()
 
 
-def unknown_key(key: str, valid: Collection[str], prefix: str = "", language: Language = "en") -> Refusal:
+def unknown_key(key: str, valid: Collection[str], prefix: str = "") -> Refusal:
+    """Return the error for a key that is not among `valid`. It suggests the nearest, and lists them all."""
     from difflib import SequenceMatcher
 
     shown = prefix + key[:80]
     if not valid:
-        return Refusal(texts.NO_KEYS(language, key=shown))
-    nearest = max(valid, key=lambda name: SequenceMatcher(None, fold(key[:80]), fold(name)).ratio())
-    return Refusal(texts.UNKNOWN_KEY(language, key=shown, nearest=nearest, valid=", ".join(valid)))
+        return Refusal(texts.NO_KEYS.fill(key=shown))
+    nearest = max(valid, key=lambda name: SequenceMatcher(None, plain_key(key[:80]), plain_key(name)).ratio())
+    return Refusal(texts.UNKNOWN_KEY.fill(key=shown, nearest=nearest, valid=", ".join(valid)))
 
 
-def respell(
-    given: Mapping[str, Any], valid: Collection[str], prefix: str = "", language: Language = "en"
-) -> dict[str, Any]:
-    """The same table with each key in its valid spelling."""
-    names = {fold(name): name for name in valid}
+def respell(given: Mapping[str, Any], valid: Collection[str], prefix: str = "") -> dict[str, Any]:
+    """Return the same table with each key in its valid spelling. An unknown or repeated key is refused."""
+    names = {plain_key(name): name for name in valid}
     table: dict[str, Any] = {}
     for key, value in given.items():
-        if (name := names.get(fold(key))) is None:
-            raise unknown_key(str(key), valid, prefix, language)
+        if (name := names.get(plain_key(key))) is None:
+            raise unknown_key(str(key), valid, prefix)
         if name in table:
-            raise Refusal(texts.TWICE(language, key=prefix + name))
+            raise Refusal(texts.TWICE.fill(key=prefix + name))
         table[name] = value
     return table
 
 
-def read_fields(cls: type[S], given: object, prefix: str = "", language: Language = "en") -> dict[str, Any]:
-    """The fields that `given` sets, checked and by attribute name. `prefix` goes before a key in a message."""
+def read_struct(cls: type[S], given: object, prefix: str = "") -> S:
+    """Build a struct from a table, or raise a `Refusal` that names the wrong key, with `prefix` before it."""
+    return build_struct(cls, read_fields(cls, given, prefix), prefix)
+
+
+def read_fields(cls: type[S], given: object, prefix: str = "") -> dict[str, Any]:
+    """Check the fields that a table sets, and return them by attribute name."""
     if not isinstance(given, Mapping):
-        raise _wrong(prefix.rstrip(".") or "arguments", inspect.type_info(dict), given, language)
+        raise _wrong(prefix.rstrip(".") or "arguments", inspect.type_info(dict), given)
     fields = _fields(cls)
     return {
-        fields[key][0].name: _read(*fields[key], value, prefix + key, language)
-        for key, value in respell(given, fields, prefix, language).items()
+        fields[key][0].name: _read(*fields[key], value, prefix + key)
+        for key, value in respell(given, fields, prefix).items()
         if value is not None
     }
 
 
-def build(cls: type[S], values: Mapping[str, Any], prefix: str = "", language: Language = "en") -> S:
-    """The struct for values from `read_fields`. Its `__post_init__` may refuse them with a `ValueError`."""
+def build_struct(cls: type[S], values: Mapping[str, Any], prefix: str = "") -> S:
+    """Build a struct from the result of `read_fields`. Its `__post_init__` may refuse it with a `ValueError`."""
     for key, (field, info) in _fields(cls).items():
         if field.required and field.name not in values:
-            raise Refusal(texts.MISSING(language, key=prefix + key, expected=_expected(info, language)))
+            raise Refusal(texts.MISSING.fill(key=prefix + key, expected=_expected(info)))
     try:
         return cls(**values)
     except ValueError as error:
-        raise Refusal(f"{prefix.rstrip('.')}: {error}" if prefix else str(error)) from None
+        raise Refusal(texts.REFUSED.fill(key=prefix.rstrip("."), cause=error) if prefix else phrase_of(error)) from None
 
 
 @cache
@@ -93,37 +96,34 @@ def _fields(cls: type[S]) -> dict[str, tuple[msgspec.structs.FieldInfo, inspect.
     return {field.encode_name: (field, inspect.type_info(field.type)) for field in msgspec.structs.fields(cls)}
 
 
-def _read(field: msgspec.structs.FieldInfo, info: inspect.Type, value: object, key: str, language: Language) -> object:
-    inner = _core(info)[0]
+def _read(field: msgspec.structs.FieldInfo, info: inspect.Type, value: object, key: str) -> object:
+    inner = _unwrap(info)[0]
     if isinstance(inner, inspect.StructType):
-        return _read_struct(inner.cls, value, key, language)
-    if isinstance(inner, _LISTS) and isinstance(item := _core(inner.item_type)[0], inspect.StructType):
+        return read_struct(inner.cls, value, f"{key}.")
+    if isinstance(inner, _LISTS) and isinstance(item := _unwrap(inner.item_type)[0], inspect.StructType):
         tables = enumerate(value if isinstance(value, list) else [value], 1)
-        value = [_read_struct(item.cls, table, f"{key}[{number}]", language) for number, table in tables]
+        value = [read_struct(item.cls, table, f"{key}[{number}].") for number, table in tables]
     try:
         converted = msgspec.convert(_tidy(info, value, key), field.type, strict=False)
     except (msgspec.ValidationError, RecursionError):
-        raise _wrong(key, info, value, language) from None
+        raise _wrong(key, info, value) from None
     if isinstance(converted, float) and not math.isfinite(converted):
-        raise _wrong(key, info, value, language)
+        raise _wrong(key, info, value)
     return converted
 
 
-def _read_struct(cls: type[S], value: object, key: str, language: Language) -> S:
-    return build(cls, read_fields(cls, value, f"{key}.", language), f"{key}.", language)
-
-
-def _core(info: inspect.Type) -> tuple[inspect.Type, bool]:
-    """The type under any annotation and `| None`, and whether it is a `Size`."""
+def _unwrap(info: inspect.Type) -> tuple[inspect.Type, bool]:
+    """Return the type under any annotation and `| None`, and whether it is a `Size`."""
     if isinstance(info, inspect.Metadata):
-        return _core(info.type)[0], bool(info.extra and info.extra.get("size")) or _core(info.type)[1]
+        return _unwrap(info.type)[0], bool(info.extra and info.extra.get("size")) or _unwrap(info.type)[1]
     if isinstance(info, inspect.UnionType) and info.includes_none and len(info.types) == 2:
-        return _core(next(each for each in info.types if not isinstance(each, inspect.NoneType)))
+        return _unwrap(next(each for each in info.types if not isinstance(each, inspect.NoneType)))
     return info, False
 
 
 def _tidy(info: inspect.Type, value: object, key: str) -> object:
-    info, is_size = _core(info)
+    """Rewrite a loosely typed value, such as "yes" or "300K", in the form that msgspec converts."""
+    info, is_size = _unwrap(info)
     if isinstance(info, _LISTS):
         return [_tidy(info.item_type, item, key) for item in (value if isinstance(value, list) else [value])]
     if isinstance(info, inspect.StrType):
@@ -144,16 +144,19 @@ def _tidy(info: inspect.Type, value: object, key: str) -> object:
     return value
 
 
-def _wrong(key: str, info: inspect.Type, value: object, language: Language) -> Refusal:
-    return Refusal(texts.WRONG(language, key=key, expected=_expected(info, language), got=reprlib.repr(value)))
+def _wrong(key: str, info: inspect.Type, value: object) -> Refusal:
+    return Refusal(texts.WRONG.fill(key=key, expected=_expected(info), got=reprlib.repr(value)))
 
 
-def _expected(info: inspect.Type, language: Language) -> str:
-    info, is_size = _core(info)
+def _expected(info: inspect.Type) -> Phrase:
+    """Describe a type in words, with its bounds."""
+    info, is_size = _unwrap(info)
     if isinstance(info, inspect.LiteralType):
-        return texts.ONE_OF(language, values=", ".join(f'"{each}"' for each in info.values))
-    kind = (texts.SIZE if is_size else _KINDS.get(type(info), texts.OTHER))(language)
+        return texts.ONE_OF.fill(values=", ".join(f'"{each}"' for each in info.values))
     if isinstance(info, _LISTS):
-        return f"{kind} [{_expected(info.item_type, language)}]"
-    bounds = ((text, getattr(info, name, None)) for name, text in texts.BOUNDS.items())
-    return kind + "".join(text(language, bound=bound) for text, bound in bounds if bound is not None)
+        return texts.LIST.fill(item=_expected(info.item_type))
+    kind = (texts.SIZE if is_size else _KINDS.get(type(info), texts.OTHER)).fill()
+    for name, text in texts.BOUNDS.items():
+        if (bound := getattr(info, name, None)) is not None:
+            kind = text.fill(kind=kind, bound=bound)
+    return kind

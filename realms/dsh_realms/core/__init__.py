@@ -3,8 +3,7 @@
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.context import Context
 from dsh_realms.core.deadline import uncharged
-from dsh_realms.core.loader import Plan, Suite, load_plan
 from dsh_realms.core.offers import NoArguments
 from dsh_realms.core.runtime import Runtime, open_runtime
 
-__all__ = ["Clock", "Context", "NoArguments", "Plan", "Runtime", "Suite", "load_plan", "open_runtime", "uncharged"]
+__all__ = ["Clock", "Context", "NoArguments", "Runtime", "open_runtime", "uncharged"]

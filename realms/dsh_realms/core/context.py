@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, cast
 
 import anyio
 
+from dsh_realms.config.plan import takes
 from dsh_realms.config.settings import HookConfig, Settings
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import uncharged
-from dsh_realms.core.loader import takes
 from dsh_realms.core.offers import Kind, Offer, argument_type, schema_of
 from dsh_realms.core.realm import Hook, Undo
 from dsh_realms.core.supervisor import Handler

@@ -2,14 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from dsh_realms.config import texts
-from dsh_realms.config.values import build, read_fields
+from dsh_realms.config.values import read_struct
+from dsh_realms.core import texts
 from dsh_realms.core.offers import Kind, Offer
 from dsh_realms.core.realm import Realm, Undo
 from dsh_realms.core.supervisor import Supervisor
 from dsh_realms.errors import Refusal
 from dsh_realms.events import Session, well_formed
-from dsh_realms.i18n import Language
+from dsh_realms.i18n import Language, translate
 
 CALL_SECONDS = 120
 
@@ -19,6 +19,10 @@ class Answer(NamedTuple):
 
     value: Any
     error: bool = False
+
+
+class Crash(Answer):
+    """The answer when the function itself went wrong, as opposed to refusing what it was given."""
 
 
 class Endpoints:
@@ -50,10 +54,12 @@ class Endpoints:
             return Answer(texts.OFF(language, name=name), error=True)
         if offer.arguments:
             try:
-                given = build(offer.arguments, read_fields(offer.arguments, given, "", language), "", language)
+                given = read_struct(offer.arguments, given)
             except Refusal as error:
-                problem = texts.BAD_ARGUMENTS(language, problem=error, tool=name) if kind == "tool" else str(error)
-                return Answer(problem, error=True)
+                problem = texts.BAD_ARGUMENTS.fill(problem=error, tool=name) if kind == "tool" else error
+                return Answer(translate(problem, language), error=True)
+        if kind == "route":  # a page may be shown in another language than the one that the model reads
+            language = getattr(given, "language", None) or language
         what = f"{kind} {name}"
         expected, arguments = (dict, [given]) if kind == "route" else (str, [given, session])
 
@@ -62,9 +68,9 @@ class Endpoints:
 
         result = await self._supervisor.run(offer.handler, what, CALL_SECONDS, *arguments, check=check)
         if isinstance(result.value, Refusal):
-            return Answer(result.cause, error=True)
+            return Answer(well_formed(translate(result.value, language)), error=True)
         if result.outcome != "ok":
             # Logged but not counted: input from one model must not take the tool from every other session.
             self._supervisor.judge(offer.handler, what, result._replace(outcome="refused"))
-            return Answer(texts.FAILED(language, name=name, cause=result.cause), error=True)
+            return Crash(well_formed(texts.FAILED(language, name=name, cause=result.cause)), error=True)
         return Answer(result.value if kind == "route" else well_formed(result.value))

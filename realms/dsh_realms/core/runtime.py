@@ -9,13 +9,14 @@ import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
+from dsh_realms.config.plan import Plan
 from dsh_realms.config.settings import configured_path
+from dsh_realms.config.tables import realm_key
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.context import Context, service_name
 from dsh_realms.core.endpoints import Answer, Endpoints
 from dsh_realms.core.event_queue import EventQueue
-from dsh_realms.core.loader import Plan, realm_key
 from dsh_realms.core.realm import Hook, Realm, Undo
 from dsh_realms.core.supervisor import Handler, Supervisor
 from dsh_realms.events import ROOT, Session, SessionClosed
@@ -81,13 +82,14 @@ class Runtime:
             realm = self._realms[name] = Realm(name, self._realms.get(ROOT))
             for rank, spec in enumerate(self.plan.specs.values()):
                 config = spec.configs.get(realm_key(name), spec.configs[ROOT] if spec.each_realm else None)
-                if config is None or (name != ROOT and spec.provides and config.enabled):
+                problem = spec.problem or spec.problems.get(realm_key(name))
+                if config is None or (name != ROOT and spec.provides and config.enabled and not problem):
                     continue
                 hook = realm.hooks[spec.name] = Hook(spec, realm, config, rank)
                 if not config.enabled:
                     hook.state, hook.reason = "off", "enabled = false"
-                elif spec.problem:
-                    self._fail(hook, spec.problem)
+                elif problem:
+                    self._fail(hook, problem)
             self._reconcile()
         return self._realms[name]
 

@@ -12,6 +12,7 @@ from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import Deadline
 from dsh_realms.core.realm import Hook
 from dsh_realms.errors import HostError, Refusal
+from dsh_realms.i18n import phrase_of
 
 STRIKES = 3
 """Faults in a row, in one handler, after which its hook is set aside."""
@@ -129,7 +130,7 @@ class Supervisor:
 def _failure(error: BaseException) -> Result:
     """A full disk or a host's error is no bug of the hook's, and setting the hook aside would mend neither."""
     if isinstance(error, Refusal | HostError | OSError):
-        return Result("refused", error, str(error))
+        return Result("refused", error, phrase_of(error))
     frames = traceback.extract_tb(error.__traceback__)
     place = frames[min(1, len(frames) - 1)]  # the handler's own line: a deeper one is often in a library
     return Result("error", error, f"{type(error).__name__}: {error} ({place.filename}:{place.lineno})")

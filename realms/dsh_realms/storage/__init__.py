@@ -1,6 +1,6 @@
 """Files that outlive a process: where they lie, how they are written and locked, and flags."""
 
-from dsh_realms.storage.files import lock, sync_dir, write_atomically
+from dsh_realms.storage.files import file_lock, sync_dir, write_atomically
 from dsh_realms.storage.flags import Claim, Flag, Flags
 from dsh_realms.storage.paths import MAX_ESCAPED_ID, escape_id, find_home, private_dir, state_dir, unescape_id
 from dsh_realms.storage.status_file import read_status_files
@@ -11,8 +11,8 @@ __all__ = [
     "Flag",
     "Flags",
     "escape_id",
+    "file_lock",
     "find_home",
-    "lock",
     "private_dir",
     "read_status_files",
     "state_dir",

@@ -40,7 +40,7 @@ def sync_dir(folder: Path) -> None:
             os.close(descriptor)
 
 
-def lock(path: Path, seconds: float = 10) -> "BaseFileLock":
+def file_lock(path: Path, seconds: float = 10) -> "BaseFileLock":
     """A lock across processes and threads that dies with its holder. Waiting longer than `seconds` is an `OSError`."""
     from filelock import FileLock
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from dsh_realms.storage.files import lock, sync_dir, write_atomically
+from dsh_realms.storage.files import file_lock, sync_dir, write_atomically
 from dsh_realms.storage.paths import escape_id, unescape_id
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Flags:
             flag = self.peek(session_id)
             if flag is None or (only_if and not only_if(flag)):
                 return None
-            held = lock(path.with_suffix(".lock"), 0)
+            held = file_lock(path.with_suffix(".lock"), 0)
             held.acquire()
             claim = Claim(session_id, seq, token, flag, path, held)
             try:
@@ -109,7 +109,7 @@ class Flags:
         """Take over a claim from `claimed`. None while its claimant is still at work."""
         match = _CLAIM.fullmatch(path.name)
         assert match
-        held = lock(path.with_suffix(".lock"), 0)
+        held = file_lock(path.with_suffix(".lock"), 0)
         try:
             held.acquire()
         except TimeoutError:
@@ -121,7 +121,7 @@ class Flags:
 
     def _exclusive(self) -> "BaseFileLock":
         """Keeps a flag from being replaced between the look at it and the rename or merge."""
-        return lock(self._claims / "folder.lock")
+        return file_lock(self._claims / "folder.lock")
 
 
 def _let_go(held: "BaseFileLock", claim: Path) -> None:

@@ -1,4 +1,3 @@
-import contextlib
 import re
 from typing import Annotated, Literal
 
@@ -7,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_realms import ConfigError, HookConfig, Refusal, Size, Suite, load_plan
+from dsh_realms import HookConfig, Refusal, Size, Suite, load_plan, translate
 from dsh_realms.config.sizes import parse_size, show_size
-from dsh_realms.config.values import build, read_fields
+from dsh_realms.config.values import read_fields, read_struct
 from dsh_realms.storage.paths import escape_id, unescape_id
 from tests.support.hooks import module
 
@@ -35,6 +34,29 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
     max_leaves=6,
 )
+PADDING = st.sampled_from(["", " ", "\t", "\r\n"])
+CONFIGS = st.builds(
+    Config,
+    enabled=st.booleans(),
+    count=st.integers(0, 10**9),
+    left_pct=st.integers(0, 400).map(lambda quarters: quarters / 4),
+    name=st.text("abc 中", max_size=5),
+    mode=st.sampled_from("ab"),
+    sizes=st.lists(st.integers(0, 10**7), max_size=3).map(tuple),
+    inner=st.none() | st.builds(Inner, depth=st.integers(-5, 5)),
+)
+WRONG = [
+    ("enabled", "perhaps"),
+    ("count", -1),
+    ("count", 1.5),
+    ("leftPct", "half"),
+    ("name", ["a"]),
+    ("mode", "c"),
+    ("sizes", ["1M", "lots"]),
+    ("inner", {"depth": "deep"}),
+    ("inner", 3),
+    ("colour", "red"),
+]
 
 
 @pytest.mark.parametrize("typed", ["307200", "307,200", "307_200", "307 200", "300K", " 300k\r\n", "300 K", "３００Ｋ"])
@@ -66,10 +88,23 @@ def test_a_size_that_is_shown_can_be_typed_back(number, unit):
 
 
 @seeded
-@given(st.text("0123456789kKmM,._ ") | st.text())
-def test_any_text_is_a_size_or_is_refused(text):
-    with contextlib.suppress(Refusal):
-        assert parse_size(text) >= 0
+@given(st.integers(0, 10**11), st.sampled_from(["", ",", "_", " "]), PADDING, PADDING)
+def test_a_number_means_itself_however_it_is_grouped(number, separator, before, after):
+    assert parse_size(before + f"{number:,}".replace(",", separator) + after) == number
+
+
+@seeded
+@given(st.integers(0, 10**6), st.sampled_from(["k", "K", " k", "m", "M", " M"]), PADDING)
+def test_a_unit_multiplies_by_a_power_of_1024(number, unit, padding):
+    assert parse_size(f"{number}{unit}{padding}") == number * 1024 ** (1 if "k" in unit.lower() else 2)
+
+
+@seeded
+@given(st.sampled_from(["307200", "307,200", "300K", "1.5M"]), st.integers(0, 7), st.sampled_from("-+xeB/%$"))
+def test_a_size_with_a_stray_character_is_refused_and_quoted(size, place, stray):
+    typed = size[:place] + stray + size[place:]
+    with pytest.raises(Refusal, match=re.escape(f"{typed!r} is not a size")):
+        parse_size(typed)
 
 
 @seeded
@@ -81,20 +116,37 @@ def test_any_id_becomes_one_harmless_path_segment_and_comes_back(session_id):
 
 
 @seeded
-@given(st.dictionaries(KEYS, VALUES, max_size=2))
-def test_any_table_becomes_a_valid_struct_or_is_refused(table):
-    with contextlib.suppress(Refusal):
-        config = build(Config, read_fields(Config, table))
-        assert msgspec.convert(msgspec.to_builtins(config), Config) == config
+@given(CONFIGS, st.sampled_from([str, str.upper, lambda key: re.sub("([A-Z])", r"_\1", key)]), st.booleans())
+def test_valid_settings_come_back_whole_in_any_spelling(config, spell, quoted):
+    table = msgspec.json.decode(msgspec.json.encode(config))
+    typed = {
+        spell(key): str(value) if quoted and isinstance(value, int | float) else value for key, value in table.items()
+    }
+    assert read_struct(Config, typed) == config
 
 
 @seeded
-@given(VALUES, st.sampled_from(["hooks", "hooks.one", "realms", "realms.a", "realms.a.hooks", "realms.a.hooks.one"]))
-def test_any_value_anywhere_in_a_config_loads_or_is_a_config_error(tmp_path_factory, value, place):
+@given(CONFIGS, st.sampled_from(WRONG), st.sampled_from(["en", "zh"]))
+def test_one_wrong_value_among_valid_ones_is_named_in_either_language(config, wrong, language):
+    key, value = wrong
+    with pytest.raises(Refusal) as caught:
+        read_struct(Config, msgspec.json.decode(msgspec.json.encode(config)) | {key: value}, "hooks.one.")
+    message = translate(caught.value, language)
+    assert f"hooks.one.{key}" in message
+    assert message.isascii() == (language == "en")
+
+
+@seeded
+@given(VALUES, st.sampled_from(["hooks.one", "realms.a.hooks.one"]))
+def test_any_value_as_a_hooks_table_is_read_or_blamed_and_spares_the_other_hooks(tmp_path_factory, value, place):
+    config = value
     for key in reversed(place.split(".")):
-        value = {key: value}
-    suite = Suite({"one": module(lambda ctx, config: None, Config=Config)})
-    with contextlib.suppress(ConfigError):
-        assert isinstance(
-            load_plan(tmp_path_factory.getbasetemp(), suite, config=value).specs["one"].configs[""], Config
-        )
+        config = {key: config}
+    hook = module(lambda ctx, config: None, Config=Config)
+    specs = load_plan(tmp_path_factory.getbasetemp(), Suite({"one": hook, "other": hook}), config=config).specs
+    assert (specs["other"].problems, specs["other"].configs) == ({}, {"": Config()})
+    realm = "a" if place.startswith("realms") else ""
+    if problems := specs["one"].problems:
+        assert list(problems) == [realm] and place in problems[realm]
+    else:
+        assert specs["one"].configs[realm] == read_struct(Config, value)

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from typing import Annotated, Literal
 
@@ -34,30 +35,19 @@ def apply(ctx, config):
 
 
 def finder(home, **options):
-    return load_plan(home, SUITE, **options).specs["finder"].configs[""]
+    return load_plan(home, SUITE, **options).config_of("finder")
 
 
 @pytest.mark.parametrize(
     ("text", "parts"),
     [
-        ("[hooks.finder]\nmaxHit = 5", ["hooks.finder.maxHit is not known", "nearest valid key is maxHits"]),
-        ("[hooks.finder]\nmaxHits = 99", ["hooks.finder.maxHits", "a whole number, at least 1, at most 50", "99"]),
-        ("[hooks.finder]\nmaxHits = true", ["hooks.finder.maxHits", "a whole number"]),
-        ("[hooks.finder]\nmode = 'often'", ["hooks.finder.mode", 'one of "band", "step"', "often"]),
-        ("[hooks.finder]\npresets = ['lots']", ["hooks.finder.presets", '"300K"']),
         ("[hooks.finder]\npresets = [300K]", ["not valid TOML", "presets = [300K]", "straight quotes"]),
-        ("[hooks.finder]\nmaxHits = 1\nmax_hits = 2", ["hooks.finder.maxHits is given twice"]),
         ("[hooks.finder]\n[hooks.Finder]", ["hooks.finder is given twice"]),
-        ("[hooks.findr]", ["hooks.findr is not known", "nearest valid key is finder", "needs a path or a module"]),
         ("[hook.finder]", ["hook is not known", "nearest valid key is hooks"]),
-        ("hooks.finder = false", ["hooks.finder: expected a table"]),
         ("language = 'fr'", ["language", 'one of "en", "zh"']),
         ("toolPrefix = 'my tools'", ["toolPrefix", "matching"]),
         ("hookTimeoutSeconds = nan", ["hookTimeoutSeconds", "above 0"]),
-        ("[hooks.mine]\npath = 'a.py'\nmodule = 'a'", ["hooks.mine", "either path or module"]),
         ("[realms.a.finder]", ["realms.a.finder is not known", "nearest valid key is hooks"]),
-        ("[realms.a.hooks.finder]\nmode = 1", ["realms.a.hooks.finder.mode"]),
-        ("[realms.a.hooks.store]\nmaxHits = 2", ["realms.a.hooks.store", "under [hooks.store]"]),
         ("[realms.root.hooks.finder]", ["realms.root", "under [hooks]"]),
         ("[realms.a]\n[realms.A]", ["realms.a is given twice"]),
         pytest.param("a = " + "[" * 100_000, ["nested too deeply"], id="nesting"),
@@ -70,6 +60,53 @@ def test_a_bad_config_gets_one_message_with_the_file_the_key_and_the_cure(tmp_pa
         load_plan(tmp_path, SUITE)
     assert [part for part in [str(config_path(tmp_path)), *parts] if part not in str(caught.value)] == []
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("[hooks.finder]\nmaxHit = 5", ["hooks.finder.maxHit is not known", "nearest valid key is maxHits"]),
+        ("[hooks.finder]\nmaxHits = 99", ["hooks.finder.maxHits", "a whole number, at least 1, at most 50", "99"]),
+        ("[hooks.finder]\nmaxHits = true", ["hooks.finder.maxHits", "a whole number"]),
+        ("[hooks.finder]\nmode = 'often'", ["hooks.finder.mode", 'one of "band", "step"', "often"]),
+        ("[hooks.finder]\npresets = ['lots']", ["hooks.finder.presets", '"300K"']),
+        ("[hooks.finder]\nmaxHits = 1\nmax_hits = 2", ["hooks.finder.maxHits is given twice"]),
+        ("[hooks.findr]", ["hooks.findr is not known", "nearest valid key is finder", "needs a path or a module"]),
+        ("hooks.finder = false", ["hooks.finder: expected a table"]),
+        ("[hooks.mine]\npath = 'a.py'\nmodule = 'a'", ["hooks.mine", "either path or module"]),
+        ("[realms.a.hooks.finder]\nmode = 1", ["realms.a.hooks.finder.mode"]),
+        ("[realms.a.hooks.store]\nmaxHits = 2", ["realms.a.hooks.store", "under [hooks.store]"]),
+        ("[realms.a.hooks.findr]", ["realms.a.hooks.findr is not known", "nearest valid key is finder"]),
+    ],
+)
+async def test_a_bad_table_turns_off_its_hook_alone_and_says_so(tmp_path, text, parts):
+    write_config(tmp_path, text)
+    async with running(tmp_path, **SUITE.hooks, bystander=module(nothing)) as runtime:
+        assert states(runtime)["root", "bystander"] == "active"
+        failed = {hook for (_, hook), state in states(runtime).items() if state == "failed"}
+    assert len(failed) == 1
+    assert [
+        part for part in [str(config_path(tmp_path)), "was not loaded", *parts] if part not in runtime.lines[0]
+    ] == []
+
+
+async def test_a_bad_table_in_a_realm_leaves_the_hook_on_elsewhere(tmp_path):
+    write_config(tmp_path, "[realms.a.hooks.finder]\nmode = 1")
+    async with running(tmp_path, finder=SUITE.hooks["finder"]) as runtime:
+        assert states(runtime) == {("root", "finder"): "active", ("a", "finder"): "failed"}
+
+
+def test_the_config_is_read_without_the_bus_or_any_hook(tmp_path):
+    write_config(tmp_path, "tool_prefix = 'my_'\n[hooks.history]\nmax_search_hits = '7'")
+    code = f"""
+import pathlib, sys
+from dsh_hooks.config import HistoryConfig
+from dsh_hooks.suite import SUITE
+from dsh_realms import ConfigFile
+file = ConfigFile(pathlib.Path({str(tmp_path)!r}), SUITE)
+print(file.settings.tool_prefix, file.config_of("history", HistoryConfig).max_search_hits, "anyio" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "my_ 7 False\n"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +131,7 @@ def test_the_rows_keys_win_over_the_file(tmp_path):
 @pytest.mark.parametrize("row", [{"maxHits": 0}, {"maxHitz": 1}, {"enabled": "perhaps"}])
 def test_a_bad_key_of_the_row_is_blamed_on_the_row(tmp_path, row):
     with pytest.raises(ConfigError, match=f"row of cordis.patch.yml: {next(iter(row))}"):
-        load_plan(tmp_path, SUITE, row=row)
+        finder(tmp_path, row=row)
 
 
 @pytest.mark.parametrize("source", ['path = "lib/greeter.py"', 'module = "greeter"', ""])

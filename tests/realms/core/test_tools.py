@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import pytest
 from msgspec import Meta, Struct
 
-from dsh_realms import NoArguments, Refusal, Session
+from dsh_realms import NoArguments, Refusal, Session, Text
 from tests.support.hooks import SESSION, module, running, states
 
 
@@ -15,7 +15,7 @@ class Find(Struct):
 
 class Finder:
     def find(self, args: Find, session):
-        faults = {"refuse": Refusal("Not here."), "crash": KeyError("bug")}
+        faults = {"refuse": Refusal(Text("Not here.", "不在这里。").fill()), "crash": KeyError("bug")}
         if args.query in faults:
             raise faults[args.query]
         return {"number": 5, "half": "a\ud83d"}.get(args.query, repr(args))
@@ -65,6 +65,10 @@ async def test_a_wrong_argument_gets_a_short_error_that_says_how_to_mend_it(tmp_
 
 async def test_the_error_is_in_the_configured_language(tmp_path):
     assert "缺少 query" in (await answer(tmp_path, {}, {"language": "zh"})).value
+
+
+async def test_a_refusal_reaches_the_model_in_the_configured_language(tmp_path):
+    assert await answer(tmp_path, {"query": "refuse"}, {"language": "zh"}) == ("不在这里。", True)
 
 
 async def test_half_a_surrogate_pair_in_a_result_is_replaced(tmp_path):

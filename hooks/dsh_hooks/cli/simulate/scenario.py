@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from dsh_realms import ConfigError, Refusal, Size, build, read_fields, read_toml, unknown_key
+from dsh_realms import ConfigError, Refusal, Size, read_struct, read_toml, unknown_key
 
 Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 Move = Literal["work", "wait", "note", "new_window", "new_window_bare", "overflow", "error"]
@@ -100,6 +100,6 @@ def read_scenario(name: str) -> Scenario:
         raise Refusal(f"{name} is neither a file nor one of these scenarios: {', '.join(shipped())}.")
     table = read_toml(path)
     try:
-        return build(Scenario, read_fields(Scenario, table))
+        return read_struct(Scenario, table)
     except Refusal as error:
         raise ConfigError(f"In {path}: {error}") from None

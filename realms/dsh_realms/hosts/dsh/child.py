@@ -10,7 +10,7 @@ import anyio
 import msgspec
 from anyio.abc import TaskStatus
 
-from dsh_realms.core.loader import Plan, Suite, load_plan
+from dsh_realms.config import Plan, Suite, load_plan
 from dsh_realms.core.runtime import open_runtime
 from dsh_realms.errors import Refusal
 from dsh_realms.hosts.dsh.host import DshHost

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from dsh_realms.core.loader import Suite, load_plan
+from dsh_realms.config import Suite, load_plan
 from dsh_realms.core.runtime import Runtime
 from dsh_realms.errors import HostError
 from dsh_realms.events import ROOT, Event, Model

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
 
+from dsh_realms.config.plan import Plan
 from dsh_realms.core.deadline import uncharged
-from dsh_realms.core.loader import Plan
 from dsh_realms.core.runtime import Runtime, open_runtime
 from dsh_realms.errors import HostError
 from dsh_realms.events import Model, Session
