@@ -1,4 +1,4 @@
-"""The settings of the hooks that other hooks, or the command line, read too."""
+"""The settings that are read by more than their own hook. docs/configuration.md describes each key."""
 
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -13,8 +13,11 @@ MAX_HITS = 50
 
 
 class BudgetConfig(HookConfig):
+    """`[hooks.budget]`: when the model gets a budget line, and when it is reminded."""
+
     inject_budget_line: bool = True
     reminder_remaining_pct: Annotated[float, Meta(ge=0, lt=100)] = 30
+    """Remind the model when this percentage of the compaction threshold is still free."""
     budget_line_every: Literal["band", "step"] = "band"
 
     def __post_init__(self) -> None:
@@ -25,11 +28,15 @@ class BudgetConfig(HookConfig):
 
 
 class HistoryConfig(HookConfig):
+    """`[hooks.history]`: how many hits a search gives, and which sessions the model may search."""
+
     max_search_hits: Annotated[int, Meta(ge=1, le=MAX_HITS)] = 20
     scope: Literal["workspace", "all"] = "workspace"
 
 
 class NotesConfig(HookConfig):
+    """`[hooks.notes]`: where notes are kept."""
+
     notes_dir: str = ""
 
     def folder(self, home: Path) -> Path:
@@ -38,6 +45,8 @@ class NotesConfig(HookConfig):
 
 
 class RolloverConfig(HookConfig):
+    """`[hooks.rollover]`: how long a request for a new window may wait, and what that window opens with."""
+
     stale_after_seconds: Annotated[float, Meta(gt=0)] = 90
     expire_after_seconds: Annotated[float, Meta(gt=0)] = 600
     mode: Literal["auto", "notes", "summary"] = "auto"
@@ -45,5 +54,5 @@ class RolloverConfig(HookConfig):
 
 
 def or_default(config: HookConfig | None, cls: type[C]) -> C:
-    """Types what `ctx.config_of` gives. A suite without that hook gets its defaults."""
+    """Return what `ctx.config_of` gave as its own class, or that class's defaults if the suite lacks the hook."""
     return config if isinstance(config, cls) else cls()

@@ -1,31 +1,36 @@
-"""`dsh-hooks sessions`."""
+"""`dsh-hooks sessions`: list the stored sessions."""
 
 import argparse
 from itertools import islice
 
-from dsh_hooks.archive.homes import StoredSession
+from dsh_hooks.archive import StoredSession
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.output import complain, printable, say, say_json
+from dsh_hooks.cli.arguments import whole_number
+from dsh_hooks.cli.output import one_line, say, say_json, warn
+from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.formatting import local_time, printable, table
 from dsh_hooks.history.cache import cache_root, sweep
-from dsh_hooks.transcripts.log import LogReader
+from dsh_hooks.transcripts import LogReader, Titled
 from dsh_realms import Refusal
 
 _OPENING = 100
-"""DSH titles a session at its first prompt, so only this many events are read for the title."""
+"""DSH titles a session at its first prompt, so only this many items are read for the title."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--limit", metavar="N", type=stored.whole_number(1), help="only the N latest")
+    """Add the command's arguments."""
+    parser.add_argument("--limit", metavar="N", type=whole_number(1), help="only the N latest")
     parser.add_argument("--json", action="store_true", help="print JSON")
     stored.add_root(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print the sessions, the latest first."""
     warnings: list[str] = []
     sessions = stored.all_sessions(args, warnings)[: args.limit]
     sweep(cache_root(args.home))
     titled = []
-    with stored.progress_bar(len(sessions)) as progress:
+    with progress_bar(len(sessions)) as progress:
         for session in sessions:
             titled.append((session, _title(session, warnings)))
             progress(len(titled))
@@ -36,15 +41,14 @@ def run(args: argparse.Namespace) -> int:
         _show(titled)
     else:
         say(f"No sessions under {stored.root_in(args)}.")
-    for warning in warnings:
-        complain(f"warning: {warning}")
+    warn(warnings)
     return 0
 
 
 def _title(session: StoredSession, warnings: list[str]) -> str:
     try:
-        opening = islice(LogReader(session.path).read_new(), _OPENING)
-        titles = [str(event.data.get("title", "")) for event in opening if event.type == "session/title"]
+        opening = islice(LogReader(session.path).read_items(), _OPENING)
+        titles = [item.title for item in opening if isinstance(item, Titled)]
     except (Refusal, OSError) as error:
         warnings.append(f"Session {session.id}: {error}")
         return ""
@@ -68,8 +72,7 @@ def _describe(session: StoredSession, title: str) -> dict[str, object]:
 
 
 def _show(titled: list[tuple[StoredSession, str]]) -> None:
-    """Columns are padded and never cut or wrapped: an id must survive being copied, and a row being piped to grep."""
-    from rich.cells import cell_len, set_cell_size
+    """Print a table. No id is cut and no row is wrapped, so that they can be copied or piped to grep."""
     from rich.filesize import decimal
 
     rows = [["SESSION", "UPDATED", "SIZE", "FOLDER", "TITLE"]]
@@ -77,12 +80,10 @@ def _show(titled: list[tuple[StoredSession, str]]) -> None:
         about = f"{title[:80]} (child of {session.header.parent})" if session.header.parent else title[:80]
         cells = [
             session.id,
-            stored.local_time(session.mtime * 1000),
+            local_time(session.mtime * 1000),
             decimal(session.size),
             session.header.cwd or "",
             about,
         ]
-        rows.append([printable(stored.one_line(cell)).strip() for cell in cells])
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        say("  ".join(map(set_cell_size, row, widths)).rstrip())
+        rows.append([printable(one_line(cell)).strip() for cell in cells])
+    say("\n".join(table(rows)))

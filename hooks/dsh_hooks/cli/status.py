@@ -1,4 +1,4 @@
-"""`dsh-hooks status`."""
+"""`dsh-hooks status`: show how full a session is, what filled it, and which requests wait for it."""
 
 import argparse
 from collections.abc import Iterator
@@ -6,37 +6,38 @@ from collections.abc import Iterator
 import msgspec
 
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.output import complain, say, say_json
-from dsh_hooks.formatting import clock, excerpt, percent, short
-from dsh_hooks.report.records import Status, Waiting
-from dsh_hooks.report.survey import survey
+from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
+from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.formatting import excerpt, local_time, percent, short
+from dsh_hooks.report import Status, Waiting, survey_session
 
 _BAR = 30
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument("session", metavar="SID", help="an id or the start of one")
     parser.add_argument("--json", action="store_true", help="print JSON")
     stored.add_root(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print the session's figures."""
     session = stored.one_session(args, args.session)
-    with stored.progress_bar(session.size) as progress:
-        status = survey(args.home, session, progress).status()
+    with progress_bar(session.size) as progress:
+        status = survey_session(args.home, session, progress).status()
     if args.json:
         say_json(msgspec.to_builtins(status))
         return 0
-    print(stored.paint(stored.one_line(f"{status.session_id}  {status.title}").rstrip(), stored.HEADING))
+    print(paint(one_line(f"{status.session_id}  {status.title}").rstrip(), HEADING))
     for label, text in _rows(status):
-        say(f"{label:<11}{stored.one_line(text)}")
-    for warning in status.warnings:
-        complain(f"warning: {warning}")
+        say(f"{label:<11}{one_line(text)}")
+    warn(status.warnings)
     return 0
 
 
 def _rows(status: Status) -> Iterator[tuple[str, str]]:
-    yield "Updated", ", ".join(filter(None, [clock(status.updated_at), status.model, status.cwd]))
+    yield "Updated", ", ".join(filter(None, [local_time(status.updated_at), status.model, status.cwd]))
     used = f"{status.used:,} tokens{' (estimated)' * status.estimated}"
     if status.threshold:
         share = status.used / status.threshold
@@ -65,5 +66,5 @@ def _request(request: Waiting) -> str:
     what = "a rollover" if request.kind == "rollover" else f"window {request.window or 'change'}"
     if request.state == "unreadable":
         return f"a {request.kind} request that cannot be read: {request.path}"
-    asked = f"asked for{f' by the {request.source}' if request.source else ''} at {clock(request.since)}"
+    asked = f"asked for{f' by the {request.source}' if request.source else ''} at {local_time(request.since)}"
     return f"{what}, {asked}; {'being carried out' if request.state == 'claimed' else 'due at the next step'}"

@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from dsh_hooks import __version__
 from dsh_hooks import formatting as formats
-from dsh_hooks.cli.output import printable
 from dsh_hooks.report.chart import Chart, parts
 from dsh_hooks.report.records import MarkKind
 from dsh_hooks.report.survey import Survey
@@ -24,14 +23,18 @@ MARKS: dict[MarkKind, str] = {
     "reminder": "Reminder",
     "note": "Note",
 }
-MAX_SOURCES, MAX_WINDOWS, MAX_NOTES = 12, 500, 200
+MAX_SOURCES = 12
+MAX_WINDOWS = 500
+MAX_NOTES = 200
 
 
 def render(survey: Survey) -> bytes:
-    timeline, marks = survey.timeline, survey.marks()
+    """Return the whole page, in UTF-8."""
+    timeline = survey.timeline
+    marks = survey.marks()
     requests = timeline.requests
     style = files(__package__).joinpath("page.css").read_text("utf-8")
-    shares = timeline.consumers.shares(MAX_SOURCES)
+    shares = timeline.spending.shares(MAX_SOURCES)
     page = _template().render(
         style=Markup(style),
         style_hash=Markup(base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()),
@@ -51,7 +54,7 @@ def render(survey: Survey) -> bytes:
         windows=timeline.windows[-MAX_WINDOWS:],
         notes=survey.notes[-MAX_NOTES:],
     )
-    return printable(page.replace("\r\n", "\n")).encode()
+    return formats.printable(page.replace("\r\n", "\n")).encode()
 
 
 def _template() -> jinja2.Template:
@@ -62,7 +65,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (formats.number, formats.short, formats.percent, formats.counted, formats.clock, formats.clip)
+    filters = (formats.number, formats.short, formats.percent, formats.counted, formats.local_time, formats.clip)
     environment.filters |= {each.__name__: each for each in filters}
     environment.globals["MARKS"] = MARKS
     return environment.get_template("page.html")

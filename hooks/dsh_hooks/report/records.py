@@ -1,4 +1,4 @@
-"""What a report is made of. Times are in epoch milliseconds."""
+"""The figures that a report is made of. Times are in epoch milliseconds."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -8,8 +8,8 @@ import msgspec
 MarkKind = Literal["rollover", "compaction", "failure", "pruning", "reminder", "note"]
 
 
-class Request(msgspec.Struct, gc=False):
-    """One call of the model, known by the reply that it logged."""
+class SentRequest(msgspec.Struct, gc=False):
+    """One request to the model, with the seq and time of its reply."""
 
     seq: int
     time: int
@@ -25,6 +25,8 @@ class Request(msgspec.Struct, gc=False):
 
 
 class Mark(msgspec.Struct, gc=False):
+    """Something that happened between two requests, as the chart marks it."""
+
     kind: MarkKind
     before: int
     """The index of the next request."""
@@ -47,8 +49,8 @@ class Window(msgspec.Struct, gc=False):
     ended_by: MarkKind | None = None
 
 
-class Item(msgspec.Struct, gc=False, order=True):
-    """One message or result, as it was first put before the model."""
+class LargeItem(msgspec.Struct, gc=False, order=True):
+    """One of the largest messages or results, at the size with which it was first put before the model."""
 
     tokens: int
     seq: int
@@ -64,8 +66,8 @@ class Share(msgspec.Struct, gc=False):
     tokens: int = 0
 
 
-def cache_rate(requests: Iterable[Request]) -> float | None:
-    """Cached tokens as a share of input. None if no request reports a cache, which is not the same as no hits."""
+def cache_rate(requests: Iterable[SentRequest]) -> float | None:
+    """Return the cached share of the input. It is None if no request reports a cache, which differs from no hits."""
     measured = [request for request in requests if not request.estimated]
     if all(request.cached is None for request in measured):
         return None
@@ -73,7 +75,7 @@ def cache_rate(requests: Iterable[Request]) -> float | None:
 
 
 class Waiting(msgspec.Struct):
-    """A request that a session has not taken, or not finished with."""
+    """A flag that a session has not taken yet, or has not finished with."""
 
     session_id: str
     kind: Literal["rollover", "window"]
@@ -86,7 +88,7 @@ class Waiting(msgspec.Struct):
 
 
 class Status(msgspec.Struct, kw_only=True):
-    """The short form. `dsh-hooks status --json` prints it, so its names are public."""
+    """A session's main figures. `dsh-hooks status --json` prints it, so its names are public."""
 
     session_id: str
     title: str
@@ -110,6 +112,6 @@ class Status(msgspec.Struct, kw_only=True):
     reminders: int
     notes: int
     checkpoint: str | None
-    largest: list[Item]
+    largest: list[LargeItem]
     waiting: list[Waiting]
     warnings: list[str]

@@ -6,19 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_hooks.archive.homes import StoredSession
+from dsh_hooks.archive import StoredSession
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.notes import Note, Notebook
 from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
 from dsh_hooks.report.timeline import TYPES, Timeline
 from dsh_hooks.report.waiting import waiting_requests
 from dsh_hooks.setup.configured import current_plan, notebook_of
-from dsh_hooks.transcripts.log import LogReader
+from dsh_hooks.transcripts import LogReader
 from dsh_realms import Refusal, state_dir
 
 
 @dataclass
 class Survey:
+    """What was found out about one session."""
+
     session: StoredSession
     timeline: Timeline
     warnings: list[str]
@@ -26,17 +28,19 @@ class Survey:
     waiting: list[Waiting] = field(default_factory=list)
 
     def marks(self) -> list[Mark]:
-        """In the order of the requests. An automatic note gets none: it stands beside its compaction's own mark."""
+        """List the chart's marks in order. An automatic note gets none, since its compaction has one."""
         times = [request.time for request in self.timeline.requests]
         written = (note for note in self.notes if note.is_checkpoint)
         notes = [Mark("note", bisect_left(times, note.ts), note.ts, note.seq, excerpt(note.text)) for note in written]
         return sorted(self.timeline.marks + notes, key=lambda mark: mark.before)
 
     def status(self) -> Status:
+        """Sum up the session in its main figures."""
         timeline = self.timeline
-        requests, usage, threshold = timeline.requests, timeline.usage, timeline.threshold
-        in_view = defaultdict(float, system=usage.tools)
-        for node in usage.nodes:
+        requests = timeline.requests
+        threshold = timeline.threshold
+        in_view = defaultdict(float, system=timeline.usage.tools)
+        for node in timeline.usage.nodes:
             in_view[node.kind] += node.tokens
         checkpoints = [note for note in self.notes if note.is_checkpoint]
         return Status(
@@ -45,10 +49,10 @@ class Survey:
             cwd=self.session.header.cwd,
             model=threshold.model,
             updated_at=timeline.time,
-            used=usage.used,
+            used=timeline.usage.used,
             estimated=not requests or requests[-1].estimated,
             window=threshold.window,
-            threshold=threshold.settle(),
+            threshold=threshold.for_next_request(),
             threshold_inferred=threshold.inferred,
             in_view={kind: round(tokens) for kind, tokens in in_view.items() if tokens},
             peak=max((request.tokens for request in requests), default=0),
@@ -62,18 +66,18 @@ class Survey:
             reminders=sum(mark.kind == "reminder" for mark in timeline.marks),
             notes=len(self.notes),
             checkpoint=checkpoints[-1].text if checkpoints else None,
-            largest=timeline.consumers.largest()[:5],
+            largest=timeline.spending.largest()[:5],
             waiting=self.waiting,
             warnings=self.warnings,
         )
 
 
-def survey(home: Path, session: StoredSession, progress: Callable[[int], None] = lambda done: None) -> Survey:
-    """Only an unreadable transcript is refused. Whatever else cannot be read becomes a warning."""
+def survey_session(home: Path, session: StoredSession, progress: Callable[[int], None]) -> Survey:
+    """Read a session's transcript, notes and flags. Of the last two, what cannot be read becomes a warning."""
     reader = LogReader(session.path)
     timeline = Timeline(reader.header)
-    for number, event in enumerate(reader.read_new(TYPES)):
-        timeline.add(event)
+    for number, item in enumerate(reader.read_items(TYPES)):
+        timeline.add(item)
         if number % 1000 == 0:
             progress(reader.position)
     timeline.windows[-1].last_seq = max(reader.last_seq, timeline.windows[-1].first_seq)

@@ -1,4 +1,4 @@
-"""The flag files of a home, looked at and never touched."""
+"""Lists the flags that wait in a home, without claiming or changing any."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ from dsh_realms import Flags
 
 
 def waiting_requests(home: Path) -> list[Waiting]:
-    """The earliest first."""
+    """List the requests for a rollover or a window size that are not settled yet, the earliest first."""
     found = [*_of("rollover", rollover_flags(home)), *_of("window", window_flags(home))]
     return sorted(found, key=lambda request: request.since)
 
@@ -23,8 +23,10 @@ def _of(kind: Literal["rollover", "window"], flags: Flags) -> Iterator[Waiting]:
             source = "user" if kind == "window" or is_persons(flag) else "model"
             size = str(flag.get("window") or "default")[:40] if kind == "window" else None
             readable = kind == "rollover" or "window" in flag
-            path, since = str(flags.path(session_id)), int(flag["ts"])
-            yield Waiting(session_id, kind, "waiting" if readable else "unreadable", since, source, size, path)
+            path = str(flags.path(session_id))
+            yield Waiting(
+                session_id, kind, "waiting" if readable else "unreadable", int(flag["ts"]), source, size, path
+            )
     for session_id, claim in flags.claimed():
         with suppress(FileNotFoundError):  # it has just been settled
             yield Waiting(session_id, kind, "claimed", int(claim.stat().st_mtime * 1000), None, None, str(claim))
