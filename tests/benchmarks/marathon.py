@@ -132,7 +132,7 @@ def _tally(result, event):
     elif event["type"] == "user/message" and data["source"]["kind"] == "dsh-hooks":
         sections = data["source"]["sections"]
     for section in sections:
-        name = section["name"]
+        name = section["name"].removeprefix("dsh-hooks/").partition(" ")[0]
         result.section_tokens[name] = result.section_tokens.get(name, 0) + corpus.true_count(section["text"])
 
 

@@ -37,7 +37,7 @@ def eventful(home, text="words", **header):
     open_window(log, 200_000, 8000, model=text)
     _, seq = log.tool(text[:60], {"command": text}, text * 300, usage=usage(20_000))
     log.prune(seq, text)
-    our_message(log, reminder=text)
+    our_message(log, **{"dsh-hooks/reminder": text})
     Notebook(home / "context-budget/notes").append(log.id, Note(ts=log.time, source="model", tag=text[:80], text=text))
     log.assistant(text, usage=usage(126_464, cached=20_000))
     log.fail_compaction(text)

@@ -9,7 +9,7 @@ from dsh_hooks.brief import texts
 from dsh_hooks.brief.compose import RUNNING_ROOM_FACTOR, TOOLS, Brief, gather
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.config import RolloverConfig, or_default
-from dsh_hooks.meter import Meter
+from dsh_hooks.meter import Meter, section_name
 from dsh_hooks.notes import Access
 from dsh_realms import Context, HookConfig, HostError, Next, Opening, Refusal, Session, Step
 
@@ -70,4 +70,4 @@ def apply(ctx: Context, config: HookConfig) -> None:
         except (Refusal, HostError, OSError) as error:
             ctx.log(f"the brief lacks what the transcript holds: {error}")
             text = await briefs.without_transcript(event.session, error)
-        return step.add("brief", text)
+        return step.add(section_name("brief"), text)

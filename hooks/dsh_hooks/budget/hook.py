@@ -1,46 +1,25 @@
-"""Tell the model how full its window is: the budget line, one reminder a window, and the `remaining` tool."""
-
-from dataclasses import dataclass
+"""Tells the model how full its window is, with the budget line, the reminder and the `remaining` tool."""
 
 from msgspec.structs import replace
 
 from dsh_hooks.budget import texts
 from dsh_hooks.budget.lines import budget_line, remaining_report
+from dsh_hooks.budget.reminder import is_line_due, is_reminder_due
 from dsh_hooks.config import BudgetConfig
-from dsh_hooks.meter import Meter
-from dsh_hooks.meter.threshold import Reading, Threshold
-from dsh_hooks.meter.usage import Usage
+from dsh_hooks.meter import Meter, section_name
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import Rollover
-from dsh_realms import Context, Next, NoArguments, Opening, Session, SessionClosed, Step
+from dsh_realms import Context, Next, NoArguments, Opening, Session, Step
 
 inject = ("meter",)
 Config = BudgetConfig
 
-_WORTH_A_REMINDER = 0.05
-"""Of the way to the point. Where a new window would free less, asking for one would only start a loop."""
-
-
-@dataclass
-class _Told:
-    """The last line that we added. It counts once it is in the log: its step may be cancelled."""
-
-    after: int
-    band: int
-    threshold: Threshold
-    compactions: int
-    rearmed_at: int = -1
-
-    def is_outdated(self, reading: Reading, usage: Usage) -> bool:
-        logged = max(usage.said.get("budget", -1), usage.said.get("reminder", -1)) > self.after
-        same = (self.threshold, self.compactions) == (reading.threshold, reading.compactions)
-        # A correction of the count can move it just back over the edge of a band, which is no news.
-        return not (logged and same and self.band - 1 <= reading.band <= self.band)
-
 
 def apply(ctx: Context, config: BudgetConfig) -> None:
-    meter, language, prefix = ctx.service(Meter), ctx.settings.language, ctx.settings.tool_prefix
-    told: dict[str, _Told] = {}
+    """Offer the `remaining` tool, and add a budget line or the reminder to the steps that need one."""
+    meter = ctx.service(Meter)
+    language = ctx.settings.language
+    prefix = ctx.settings.tool_prefix
 
     @ctx.tool(f"{prefix}remaining", texts.REMAINING(language))
     async def remaining(args: NoArguments, session: Session) -> str:
@@ -56,42 +35,23 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         step = await next()
         if not step.proceeds:
             return step
-        session = event.session
         incoming = [*(each.text for each in step.messages), *(each.text for each in step.sections)]
-        reading, usage = await meter.read(session, incoming, event.preamble), await meter.usage(session)
-        last, past = told.get(session.id), reading.is_past_reminder(config.reminder_remaining_pct)
-        rearmed_at = last.rearmed_at if last else -1
-        if last and last.threshold.point != reading.threshold.point and not past:
-            rearmed_at = usage.seq
-        reminded = usage.has_said("reminder") and usage.said["reminder"] > rearmed_at
-        remind = past and not reminded and _can_free_much(reading, usage)
-        if not (remind or config.budget_line_every == "step" or last is None or last.is_outdated(reading, usage)):
+        reading = await meter.read(event.session, incoming, event.preamble)
+        usage = await meter.usage(event.session)
+        remind = is_reminder_due(reading, usage, config.reminder_remaining_pct)
+        if not (remind or config.budget_line_every == "step" or is_line_due(reading, usage)):
             return step
-        told[session.id] = _Told(usage.seq, reading.band, reading.threshold, reading.compactions, rearmed_at)
-        own = usage.count(budget_line(reading, language))
-        line = budget_line(replace(reading, used=reading.used + own), language)
-        if not remind:
-            return step.add("budget", line)
-        advice = texts.ADVICE[_ways_on(ctx, session)](language, prefix=prefix)
-        return step.add("reminder", texts.REMINDER(language, line=line, advice=advice))
-
-    @ctx.on(SessionClosed)
-    def forget(event: SessionClosed) -> None:
-        told.pop(event.session_id, None)
+        line_tokens = usage.count(budget_line(reading, language))
+        text = budget_line(replace(reading, used=reading.used + line_tokens), language)
+        if remind:
+            advice = texts.ADVICE[_working_tools(ctx, event.session)](language, prefix=prefix)
+            text = texts.REMINDER(language, line=text, advice=advice)
+        name = section_name("reminder" if remind else "budget", threshold=reading.threshold.tokens, band=reading.band)
+        return step.add(name, text)
 
 
-def _ways_on(ctx: Context, session: Session) -> tuple[str, ...]:
-    """The model must not be sent to a tool that is off, or whose request nobody would take."""
-    rollover, handoff = ctx.find(Rollover), ctx.config_of("handoff", session.id)
-    works = {"new_window": rollover and rollover.has_consumer(session), "handoff": handoff and handoff.enabled}
-    return tuple(tool for tool in works if works[tool])
-
-
-def _can_free_much(reading: Reading, usage: Usage) -> bool:
-    """What a window opens with, up to the model's first reply in it, would be in the next window too."""
-    replied = [node.kind == "assistant" and node.seq > usage.window_start for node in usage.nodes]
-    if usage.compactions:
-        floor = usage.tools + sum(node.tokens for node in usage.nodes[: replied.index(True)]) if any(replied) else None
-    else:
-        floor = reading.fixed
-    return floor is not None and reading.used - floor >= (reading.threshold.point or 0) * _WORTH_A_REMINDER
+def _working_tools(ctx: Context, session: Session) -> tuple[str, ...]:
+    """List the tools by which the session can leave its window. A request that nobody would take does not count."""
+    rollover = ctx.find(Rollover)
+    tools = ("new_window", "handoff") if rollover and rollover.has_consumer(session) else ("handoff",)
+    return tuple(tool for tool in tools if ctx.has_tool(ctx.settings.tool_prefix + tool, session))

@@ -3,9 +3,16 @@
 from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
+from dsh_hooks.meter.sections import own_sections, recorded_threshold, section_name
+from dsh_hooks.meter.threshold import Reading, Threshold, reminder_line, threshold_of
+from dsh_hooks.meter.tokens import estimate
+from dsh_hooks.meter.usage import Kind, Node, Usage
 
 if TYPE_CHECKING:
     from dsh_hooks.meter.hook import Meter
 
-__all__ = ["Meter"]
+__all__ = [
+    "Kind", "Meter", "Node", "Reading", "Threshold", "Usage", "estimate", "own_sections", "recorded_threshold",
+    "reminder_line", "section_name", "threshold_of",
+]  # fmt: skip
 __getattr__ = hook_on_first_use(__name__, "Meter")

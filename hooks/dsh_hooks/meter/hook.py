@@ -1,4 +1,4 @@
-"""Keep a usage for each live session, and offer its reading to the other hooks."""
+"""Keeps count of each live session, and offers the figures to the other hooks."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import anyio
 
-from dsh_hooks.meter.stored import snapshot_of
 from dsh_hooks.meter.threshold import Reading, threshold_of
 from dsh_hooks.meter.tokens import estimate
-from dsh_hooks.meter.usage import FRAMING, LOGGED_TYPES, Usage
+from dsh_hooks.meter.usage import FRAMING, Usage
+from dsh_hooks.transcripts import LogReader
 from dsh_realms import (
     Context,
     HookConfig,
@@ -20,7 +20,6 @@ from dsh_realms import (
     SessionClosed,
     SessionEvent,
     Sessions,
-    Snapshot,
     configured_path,
     uncharged,
 )
@@ -29,45 +28,50 @@ inject = ("sessions",)
 provides = ("meter",)
 
 _COUNTED_AT_ONCE = 16
-"""Messages in a snapshot. More are counted in a thread."""
+"""A snapshot with more messages than this is counted in a thread."""
 
 
 class Meter:
-    """A usage is built when it is first asked for, so a resumed session and a restarted child need nothing special."""
+    """The service that says how full a session's window is.
+
+    A session is counted when it is first asked about, so a resumed session and a restarted child need nothing special.
+    """
 
     service_name: ClassVar[str] = "meter"
 
     def __init__(self, ctx: Context) -> None:
-        self._ctx, self._sessions = ctx, ctx.service(Sessions)
+        self._ctx = ctx
         self._usages: dict[str, Usage] = {}
-        self._arrivals: dict[object, tuple[str, list[SessionEvent]]] = {}
+        self._arrivals: dict[Usage, list[SessionEvent]] = {}
+        """For each count that is being loaded, the events that have come meanwhile."""
         self._count: Callable[[str], int] | None = None if ctx.settings.tokenizer.strip() else estimate
         self._loading_vocabulary = anyio.Lock()
 
     async def usage(self, session: Session) -> Usage:
-        """Two callers may both build it. A lock would deadlock: the first handles the events that the second is in."""
+        """Return the messages in the session's window with their sizes. The result stays up to date."""
         if usage := self._usages.get(session.id):
             return usage
-        usage, key = Usage(self._count or await self._vocabulary()), object()
-        _, arrived = self._arrivals[key] = session.id, list[SessionEvent]()
+        # Two callers may both load it. With a lock they would deadlock: the first waits for the snapshot's reply, which
+        # is handled only after the events that came with it, and a handler of one of those can be the second.
+        usage = Usage(self._count or await self._vocabulary())
+        arrived = self._arrivals[usage] = []
         try:
-            snapshot = await self._snapshot(session)
-            if len(snapshot.events) > _COUNTED_AT_ONCE:
-                await self._ctx.offload(usage.load, snapshot)
-            else:
-                usage.load(snapshot)
+            await self._load(usage, session)
         finally:
-            del self._arrivals[key]
+            del self._arrivals[usage]
         for event in arrived:
-            usage.add(event)
+            if event.session_id == session.id:
+                usage.hear(event)
         return self._usages.setdefault(session.id, usage) if self._ctx.session(session.id) else usage
 
     gauge = usage
     """Another name for `usage`, which released programs use."""
 
     async def read(self, session: Session, incoming: Iterable[str] = (), preamble: str = "") -> Reading:
-        """`incoming` and `preamble` are texts of the next request that are not in the log yet."""
-        usage, limits, texts = await self.usage(session), self._ctx.find(Limits), list(incoming)
+        """Return the figures for the next request. `incoming` and `preamble` are its texts that are not logged yet."""
+        usage = await self.usage(session)
+        limits = self._ctx.find(Limits)
+        texts = list(incoming)
         fixed = usage.count(preamble) if preamble else 0
         return Reading(
             used=usage.used + fixed + sum(usage.count(text) + FRAMING for text in texts),
@@ -80,25 +84,29 @@ class Meter:
 
     def _hear(self, event: SessionEvent) -> None:
         if usage := self._usages.get(event.session_id):
-            usage.add(event)
-        for session_id, arrived in self._arrivals.values():
-            if session_id == event.session_id:
-                arrived.append(event)
+            usage.hear(event)
+        for arrived in self._arrivals.values():
+            arrived.append(event)
 
     def _forget(self, event: SessionClosed) -> None:
         self._usages.pop(event.session_id, None)
 
-    async def _snapshot(self, session: Session) -> Snapshot:
+    async def _load(self, usage: Usage, session: Session) -> None:
+        """Count the session so far from the host's snapshot or, if it has none, from the transcript."""
+        sessions = self._ctx.service(Sessions)
         try:
-            return await self._sessions.snapshot(session.id)
+            snapshot = await sessions.snapshot(session.id)
         except HostError:
             if session.transcript is None:
                 raise
-        await self._sessions.flush(session.id)
-        path = Path(session.transcript)
-        return await self._ctx.offload(snapshot_of, path) if path.exists() else Snapshot(-1)
+            await sessions.flush(session.id)
+            return await self._ctx.offload(_count_transcript, usage, Path(session.transcript))
+        if len(snapshot.events) > _COUNTED_AT_ONCE:
+            return await self._ctx.offload(usage.load, snapshot)
+        return usage.load(snapshot)
 
     async def _vocabulary(self) -> Callable[[str], int]:
+        """Load the configured tokenizer, once for all sessions."""
         from dsh_hooks.meter.tokens.vocabulary import load
 
         with uncharged():
@@ -115,7 +123,13 @@ class Meter:
         return self._count
 
 
+def _count_transcript(usage: Usage, path: Path) -> None:
+    for item in LogReader(path).read_items(Usage.TYPES) if path.exists() else ():
+        usage.add(item)
+
+
 def apply(ctx: Context, config: HookConfig) -> None:
+    """Provide the `Meter`, which hears each event before any other hook does."""
     meter = ctx.provide(Meter, Meter(ctx))
-    ctx.on(SessionEvent, types=LOGGED_TYPES, order=-1000)(meter._hear)
+    ctx.on(SessionEvent, types=Usage.TYPES, order=-1000)(meter._hear)
     ctx.on(SessionClosed)(meter._forget)

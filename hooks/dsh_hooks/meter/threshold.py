@@ -1,4 +1,4 @@
-"""Where a session will really compact, and how far it is from there."""
+"""Works out the size at which a session is compacted, and how far the session is from it."""
 
 from typing import Literal
 
@@ -11,49 +11,59 @@ _BAND_WITHOUT_WINDOW = 50_000
 
 
 class Threshold(Struct, frozen=True):
-    """All but `max_tokens` are None while the model's window is unknown."""
+    """The limits of a session's requests. The sizes are None while the model's window is unknown."""
 
     window: int | None = None
     """The chosen window, or else the model's."""
     base: int | None = None
+    """The model's own window."""
     max_tokens: int = 0
-    point: int | None = None
-    """The prompt size at which the session compacts or, if nothing compacts it, is full."""
+    """The cap on a reply."""
+    tokens: int | None = None
+    """The prompt size at which the session is compacted or, if nothing compacts it, is full."""
     cause: Literal["host", "window", "model"] = "model"
-    """What sets the point: the host's own rule, the chosen window, or the model's limit less its reply."""
+    """What sets `tokens`: the host's own rule, the chosen window, or the model's limit less its reply."""
     host_point: int | None = None
-    """Where the host compacts by itself, if it does."""
+    """The size at which the host compacts by itself, if it does."""
     compacts: bool = False
+    """Whether anything compacts the session at `tokens`."""
+
+    @property
+    def point(self) -> int | None:
+        """Another name for `tokens`, which released programs use."""
+        return self.tokens
 
     @property
     def narrowed(self) -> bool:
+        """Whether a window smaller than the model's has been chosen."""
         return self.window != self.base
 
 
 def threshold_of(model: Model | None, engine: Engine | None, limit: Limit | None = None) -> Threshold:
-    """A limit counts only while it is below the model's window, which can change under it."""
+    """Find which limit a session meets first: the host's rule, the chosen window or the model's."""
     if model is None or not model.window:
         return Threshold(max_tokens=model.max_tokens if model else 0)
-    base, window, reply = model.window, model.window, model.max_tokens
-    if limit and limit.window < base:
-        window, reply = limit.window, min(reply, limit.max_tokens)
-    host_point = None
-    if engine and engine.automatic:
-        host_point = int(min(base * engine.threshold_ratio, base - reply - engine.headroom_tokens))
-    if host_point is not None and host_point <= 0:  # DSH gives up on such settings
-        host_point = None
-    real = base - reply if reply < base else base
-    cause: Literal["host", "window", "model"]
-    if window < base and window <= (host_point or real):
-        point, cause = window, "window"
-    else:
-        point, cause = (host_point, "host") if host_point else (real, "model")
-    compacts = host_point is not None or (engine is not None and window < base)
-    return Threshold(window, base, reply, point, cause, host_point, compacts)
+    base = model.window
+    narrow = limit.narrow(model) if limit else model
+    window = narrow.window or base
+    reply = narrow.max_tokens
+    by_host = _host_threshold(engine, base, reply) if engine else None
+    tokens = by_host or (base - reply if reply < base else base)
+    compacts = by_host is not None or (engine is not None and window < base)
+    if window < base and window <= tokens:
+        return Threshold(window, base, reply, window, "window", by_host, compacts)
+    return Threshold(window, base, reply, tokens, "host" if by_host else "model", by_host, compacts)
 
 
-def reminder_line(point: int, remaining_pct: float) -> int:
-    return point - int(point * remaining_pct / 100)
+def _host_threshold(engine: Engine, window: int, reply: int) -> int | None:
+    """Apply DSH's rule. None where DSH never compacts by itself."""
+    tokens = int(min(window * engine.threshold_ratio, window - reply - engine.headroom_tokens))
+    return tokens if engine.automatic and tokens > 0 else None
+
+
+def reminder_line(threshold: int, remaining_pct: float) -> int:
+    """Return the size from which on no more than that percentage of the threshold is free."""
+    return threshold - int(threshold * remaining_pct / 100)
 
 
 class Reading(Struct, frozen=True):
@@ -61,7 +71,7 @@ class Reading(Struct, frozen=True):
 
     used: int
     estimated: bool
-    """The provider has reported no usage for the latest request."""
+    """Whether the provider left out its count of the latest request."""
     threshold: Threshold
     compactions: int = 0
     fixed: int = 0
@@ -76,20 +86,21 @@ class Reading(Struct, frozen=True):
 
     @property
     def room(self) -> int | None:
-        """Tokens left to the point; negative past it."""
-        point, host_point = self.threshold.point, self.threshold.host_point
-        if point is None:
+        """The tokens left before the threshold, which are negative past it."""
+        if self.threshold.tokens is None:
             return None
-        return min(point - self.used, host_point - self.host_count) if host_point else point - self.used
+        room = self.threshold.tokens - self.used
+        return min(room, self.threshold.host_point - self.host_count) if self.threshold.host_point else room
 
     @property
     def band(self) -> int:
-        """Tenths of the way to the point. With an unknown window there is no way, so steps of a fixed size."""
-        point, room = self.threshold.point, self.room
-        if point is None or room is None:
+        """How many tenths of the threshold are used. With an unknown window, how many steps of a fixed size."""
+        tokens = self.threshold.tokens
+        if tokens is None:
             return self.used // _BAND_WITHOUT_WINDOW
-        return min((point - room) * BANDS // point, BANDS)
+        return min((tokens - (self.room or 0)) * BANDS // tokens, BANDS)
 
     def is_past_reminder(self, remaining_pct: float) -> bool:
-        point, room = self.threshold.point, self.room
-        return point is not None and room is not None and point - room >= reminder_line(point, remaining_pct)
+        """Return whether no more than that percentage of the threshold is free."""
+        tokens = self.threshold.tokens
+        return tokens is not None and tokens - (self.room or 0) >= reminder_line(tokens, remaining_pct)

@@ -1,33 +1,26 @@
-"""The size of what the model sees, message by message, kept in step with the provider's own count.
+"""Counts what the model sees, message by message, and keeps that in step with the provider's own count.
 
 Each message is counted once, when it is logged. When the provider reports a request's size, the difference from our
 sum goes to the messages that were new in that request. So every message ends up with its true share, and a compaction
-takes away exactly what the shadowed ones cost: there is no stale total to correct.
+takes away exactly what the replaced ones cost.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from typing import ClassVar, Literal
 
 import msgspec
 
-from dsh_hooks.transcripts.events import Event
-from dsh_hooks.transcripts.text import call_text, event_text, message_of, source_of
-from dsh_realms import ORIGIN, SessionEvent, Snapshot
+from dsh_hooks import transcripts as log
+from dsh_hooks.meter.sections import own_sections, recorded_threshold
+from dsh_realms import SessionEvent, Snapshot
 
 FRAMING = 4
 """Tokens that a chat template spends on a message."""
-LOGGED_TYPES = (
-    "request/header",
-    "system/message",
-    "developer/message",
-    "user/message",
-    "assistant/message",
-    "tool/result",
-    "compaction/summary",
-)
 
 _MOST_OVERHEAD_ERROR = 1.5
 """A system prompt is plain prose, which no counter gets this wrong. What is left over is an image or a file."""
+_MOST_OVERCOUNT = 0.6
+"""If we are above the provider by more than this share of the new text, it has dropped something older."""
 
 Kind = Literal["system", "user", "context", "assistant", "tool"]
 
@@ -45,11 +38,20 @@ class Node(msgspec.Struct, gc=False):
     calls: tuple[str, ...] = ()
     """The tools that an assistant's message calls."""
     failed: bool = False
+    standing: bool = False
+    """Whether DSH puts it straight back after a compaction."""
     confirmed: bool = False
     """Whether it has been in a request whose size the provider reported."""
 
 
 class Usage:
+    """The messages in one session's window with their sizes, and what the built-in hooks have added to it."""
+
+    TYPES: ClassVar[frozenset[str]] = log.types_of(
+        log.RequestHeader, log.SystemMessage, log.UserMessage, log.AssistantMessage, log.Summary
+    ) | {"tool/result"}
+    """The types of event that it needs. A result finds its call in the reply before it."""
+
     def __init__(self, count: Callable[[str], int]) -> None:
         self.count = count
         self.nodes: list[Node] = []
@@ -62,95 +64,126 @@ class Usage:
         self.window_start = -1
         """The seq of the latest compaction's summary."""
         self.said: dict[str, int] = {}
-        """The seq at which each section of ours was last logged."""
-        self.reminded_at = 0
+        """The seq at which each kind of section of ours was last logged."""
+        self.line: dict[str, int] = {}
+        """The figures of the latest budget line or reminder, if it came in this window and while we were listening."""
+        self.reminder: log.UserMessage | None = None
+        """The message with this window's reminder. A rise of the threshold makes it void."""
         self.spoke_at = 0
         """When we, or failing that the model, last added a message, in epoch milliseconds."""
+        self._interpreter = log.Interpreter()
         self._messages = 0.0
         self._schemas = (0, 0)
         self._schemas_confirmed = False
-        self._tool_names: dict[str, str] = {}
 
     @property
     def used(self) -> int:
+        """The size of all that is in view."""
         return round(self.tools + self._messages)
 
     @property
     def fixed(self) -> int:
+        """The size of the system prompt and the tool schemas."""
         head = self.nodes[0].tokens if self.nodes and self.nodes[0].kind == "system" else 0
         return round(self.tools + head)
 
-    def has_said(self, section: str) -> bool:
-        """Whether that section of ours has been logged in the present window."""
-        return section in self.said and self.said[section] >= self.window_start
-
     @property
     def last_reply(self) -> Node | None:
+        """The model's latest message in view."""
         return next((node for node in reversed(self.nodes) if node.kind == "assistant"), None)
 
+    def has_said(self, kind: str) -> bool:
+        """Return whether a section of ours of that kind has been logged in the present window."""
+        return kind in self.said and self.said[kind] >= self.window_start
+
     def load(self, snapshot: Snapshot) -> None:
-        """A reply that outlived a compaction or a pruning reports the size of a request that no longer exists."""
+        """Count a session that is joined late.
+
+        A reply that outlived a compaction or a pruning gives the size of a request that is gone, so that is ignored.
+        """
         changed = max((event.seq for event in snapshot.events if event.replaces), default=-1)
         for event in snapshot.events:
-            self._fold(msgspec.structs.replace(event, replaces=None), trust_usage=event.seq > changed)
+            if item := self._interpreter.read(event):
+                item.replaces = None
+                self.add(item, event.price or 0, calibrate=event.seq > changed)
         self.seq = snapshot.seq
+        self.line = {}
 
-    def add(self, event: SessionEvent) -> None:
-        """An event that is already counted is passed over."""
-        if event.seq > self.seq:
-            self.seq = event.seq
-            self._fold(event, trust_usage=True)
+    def hear(self, event: SessionEvent) -> None:
+        """Count a live event, unless it has been counted before."""
+        if event.seq > self.seq and (item := self._interpreter.read(event)):
+            self.add(item, event.price or 0)
 
-    def _fold(self, event: SessionEvent, *, trust_usage: bool) -> None:
-        if event.type == "request/header":
-            self._take_schemas(_table(event.data.get("header")).get("tools"))
-        elif event.type == "compaction/summary":
-            self.compactions += 1
-            self.window_start = event.seq
-            if not self.said.keys() - {"brief"}:  # our messages have left the view, so none came after this
-                self.spoke_at = event.time - 1
-            if event.data.get("provider") == ORIGIN:
-                self.said["brief"] = max(self.said.get("brief", -1), event.seq)
-        elif event.on_surface:
-            output = 0
-            if event.type == "assistant/message":
-                prompt, output = usage_of(event.data)
-                self.estimated = not prompt
-                if prompt and trust_usage:
-                    self._calibrate(prompt)
-            self._place(self._node(event, output), event.replaces)
+    def add(self, item: log.Item, price: int = 0, *, calibrate: bool = True) -> None:
+        """Count the next item. `price` is what the host's meter charges for it."""
+        self.seq = item.seq
+        if isinstance(item, log.RequestHeader):
+            self._count_schemas(item.tools)
+        elif isinstance(item, log.Summary):
+            self._open_window(item)
+        elif item.on_surface:
+            node = Node(item.seq, "system", "", FRAMING, price)
+            if isinstance(item, log.AssistantMessage):
+                self._count_reply(item, node, calibrate)
+            else:
+                self._count_message(item, node)
+            self._place(node, item.replaces)
 
-    def _take_schemas(self, tools: object) -> None:
+    def _count_schemas(self, tools: list[object]) -> None:
         text = msgspec.json.encode(tools).decode() if tools else ""
         if (schemas := (hash(text), len(text) // 4)) != self._schemas:
             self.host_count += schemas[1] - self._schemas[1]
             self.tools = self.count(text and msgspec.json.format(text, indent=0))  # spaced, as chat templates spell it
-            self._schemas, self._schemas_confirmed = schemas, False
+            self._schemas = schemas
+            self._schemas_confirmed = False
 
-    def _node(self, live: SessionEvent, output: int) -> Node:
-        event = Event(live.type, live.seq, data=live.data)
-        message, source = message_of(event), source_of(event)
-        node, text = Node(live.seq, "system", "", 0, live.price or 0), event_text(event)
-        if live.type == "assistant/message":
-            calls = [block for block in _tables(message.get("content")) if block.get("type") == "tool-call"]
-            self._tool_names = {str(call.get("id")): str(call.get("name")) for call in calls}
-            node.kind, node.calls = "assistant", tuple(str(call.get("name")) for call in calls)
-            text += "".join(call_text(call.get("name"), call.get("arguments")) for call in calls)
-            self.spoke_at = self.spoke_at if self.said or self.compactions else live.time
-        elif live.type == "tool/result":
-            node.kind, node.label = "tool", self._tool_names.get(str(source.get("callId")), "")
-            node.failed = bool(message.get("isError"))
-        elif live.type == "user/message":
-            origin = str(source.get("plugin") or source.get("kind") or "user")
-            node.kind, node.label = ("user", "") if origin == "user" else ("context", origin)
-            if origin == ORIGIN:
-                self.said |= {str(section.get("name")): live.seq for section in _tables(source.get("sections"))}
-                self.spoke_at = live.time
-                self.reminded_at = live.time if self.said.get("reminder") == live.seq else self.reminded_at
-        node.tokens = (output or self.count(text)) + FRAMING
-        return node
+    def _open_window(self, summary: log.Summary) -> None:
+        self.compactions += 1
+        self.window_start = summary.seq
+        self.line = {}
+        # A snapshot gives the summaries after the messages in view, which can be later ones.
+        if self.reminder and self.reminder.seq < summary.seq:
+            self.reminder = None
+        if not self.said.keys() - {"brief"}:
+            self.spoke_at = summary.time - 1
+        if summary.is_brief:
+            self.said["brief"] = max(self.said.get("brief", -1), summary.seq)
+
+    def _count_reply(self, reply: log.AssistantMessage, node: Node, calibrate: bool) -> None:
+        tokens = reply.tokens
+        self.estimated = not tokens.prompt
+        if tokens.prompt and calibrate:
+            self._calibrate(tokens.prompt)
+        if not (self.said or self.compactions):
+            self.spoke_at = reply.time
+        node.kind = "assistant"
+        node.calls = tuple(call.name for call in reply.calls)
+        node.tokens += tokens.output or self.count(reply.text + "".join(call.text for call in reply.calls))
+
+    def _count_message(self, item: log.Item, node: Node) -> None:
+        node.tokens += self.count(item.text)
+        if isinstance(item, log.ToolResult):
+            node.kind = "tool"
+            node.label = item.name
+            node.failed = item.failed
+        elif isinstance(item, log.UserMessage):
+            node.kind, node.label = ("user", "") if item.author in ("user", "parent") else ("context", item.source)
+            node.standing = item.author == "standing"
+            if item.author == "hooks":
+                self._note_sections(item)
+
+    def _note_sections(self, message: log.UserMessage) -> None:
+        self.spoke_at = message.time
+        for kind, _, figures in own_sections(message):
+            self.said[kind] = message.seq
+            if kind == "reminder":
+                self.reminder = message
+            elif self.reminder and figures.get("threshold", 0) > (recorded_threshold(self.reminder) or 0):
+                self.reminder = None
+            self.line = figures or self.line
 
     def _place(self, node: Node, replaces: tuple[int, int] | None) -> None:
+        """Put a message at the end, or in the place of a span."""
         start = end = len(self.nodes)
         if replaces:
             places = {each.seq: index for index, each in enumerate(self.nodes)}
@@ -164,41 +197,36 @@ class Usage:
         self.host_count += node.price - sum(each.price for each in gone)
 
     def _calibrate(self, prompt: int) -> None:
+        """Share out the difference from the provider's count among what was new in that request."""
         fresh = [node for node in self.nodes if not node.confirmed]
         new_schemas = 0 if self._schemas_confirmed else self.tools
         counted = new_schemas + _sum(fresh)
         error = prompt - self.tools - self._messages
-        if not counted or error < -counted * 0.6:  # the provider has dropped something older, such as reasoning
+        if not counted or error < -counted * _MOST_OVERCOUNT:
             self._shrink_to(prompt)
         else:
             factor = 1 + error / counted
-            loose = [node for node in fresh if node.kind != "system"]
-            overhead_factor = min(factor, _MOST_OVERHEAD_ERROR) if loose else factor
-            overhead = counted - _sum(loose)
+            messages = [node for node in fresh if node.kind != "system"]
+            overhead_factor = min(factor, _MOST_OVERHEAD_ERROR) if messages else factor
+            overhead = counted - _sum(messages)
             self.tools += new_schemas * (overhead_factor - 1)
             _scale((node for node in fresh if node.kind == "system"), overhead_factor)
-            _scale(loose, (counted + error - overhead * overhead_factor) / max(_sum(loose), 1e-9))
+            _scale(messages, (counted + error - overhead * overhead_factor) / max(_sum(messages), 1e-9))
         for node in fresh:
             node.confirmed = True
-        self._schemas_confirmed, self._messages = True, _sum(self.nodes)
+        self._schemas_confirmed = True
+        self._messages = _sum(self.nodes)
 
     def _shrink_to(self, prompt: int) -> None:
-        """The system prompt and the schemas keep their size, unless the whole request is smaller than they."""
-        loose = [node for node in self.nodes if node.kind != "system"]
-        overhead = self.tools + self._messages - _sum(loose)
-        if loose and prompt > overhead:
-            _scale(loose, (prompt - overhead) / _sum(loose))
+        """Scale all messages to the provider's count. The system prompt and the schemas stay, if they fit in it."""
+        messages = [node for node in self.nodes if node.kind != "system"]
+        overhead = self.tools + self._messages - _sum(messages)
+        if messages and prompt > overhead:
+            _scale(messages, (prompt - overhead) / _sum(messages))
         else:
             factor = prompt / max(self.tools + self._messages, 1)
             self.tools *= factor
             _scale(self.nodes, factor)
-
-
-def usage_of(data: dict[str, Any]) -> tuple[int, int]:
-    """A reply's prompt tokens, cached ones included, and its output tokens. DSH logs a missing usage as zeros."""
-    usage = {key: value for key, value in _table(data.get("usage")).items() if type(value) is int and value > 0}
-    prompt = sum(usage.get(key, 0) for key in ("inputTokens", "cacheReadTokens", "cacheWriteTokens"))
-    return prompt, usage.get("outputTokens", 0)
 
 
 def _sum(nodes: Iterable[Node]) -> float:
@@ -208,11 +236,3 @@ def _sum(nodes: Iterable[Node]) -> float:
 def _scale(nodes: Iterable[Node], factor: float) -> None:
     for node in nodes:
         node.tokens *= factor
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _tables(value: object) -> list[dict[str, Any]]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

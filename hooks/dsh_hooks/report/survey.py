@@ -81,11 +81,11 @@ def survey_session(home: Path, session: StoredSession, progress: Callable[[int],
         if number % 1000 == 0:
             progress(reader.position)
     timeline.windows[-1].last_seq = max(reader.last_seq, timeline.windows[-1].first_seq)
-    found = Survey(session, timeline, reader.warnings)
+    found = Survey(session, timeline, list(map(str, reader.warnings)))
     try:
         pages = _notebook(home, found.warnings).read_with_inherited(session)
         found.notes = pages.notes
-        found.warnings += pages.warnings
+        found.warnings += map(str, pages.warnings)
     except (Refusal, OSError) as error:
         found.warnings.append(f"The notes could not be read: {error}")
     try:

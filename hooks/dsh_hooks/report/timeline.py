@@ -4,7 +4,7 @@ from functools import partial
 
 from dsh_hooks import transcripts as log
 from dsh_hooks.formatting import clip, excerpt
-from dsh_hooks.meter import Usage, estimate
+from dsh_hooks.meter import Usage, estimate, own_sections
 from dsh_hooks.report.records import Mark, MarkKind, SentRequest, Window
 from dsh_hooks.report.spending import Spending
 from dsh_hooks.report.threshold import LoggedThreshold
@@ -96,10 +96,10 @@ class Timeline:
 
     def _take_message(self, message: log.UserMessage) -> None:
         self._count(message)
-        for section in message.sections:
-            if section.name == "reminder":
+        for section in own_sections(message):
+            if section.kind == "reminder":
                 self._mark("reminder", message, excerpt(section.text))
-            elif section.name == "new-window" and len(self.windows) > 1 and not self.windows[-1].requests:
+            elif section.kind == "new-window" and len(self.windows) > 1 and not self.windows[-1].requests:
                 self._call_it_a_rollover()
 
     def _count(self, item: log.Item) -> None:

@@ -89,7 +89,7 @@ class Compactor:
     async def _is_prepared(self, session: Session) -> bool:
         """Whether a checkpoint was written since this window's reminder."""
         usage = await self._meter.usage(session)
-        if not usage.has_said("reminder") or not (notes := self._ctx.find(Notes)):
+        if not usage.reminder or not (notes := self._ctx.find(Notes)):
             return False
         try:
             latest = (await notes.read(session.id)).latest_checkpoint()
@@ -99,7 +99,7 @@ class Compactor:
         if latest is None:
             return False
         note = latest[1]
-        return note.ts >= usage.reminded_at if note.seq is None else note.seq > usage.said["reminder"]
+        return note.ts >= usage.reminder.time if note.seq is None else note.seq > usage.reminder.seq
 
 
 def _cause(error: Exception) -> str:

@@ -9,7 +9,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from dsh_hooks.config import RolloverConfig
-from dsh_hooks.meter import Meter
+from dsh_hooks.meter import Meter, section_name
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import TAG, Outcomes, outcome
@@ -97,7 +97,7 @@ def apply(ctx: Context, config: RolloverConfig) -> None:
     async def tell(event: Opening, next: Next[Step]) -> Step:
         step = await next()
         text = step.proceeds and await outcomes.untold(event.session_id, await meter.usage(event.session))
-        return step.add(TAG, text) if text else step
+        return step.add(section_name(TAG), text) if text else step
 
     @ctx.on(SessionClosed)
     def forget(event: SessionClosed) -> None:

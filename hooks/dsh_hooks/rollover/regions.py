@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 
-from dsh_hooks.meter.usage import Node
+from dsh_hooks.meter import Node
 
 _LONGEST_KEPT_ANSWER = 4_000
 """Tokens. The user's next message often refers to the last answer, so a short one stays."""
 
 
-_PUT_BACK = ("runtime-context", "agent-instructions", "skill-catalog")
-
-
 def freed_by(span: Sequence[Node]) -> float:
     """Tokens that replacing a span saves. DSH puts some of its own context straight back."""
-    return sum(node.tokens for node in span if not (node.kind == "context" and node.label in _PUT_BACK))
+    return sum(node.tokens for node in span if not node.standing)
 
 
 def region(nodes: Sequence[Node], new_window_tool: str) -> Sequence[Node]:

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from dsh_hooks.meter import Meter
-from dsh_hooks.meter.threshold import Reading
-from dsh_hooks.meter.usage import Usage
+from dsh_hooks.meter import Meter, Reading, Usage, section_name
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.compactor import Compactor
 from dsh_realms import Context, HookConfig, Limits, Next, PreStep, SessionClosed, Step
@@ -63,7 +61,7 @@ def apply(ctx: Context, config: HookConfig) -> None:
             return step
         paused[session.id] = _Pause(point, max(after.used, point) + int(point * _GROWTH_BEFORE_RETRY))
         ctx.log(f"session {session.id!r}: {text}")
-        return step.add("window", text)
+        return step.add(section_name("window"), text)
 
     @ctx.on(SessionClosed)
     def forget(event: SessionClosed) -> None:

@@ -2,11 +2,10 @@
 
 import pytest
 
-from dsh_hooks.meter.stored import live_event, snapshot_of
 from dsh_hooks.meter.usage import FRAMING, Usage
 from dsh_hooks.suite import SUITE
-from dsh_hooks.transcripts.log import LogReader
-from dsh_realms import Engine, HostError, Model, Session, Sessions, load_plan, open_runtime
+from dsh_hooks.transcripts import LogReader, Surface
+from dsh_realms import Engine, HostError, Model, Session, SessionEvent, Sessions, Snapshot, load_plan, open_runtime
 from tests.support.logs import Log
 
 
@@ -14,16 +13,26 @@ def used(prompt, **more):
     return {"inputTokens": prompt, "outputTokens": 10, **more}
 
 
+def live(record):
+    fields = {name: getattr(record, name) for name in ("type", "seq", "time", "data", "on_surface", "replaces")}
+    return SessionEvent(**fields)
+
+
 def followed(log):
     usage = Usage(len)
-    for event in LogReader(log.path).read_new():
-        usage.add(live_event(log.id, event))
+    for record in LogReader(log.path).read_new():
+        usage.hear(live(record))
     return usage
 
 
 def joined_late(log):
+    records = {record.seq: record for record in LogReader(log.path).read_new()}
+    surface = Surface()
+    for record in records.values():
+        surface.apply(record)
+    summaries = [seq for seq, record in records.items() if record.type == "compaction/summary"]
     usage = Usage(len)
-    usage.load(snapshot_of(log.path))
+    usage.load(Snapshot(max(records), tuple(live(records[seq]) for seq in (*surface.seqs, *summaries))))
     return usage
 
 
@@ -78,8 +87,8 @@ def test_a_usage_of_zeros_is_no_usage(log):
 
 def test_an_event_that_comes_twice_counts_once(log):
     usage = followed(log)
-    for event in LogReader(log.path).read_new():
-        usage.add(live_event(log.id, event))
+    for record in LogReader(log.path).read_new():
+        usage.hear(live(record))
     assert usage.used == 2_000
 
 

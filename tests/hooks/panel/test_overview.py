@@ -12,7 +12,7 @@ from dsh_realms import Engine, Limit, Model, SessionEvent
 
 def view_of(tokens, window=1_000_000, engine=Engine(), limit=None):  # noqa: B008 (it is frozen)
     usage, data = Usage(lambda text: tokens - 4), {"content": [{"type": "text", "text": "hi"}]}
-    usage.add(SessionEvent(type="user/message", seq=0, data=data, on_surface=True))
+    usage.hear(SessionEvent(type="user/message", seq=0, data=data, on_surface=True))
     allowed = threshold_of(Model("provider", "model", window, 256_000), engine, limit)
     return overview("main", Reading(usage.used, usage.estimated, allowed), usage, 30)
 

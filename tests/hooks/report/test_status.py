@@ -77,7 +77,7 @@ def test_a_compaction_is_a_rollover_if_it_was_asked_for_or_carried_a_brief(log, 
     log.compact("asked for by the model")
     log.assistant("Working.")
     log.compact("asked for by the user")
-    our_message(log, new_window="A new window is open.")
+    our_message(log, new_window="[new window: done] A new window is open.")
     assert (status()["compactions"], status()["rollovers"]) == (4, 3)
 
 

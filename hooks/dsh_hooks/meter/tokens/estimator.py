@@ -39,14 +39,14 @@ _COMMON_HAN_RUN = re.compile(f"[{COMMON_HAN}]+")
 
 
 def estimate(text: str) -> int:
-    """Zero only for the empty text."""
+    """Estimate the tokens in a text. Only the empty text has none."""
     pairs, extras = features(text)
     hundredths = sum(pairs.translate(PAIR_PRICES)) + sum(map(int.__mul__, extras, EXTRA_PRICES))
     return max(round(hundredths / 100), bool(text))
 
 
 def features(text: str) -> tuple[bytes, tuple[int, ...]]:
-    """A byte for each character, naming its kind and the one before it; and the counts that `EXTRA_PRICES` prices."""
+    """Return a byte for each character, naming its kind and the one before it, and the counts for `EXTRA_PRICES`."""
     firsts = ("\n" + text).encode(errors="surrogatepass").translate(None, _LATER_BYTES)
     kinds = firsts.translate(_KIND_OF)
     # Kinds are spelt as hex digits, so decoding packs two into a byte: once from the even places, once from the odd.

@@ -65,7 +65,7 @@ class _File(msgspec.Struct):
 
 
 def load(path: str | Path) -> Callable[[str], int]:
-    """A function that counts tokens. Text that spells a special token counts as the text it is.
+    """Return a function that counts tokens. Text that spells a special token counts as the text it is.
 
     Building takes a good part of a second, so keep the result. A file that we would miscount with is refused.
     """
@@ -110,7 +110,7 @@ def _flatten(stage: _Stage | None) -> list[_Stage]:
 
 
 def _pattern(file: _File) -> str:
-    """The one pattern that splits text as the file's stages do."""
+    """Return the one pattern that splits text as the file's stages do."""
     stages = _flatten(file.pre_tokenizer)
     if not stages or stages[-1].type != "ByteLevel":
         raise ValueError("its pre-tokeniser is not byte-level")
@@ -130,7 +130,7 @@ def _isolates_matches(stage: _Stage) -> bool:
 
 
 def _ranks(file: _File) -> dict[bytes, int]:
-    """tiktoken merges by rank, so ranks follow the order of the merges. The file's ids need not."""
+    """Number the tokens in the order of the merges, by which tiktoken goes. The file's ids can be in any order."""
     # The file spells each byte as a visible character: those that have none borrow one from U+0100 up, in order.
     unseen = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
     to_bytes = {0x100 + place: byte for place, byte in enumerate(unseen)} | {ord(" "): None}
