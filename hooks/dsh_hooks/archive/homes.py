@@ -40,13 +40,22 @@ def list_sessions(root: Path, warnings: list[str] | None = None) -> list[StoredS
     """List the readable sessions, the latest written first. Why another could not be read goes to `warnings`."""
     warnings = [] if warnings is None else warnings
     sessions = []
+    for path in list_transcripts(root, warnings):
+        try:
+            sessions.append(open_session(path))
+        except (Refusal, OSError) as error:
+            warnings.append(texts.SESSION_LEFT_OUT.fill(id=unescape_id(path.parent.name), cause=error))
+    return sorted(sessions, key=lambda session: (-session.mtime, session.id))
+
+
+def list_transcripts(root: Path, warnings: list[str]) -> Iterator[Path]:
+    """Yield the transcript of each session, without opening it."""
     for folder in _session_folders(root, warnings):
         try:
             if path := _current_transcript(folder):
-                sessions.append(open_session(path))
-        except (Refusal, OSError) as error:
+                yield path
+        except OSError as error:
             warnings.append(texts.SESSION_LEFT_OUT.fill(id=unescape_id(folder.name), cause=error))
-    return sorted(sessions, key=lambda session: (-session.mtime, session.id))
 
 
 def newest_transcript(root: Path) -> Path | None:

@@ -25,7 +25,7 @@ from dsh_hooks.transcripts.items import (
     TurnBegan,
     TurnEnded,
 )
-from dsh_hooks.transcripts.log import Header, LogReader, read_header
+from dsh_hooks.transcripts.log import Header, LogReader, Place, read_header
 from dsh_hooks.transcripts.meanings import types_of
 from dsh_hooks.transcripts.messages import (
     Answer,
@@ -62,6 +62,7 @@ __all__ = [
     "JobChanged",
     "LogReader",
     "NestedResult",
+    "Place",
     "Record",
     "Reopened",
     "RequestContext",

@@ -61,25 +61,41 @@ _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _DATA = msgspec.json.Decoder(dict[str, Any])
 
 
+class Place(msgspec.Struct):
+    """Where a reader stands, in a form that can be stored so that another process can go on from there."""
+
+    header: Header
+    mark: Bookmark
+    interpreter: Interpreter
+    seen: int
+    seam: tuple[int, bytes]
+    last_seq: int
+
+
 class LogReader:
     """Reads a transcript bit by bit, giving each event once. Whoever folds them asks `rewound()` before each read.
 
     Damage becomes `warnings`. A missing file raises `OSError`; one that cannot be read safely, `Refusal`.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, place: Place | None = None) -> None:
         self.path = path
-        self._start()
+        self._start(place)
 
-    def _start(self) -> None:
-        self.header = read_header(self.path)
-        self._mark = Bookmark()
-        self._interpreter = Interpreter()
+    def _start(self, place: Place | None = None) -> None:
+        self.header = place.header if place else read_header(self.path)
+        self._mark = place.mark if place else Bookmark()
+        self._interpreter = place.interpreter if place else Interpreter()
         self._waiting: deque[_Envelope] = deque()
-        self._seen = 0
-        self._seam = self._read_seam()
-        self.last_seq = -1
+        self._seen = place.seen if place else 0
+        self._seam = place.seam if place else self._read_seam()
+        self.last_seq = place.last_seq if place else -1
         """Of the latest event that was given or passed."""
+
+    @property
+    def place(self) -> Place:
+        """Where it stands. It is true only after a read has been taken to its end."""
+        return Place(self.header, self._mark, self._interpreter, self._seen, self._seam, self.last_seq)
 
     @property
     def position(self) -> int:
