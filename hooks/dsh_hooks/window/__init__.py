@@ -1,5 +1,15 @@
-"""A context window chosen for one session."""
+"""A context window for one session that is smaller than its model's.
+
+`choices` has the settings and the arithmetic, `service` keeps each session's choice, `status` describes it, and `hook`
+offers the command and the routes. `guard` compacts a session that has filled its window.
+"""
+
+from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
 
-__getattr__ = hook_on_first_use(__name__)
+if TYPE_CHECKING:
+    from dsh_hooks.window.hook import Windows
+
+__all__ = ["Windows"]
+__getattr__ = hook_on_first_use(__name__, "Windows")

@@ -6,13 +6,15 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from dsh_hooks.window import texts
-from dsh_realms import ACCEPTS_SIZE, Flags, HookConfig, Language, Limit, Refusal, parse_size, show_size, state_dir
+from dsh_realms import ACCEPTS_SIZE, Flags, HookConfig, Limit, Refusal, parse_size, show_size, state_dir
 
 _Window = Annotated[int, Meta(ge=1024), ACCEPTS_SIZE]
 _DEFAULT_WORDS = ("default", "默认")
 
 
 class WindowConfig(HookConfig):
+    """The settings under `[hooks.window]`. docs/window.md describes each."""
+
     presets: Annotated[tuple[_Window, ...], Meta(max_length=32)] = (307_200,)
     completion_ratio: Annotated[float, Meta(gt=0, le=1)] = 0.25
     headroom_tokens: Annotated[int, Meta(ge=0), ACCEPTS_SIZE] = 65_536
@@ -20,17 +22,22 @@ class WindowConfig(HookConfig):
 
 
 def window_flags(home: Path) -> Flags:
-    """A flag is `{"ts": ..., "window": "300K"}`. The size stays as typed: what `1M` means depends on the model."""
+    """Return the flags by which another process asks for a window, such as `{"ts": ..., "window": "300K"}`.
+
+    The size stays as it was typed, because what `1M` means depends on the model.
+    """
     return Flags(state_dir(home) / "window")
 
 
 def limit_for(window: int, config: WindowConfig) -> Limit:
+    """Work out the cap on a reply in a window of this size, and return both as a limit for the host."""
     headroom = min(config.headroom_tokens, window // 2)
     return Limit(window, max(min(int(window * config.completion_ratio), window - headroom), 1))
 
 
 def means_default(typed: object) -> bool:
-    return typed is None or (isinstance(typed, str) and typed.strip().casefold() in _DEFAULT_WORDS)
+    """Return whether what was typed or sent asks to clear the session's choice."""
+    return typed is None or str(typed).strip().casefold() in _DEFAULT_WORDS
 
 
 class Choices(Struct, frozen=True):
@@ -40,9 +47,11 @@ class Choices(Struct, frozen=True):
     base: int | None
     """The model's own window, if the host knows it."""
     override: int | None = None
+    """The window that was chosen for the session."""
 
     @property
     def presets(self) -> list[int]:
+        """The configured sizes that this model can be narrowed to, the smallest first."""
         return sorted({size for size in self.config.presets if self.config.minimum_window <= size < (self.base or 0)})
 
     @property
@@ -51,31 +60,33 @@ class Choices(Struct, frozen=True):
         return [size for size in (self.base, *self.presets, self.override) if size]
 
     def label(self, size: int) -> str:
-        """A label that, typed in again, gives this size."""
+        """Return a short label that gives this size when it is typed in again."""
         short = show_size(size)
         return short if parse_size(short, [*self.shown, size]) == size else f"{size:,}"
 
-    def choose(self, typed: object, language: Language = "en") -> int | None:
-        """The override that a size asks for: None for the default, by name or by size. Anything else is refused."""
+    def spell(self, size: int) -> str:
+        """Spell a size as `300K (307,200)`, since K is 1,024 here and 1,000 in DSH's own meter."""
+        label = self.label(size)
+        return label if label == f"{size:,}" else f"{label} ({size:,})"
+
+    def parse(self, typed: object) -> int:
+        """Read a size as it was typed or sent. Raises `Refusal` if it is none."""
+        try:
+            return parse_size(str(typed), self.shown)
+        except Refusal:
+            raise Refusal(texts.NOT_A_SIZE.fill(typed=repr(str(typed)[:40]))) from None
+
+    def choose(self, typed: object) -> int | None:
+        """Return the override that was asked for, or None for the default. Raises `Refusal` if it is not allowed."""
         if means_default(typed):
             return None
-        try:
-            size = parse_size(str(typed), self.shown)
-        except Refusal:
-            raise Refusal(texts.NOT_A_SIZE(language, typed=repr(str(typed)[:40]))) from None
+        size = self.parse(typed)
         if self.base is None:
-            raise Refusal(texts.UNKNOWN_BASE(language))
+            raise Refusal(texts.UNKNOWN_BASE.fill())
         if size == self.base:
             return None
-        least, most = self.config.minimum_window, self.base
-        if least >= most:
-            raise Refusal(texts.NO_ROOM(language, base=self.spell(most), least=self.spell(least)))
-        if not least <= size < most:
-            sizes = {"size": self.spell(size), "least": self.spell(least), "most": self.spell(most)}
-            raise Refusal(texts.OUT_OF_RANGE(language, **sizes))
+        least = self.config.minimum_window
+        if not least <= size < self.base:
+            text = texts.OUT_OF_RANGE if least < self.base else texts.NO_ROOM
+            raise Refusal(text.fill(size=self.spell(size), least=self.spell(least), base=self.spell(self.base)))
         return size
-
-    def spell(self, size: int) -> str:
-        """`300K (307,200)`, since K is 1,024 here and 1,000 in DSH's own meter."""
-        label, exact = self.label(size), f"{size:,}"
-        return exact if label == exact else f"{label} ({exact})"

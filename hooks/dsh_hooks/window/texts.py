@@ -1,37 +1,43 @@
 """What the user is told about a session's window."""
 
-from dsh_hooks.meter.threshold import Threshold
-from dsh_realms import Language, Text
+from dsh_realms import Text
 
 COMMAND = Text("Show or set this session's context window", "查看或设置本会话的上下文窗口")
 
 DEFAULT = Text("Window: {base}, the model's default.", "窗口：{base}，即模型默认值。")
 NARROWED = Text("Window: {window}; the model's default is {base}.", "窗口：{window}；模型默认值为 {base}。")
 OUTSIZED = Text(
-    "Window: {base}, the model's default. The chosen {override} will hold again on a larger model.",
-    "窗口：{base}，即模型默认值。所选的 {override} 会在换用更大的模型后重新生效。",
+    "Window: {base}, the model's default. The chosen {window} will hold again on a larger model.",
+    "窗口：{base}，即模型默认值。所选的 {window} 会在换用更大的模型后重新生效。",
 )
 UNKNOWN = Text("DSH does not know this model's window.", "DSH 不知道该模型的窗口大小。")
 FROM_NEXT = Text("It applies from the next request.", "从下一次请求起生效。")
 REPLIES = Text("A reply may take {tokens:,} tokens.", "单次回复最多 {tokens:,} tokens。")
 USAGE = Text("To change it: {commands}.", "如需更改：{commands}。")
 
-_POINT = {
+COMPACTS = {
     "window": Text("Compacts at {point:,}, the chosen window.", "在 {point:,} 处压缩，即所选窗口。"),
     "host": Text("Compacts at {point:,}, by DSH's own rule.", "按 DSH 自身的规则在 {point:,} 处压缩。"),
     "model": Text(
         "Compacts at {point:,}, the model's limit less its reply.", "在 {point:,} 处压缩，即模型上限减去回复预留。"
     ),
 }
-_FULL = Text("Full at {point:,}; nothing compacts it automatically.", "在 {point:,} 处用满；不会自动压缩。")
+FULL_AT = Text("Full at {point:,}; nothing compacts it automatically.", "在 {point:,} 处用满；不会自动压缩。")
+
+TITLE = Text("Context window", "上下文窗口")
+CURRENT = Text("Context window: {size}", "上下文窗口：{size}")
+FOLLOW_MODEL = Text("Default (follow model)", "默认（跟随模型）")
+LARGER = Text("{size} (larger than this model)", "{size}（大于当前模型）")
+COMPACTS_AT = Text("Compacts at {point:,} tokens", "在 {point:,} tokens 处压缩")
+UNCHANGED = Text("The window was not changed.", "窗口未更改。")
 
 NOT_A_SIZE = Text(
     "{typed} is not a size. Write it as 300K, 307200, 307,200 or 1M, or write default.",
     "{typed} 不是有效的大小。请写成 300K、307200、307,200 或 1M，或写 default。",
 )
 OUT_OF_RANGE = Text(
-    "A window of {size} is outside the allowed range: {least} to {most}, the model's default.",
-    "窗口 {size} 超出允许范围：{least} 至 {most}（模型默认值）。",
+    "A window of {size} is outside the allowed range: {least} to {base}, the model's default.",
+    "窗口 {size} 超出允许范围：{least} 至 {base}（模型默认值）。",
 )
 NO_ROOM = Text(
     "This model's window of {base} cannot be narrowed: minimumWindow is {least}.",
@@ -52,10 +58,3 @@ FLAG_REFUSED = Text(
     "A request to change the window was refused, and the window is unchanged. {cause}",
     "更改窗口的请求被拒绝，窗口保持不变。{cause}",
 )
-
-
-def point(allowed: Threshold, language: Language) -> str:
-    """Where the session compacts, and whose rule that is."""
-    if allowed.point is None:
-        return UNKNOWN(language)
-    return (_POINT[allowed.cause] if allowed.compacts else _FULL)(language, point=allowed.point)

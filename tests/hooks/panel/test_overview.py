@@ -6,7 +6,7 @@ from dsh_hooks.meter.threshold import Reading, threshold_of
 from dsh_hooks.meter.usage import Usage
 from dsh_hooks.notes import Note, Pages
 from dsh_hooks.panel.overview import overview, shown_notes
-from dsh_hooks.panel.texts import spell
+from dsh_hooks.panel.wording import spell
 from dsh_realms import Engine, Limit, Model, SessionEvent
 
 

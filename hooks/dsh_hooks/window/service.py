@@ -1,0 +1,97 @@
+"""Keeps each session's choice of window, and takes the flags by which other processes ask for one."""
+
+from typing import ClassVar
+
+from dsh_hooks.meter import threshold_of
+from dsh_hooks.notes import Notes
+from dsh_hooks.window import texts
+from dsh_hooks.window.choices import Choices, WindowConfig, limit_for, window_flags
+from dsh_hooks.window.status import Status
+from dsh_realms import Context, Flag, Limits, Refusal, Session, escape_id, translate
+
+MAX_OVERRIDES = 10_000
+"""How many sessions may have a window of their own. A route may name any id, so nothing else bounds them."""
+
+
+class Windows:
+    """The service that sets a session's window. There is one for all realms, and a realm can only turn it off.
+
+    The host holds the limits and applies them, so they outlast this process and cost a step no round trip.
+    """
+
+    service_name: ClassVar[str] = "windows"
+
+    def __init__(self, ctx: Context, config: WindowConfig) -> None:
+        self._ctx = ctx
+        self._config = config
+        self._limits = ctx.service(Limits)
+        self._flags = window_flags(ctx.home)
+        self._refused: dict[str, str] = {}
+        """Why a session's latest flag was refused, until its next choice."""
+        self._taken: dict[str, Flag] = {}
+        """Flags that have had their effect and are still on disk."""
+        for session_id, limit in list(self._limits.held.items()):  # the settings may have changed meanwhile
+            self._limits.set(session_id, limit_for(limit.window, config))
+
+    def status(self, session: Session) -> Status:
+        """Return the session's window as it holds for its next request."""
+        limit = self._limits.held.get(session.id)
+        base = session.model.window if session.model else None
+        choices = Choices(self._config, base, limit.window if limit else None)
+        threshold = threshold_of(session.model, session.engine, limit)
+        return Status(session, choices, threshold, self._refused.get(session.id))
+
+    async def choose(self, session: Session, typed: object) -> None:
+        """Set the window to a size as it was typed, or raise `Refusal`. A waiting flag is older, so it is dropped."""
+        self._set(session, typed)
+        if flag := self._flags.is_raised(session.id) and self._flags.peek(session.id):
+            await self._remove(session.id, flag)
+
+    async def take_flag(self, session: Session) -> None:
+        """Carry out the session's flag, if it has one. It is removed last, so a crash repeats it and never loses it."""
+        flag = self._flags.is_raised(session.id) and self._flags.peek(session.id)
+        if not flag or flag == self._taken.get(session.id):
+            return
+        self._taken[session.id] = flag
+        try:
+            if "window" not in flag:
+                raise Refusal(texts.UNREADABLE_FLAG.fill(name=f"window/{escape_id(session.id)}.json"))
+            self._set(session, flag["window"])
+        except Refusal as error:
+            await self._report(session.id, texts.FLAG_REFUSED.fill(cause=error))
+        await self._remove(session.id, flag)
+
+    def _set(self, session: Session, typed: object) -> None:
+        window = self.status(session).choices.choose(typed)
+        if window and session.id not in self._limits.held and len(self._limits.held) >= MAX_OVERRIDES:
+            raise Refusal(texts.TOO_MANY.fill(most=MAX_OVERRIDES))
+        self._limits.set(session.id, limit_for(window, self._config) if window else None)
+        self._refused.pop(session.id, None)
+
+    async def _report(self, session_id: str, problem: str) -> None:
+        """Put a problem in the picker, the log and the notes, since whoever wrote a flag waits for no answer."""
+        self._refused[session_id] = problem
+        text = translate(problem, self._ctx.settings.language)
+        self._ctx.log(f"session {session_id!r}: {text}")
+        if notes := self._ctx.find(Notes):
+            try:
+                await notes.append(session_id, text, tag="window", source="auto")
+            except (Refusal, OSError) as error:
+                self._ctx.log(f"that could not be noted: {error}")
+
+    async def _remove(self, session_id: str, flag: Flag) -> None:
+        """Delete a flag from disk, unless a newer one has taken its place."""
+
+        def remove() -> None:
+            if claim := self._flags.claim(session_id, only_if=lambda waiting: waiting == flag):
+                with claim:
+                    claim.finish()
+
+        self._taken[session_id] = flag
+        try:
+            await self._ctx.offload(remove)
+        except OSError as error:
+            self._ctx.log(f"{self._flags.path(session_id)} was read but could not be removed: {error}")
+        else:
+            if self._taken.get(session_id) is flag:
+                del self._taken[session_id]

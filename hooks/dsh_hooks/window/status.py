@@ -1,0 +1,83 @@
+"""Describes a session's window: as JSON for programs, as the picker's menu, and as the reply to `/window`."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from dsh_hooks.meter import Threshold
+from dsh_hooks.window import texts
+from dsh_hooks.window.choices import Choices
+from dsh_realms import Engine, Language, Session, translate
+
+
+class Status(Struct, frozen=True):
+    """A session's window as it holds for the next request."""
+
+    session: Session
+    choices: Choices
+    threshold: Threshold
+    refused: str | None
+    """Why the session's latest flag was refused."""
+
+    def state(self, language: Language) -> dict[str, Any]:
+        """Return what the routes answer. docs/window.md describes each key."""
+        threshold = self.threshold
+        is_ours = threshold.compacts and threshold.cause != "host"
+        rule = Engine(threshold_ratio=1, headroom_tokens=0) if is_ours else self.session.engine or Engine()
+        return {
+            "sessionId": self.session.id,
+            "base": threshold.base,
+            "override": self.choices.override,
+            "effective": threshold.window,
+            "presets": self.choices.presets,
+            "compaction": {
+                "mode": "window" if is_ours else "official",
+                "ratio": rule.threshold_ratio,
+                "headroom": rule.headroom_tokens,
+                "reserved": threshold.max_tokens,
+                "threshold": threshold.tokens if threshold.compacts else None,
+            },
+            "labels": {str(size): self.choices.label(size) for size in self.choices.shown},
+            "refused": self.refused and translate(self.refused, language),
+        }
+
+    def menu(self, language: Language) -> dict[str, Any] | None:
+        """Return the picker's words and entries, or None while the model's window is unknown.
+
+        An entry's `id` is what the picker sends back as the window.
+        """
+        choices = self.choices
+        if not (choices.base and self.threshold.window):
+            return None
+        entries = {"default": texts.FOLLOW_MODEL(language)}
+        for size in sorted(filter(None, {*choices.presets, choices.override}), reverse=True):
+            label = choices.label(size)
+            entries[str(size)] = texts.LARGER(language, size=label) if size > choices.base else label
+        current = choices.label(self.threshold.window)
+        return {
+            "title": texts.TITLE(language),
+            "size": current,
+            "name": texts.CURRENT(language, size=current),
+            "entries": [{"id": key, "label": label} for key, label in entries.items()],
+            "selected": str(choices.override or "default"),
+            "remark": self.threshold.compacts and texts.COMPACTS_AT(language, point=self.threshold.tokens),
+            "failed": texts.UNCHANGED(language),
+        }
+
+    def describe(self, language: Language, *, changed: bool) -> str:
+        """Write the reply to `/window`. DSH shows its first line and folds the rest away."""
+        choices = self.choices
+        threshold = self.threshold
+        if threshold.base is None:
+            return texts.UNKNOWN(language)
+        size = texts.NARROWED if threshold.narrowed else texts.OUTSIZED if choices.override else texts.DEFAULT
+        point = texts.COMPACTS[threshold.cause] if threshold.compacts else texts.FULL_AT
+        commands = ", ".join(f"/window {each}" for each in [*map(choices.label, choices.presets), "default"])
+        lines = [
+            size(language, base=choices.spell(threshold.base), window=choices.spell(choices.override or 0)),
+            point(language, point=threshold.tokens),
+            threshold.max_tokens and texts.REPLIES(language, tokens=threshold.max_tokens),
+            texts.FROM_NEXT(language) if changed else texts.USAGE(language, commands=commands),
+            self.refused,
+        ]
+        return "\n".join(translate(line, language) for line in lines if isinstance(line, str))
