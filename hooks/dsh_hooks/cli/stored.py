@@ -1,4 +1,4 @@
-"""Finds the stored sessions that a command is about."""
+"""Finds the stored sessions that a command is about, and the settings with which to read them."""
 
 import argparse
 import os
@@ -8,10 +8,14 @@ from dsh_hooks.archive import StoredSession, list_sessions, resolve_session
 from dsh_hooks.cli.arguments import whole_number
 from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, warn
 from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.config import NotesConfig
 from dsh_hooks.formatting import local_time
 from dsh_hooks.history.index import Entry
 from dsh_hooks.history.index_pool import IndexPool
-from dsh_realms import Refusal, state_dir
+from dsh_hooks.notes import Notebook
+from dsh_hooks.setup.configured import flat_keys
+from dsh_hooks.suite import SUITE
+from dsh_realms import ConfigFile, Refusal, Settings, state_dir
 
 __all__ = ["HEADING", "MATCH", "one_line", "paint", "progress_bar", "whole_number"]
 
@@ -69,6 +73,30 @@ def folder_of(session: StoredSession) -> Path | None:
 def all_sessions(args: argparse.Namespace, warnings: list[str]) -> list[StoredSession]:
     """List the sessions, the latest first. One that cannot be read adds to `warnings`."""
     return list_sessions(root_in(args), warnings)
+
+
+def settings_in(home: Path, warnings: list[str]) -> Settings:
+    """Return the config's top-level settings. A config that does not load adds to `warnings`, and gives defaults."""
+    try:
+        return ConfigFile(home, SUITE).settings
+    except (Refusal, OSError) as error:
+        _warn_of_config(warnings, error)
+        return Settings()
+
+
+def notebook_in(home: Path, warnings: list[str]) -> Notebook:
+    """Return the notebook to read. One that is to be written must not fall back on the default, as this does."""
+    try:
+        config = ConfigFile(home, SUITE, row=flat_keys(home)).config_of("notes", NotesConfig)
+    except (Refusal, OSError) as error:
+        _warn_of_config(warnings, error)
+        config = NotesConfig()
+    return Notebook(config.folder(home))
+
+
+def _warn_of_config(warnings: list[str], error: Exception) -> None:
+    if (warning := f"The config does not load, so the defaults were used. {error}") not in warnings:
+        warnings.append(warning)
 
 
 def open_pool(home: Path, warnings: list[str]) -> IndexPool:

@@ -12,9 +12,14 @@ from dsh_hooks.suite import SUITE
 from dsh_realms import Plan, load_plan
 
 
+def flat_keys(home: Path, profile: str | None = None) -> dict[str, Any]:
+    """Return the settings on the plugin's row, without the keys that only the JavaScript reads."""
+    return {key: value for key, value in row_config(home, profile).items() if key not in ("python", "realmRollover")}
+
+
 def current_plan(home: Path, profile: str | None = None) -> Plan:
     """`config.toml` and the row's flat keys. It has each hook's settings even while the whole plugin is off."""
-    row = {key: value for key, value in row_config(home, profile).items() if key not in ("python", "realmRollover")}
+    row = flat_keys(home, profile)
     plan = load_plan(home, SUITE, row=row)
     if plan.settings.enabled:
         return plan
