@@ -1,30 +1,33 @@
-"""`dsh-hooks read`."""
+"""`dsh-hooks read`, which prints the original text of a stored session's events."""
 
 import argparse
 
-from dsh_hooks.cli import stored
-from dsh_hooks.cli.output import complain, say, say_json
+from dsh_hooks.cli import entries, stored
+from dsh_hooks.cli.arguments import whole_number
+from dsh_hooks.cli.output import HEADING, paint, say, say_json, warn
+from dsh_hooks.cli.progress import progress_bar
 from dsh_hooks.history.reading import Excerpt, Page, read
 
 _WINDOWS_SHOWN = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    seq = stored.whole_number(0)
-    parser.add_argument("session", metavar="SID", help="an id or the start of one")
+    """Add the command's arguments."""
+    seq = whole_number(0)
+    stored.add_session(parser)
     parser.add_argument("--from", dest="first", metavar="SEQ", type=seq, help="the first event (default: the latest)")
     parser.add_argument("--to", dest="last", metavar="SEQ", type=seq, help="the last event")
-    parser.add_argument("--limit", metavar="N", type=stored.whole_number(1), default=20, help="events to show (20)")
+    parser.add_argument("--limit", metavar="N", type=whole_number(1), default=20, help="events to show (20)")
     parser.add_argument("--offset", metavar="N", type=seq, default=0, help="characters to skip in the first event")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    stored.add_root(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print a page of events. The status is 1 if the range has no text."""
     warnings: list[str] = []
-    pool = stored.open_pool(args.home, warnings)
-    session = stored.one_session(args, args.session)
-    with stored.progress_bar(session.size) as progress:
+    pool = entries.open_pool(args.home, warnings)
+    session = stored.session_to_read(args)
+    with progress_bar(session.size) as progress:
         options = {"from_seq": args.first, "to_seq": args.last, "limit": args.limit, "offset": args.offset}
         page = read(pool, session, progress=progress, **options)
     warnings += page.warnings
@@ -34,14 +37,13 @@ def run(args: argparse.Namespace) -> int:
         say_json({"session_id": session.id, **events, "windows": windows, "warnings": warnings})
     else:
         _show(page, outline=args.first is None and args.last is None)
-        for warning in warnings:
-            complain(f"warning: {warning}")
+        warn(warnings)
     return 0 if page.excerpts else 1
 
 
 def _describe(excerpt: Excerpt) -> dict[str, object]:
     text = {"text": excerpt.entry.text, "offset": excerpt.offset, "spilled_to": excerpt.spilled_to}
-    return stored.describe(excerpt.entry) | text
+    return entries.describe(excerpt.entry) | text
 
 
 def _show(page: Page, *, outline: bool) -> None:
@@ -50,7 +52,7 @@ def _show(page: Page, *, outline: bool) -> None:
             say(f"window {number}: seq {first} to {last}")
         say()
     for excerpt in page.excerpts:
-        print(stored.paint(stored.heading(excerpt.entry), stored.HEADING))
+        print(paint(entries.heading(excerpt.entry), HEADING))
         say(excerpt.entry.text.replace("\r\n", "\n").rstrip("\n"))
         if excerpt.spilled_to:
             say(f"[DSH cut this result before logging it. The whole of it went to {excerpt.spilled_to}]")

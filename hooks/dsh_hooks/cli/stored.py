@@ -9,13 +9,10 @@ from dsh_hooks.cli.arguments import whole_number
 from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, warn
 from dsh_hooks.cli.progress import progress_bar
 from dsh_hooks.config import NotesConfig
-from dsh_hooks.formatting import local_time
-from dsh_hooks.history.index import Entry
-from dsh_hooks.history.index_pool import IndexPool
 from dsh_hooks.notes import Notebook
 from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
-from dsh_realms import ConfigFile, Refusal, Settings, state_dir
+from dsh_realms import ConfigFile, Refusal, Settings
 
 __all__ = ["HEADING", "MATCH", "one_line", "paint", "progress_bar", "whole_number"]
 
@@ -97,30 +94,3 @@ def notebook_in(home: Path, warnings: list[str]) -> Notebook:
 def _warn_of_config(warnings: list[str], error: Exception) -> None:
     if (warning := f"The config does not load, so the defaults were used. {error}") not in warnings:
         warnings.append(warning)
-
-
-def open_pool(home: Path, warnings: list[str]) -> IndexPool:
-    """Of the config only `toolPrefix` matters here, and the loader that checks the rest would bring in the bus."""
-    config, prefix = state_dir(home) / "config.toml", "context_"
-    if config.exists():
-        import tomllib
-
-        try:
-            prefix = str(tomllib.loads(config.read_text("utf-8-sig")).get("toolPrefix", prefix))
-        except (ValueError, OSError) as error:
-            warnings.append(f"{config} could not be read, so the tool prefix is taken to be {prefix}: {error}")
-    pool = IndexPool(home, prefix, max_idle=0)
-    pool.sweep()
-    return pool
-
-
-def heading(entry: Entry) -> str:
-    kind = entry.kind
-    what = f"{kind.type} {kind.tool}".strip() if kind.role == "tool" else kind.role
-    return one_line(f"seq {entry.seq}  {what}  window {entry.window}  {entry.state}  {local_time(entry.time)}")
-
-
-def describe(entry: Entry) -> dict[str, object]:
-    kind = entry.kind
-    placed = {"window": entry.window, "state": entry.state, "time": entry.time}
-    return {"seq": entry.seq, "type": kind.type, "role": kind.role, "tool": kind.tool or None, **placed}

@@ -1,7 +1,7 @@
-"""An index's files. Nothing in them is believed until its hash has been checked.
+"""The files in which an index is kept between processes.
 
-So they are written in place, with no lock and no sync: a kill, a full disk or a second writer can cost a rebuild, never
-a wrong answer. Processes that index the same transcript write the same bytes at the same places.
+Whatever is read from them is first checked against a hash. That is why they can be written in place, with no lock and
+no sync: a kill, a full disk or a second writer can cost a rebuild, but never a wrong answer.
 """
 
 import os
@@ -20,7 +20,7 @@ from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 from dsh_hooks import __version__
 from dsh_realms import private_dir, state_dir
 
-_FORMAT = 1
+_FORMAT = 2
 _EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())
 """Seeds the hash of `index`, so that a file from another release or another Unicode version reads as damaged."""
 
@@ -32,6 +32,7 @@ class StaleError(Exception):
 
 
 def cache_root(home: Path) -> Path:
+    """Return the folder that holds a folder of cache files for each searched session."""
     return state_dir(home) / "cache" / "search"
 
 
@@ -47,13 +48,14 @@ def sweep(root: Path) -> None:
 
 
 class Cache:
-    """`source` names the transcript, `text` holds the folded text, and `index` everything else."""
+    """One transcript's files: `source` names it, `text` holds its folded text, and `index` everything else."""
 
     def __init__(self, root: Path, transcript: Path) -> None:
         self.folder = root / xxh3_64_hexdigest(os.fsencode(transcript.parent))
         self._source = os.fsencode(transcript)
 
     def load(self, type: type[T]) -> T | None:
+        """Read what `save` wrote, or return None if it is missing or damaged."""
         with suppress(OSError, ValueError):
             data = memoryview((self.folder / "index").read_bytes())
             if xxh3_64_digest(data[8:], _EDITION) == data[:8]:
@@ -61,24 +63,26 @@ class Cache:
         return None
 
     def save(self, index: object) -> None:
+        """Write a struct, with its checksum, as the file `index`."""
         data = msgspec.msgpack.encode(index, enc_hook=bytes)
         with self._open("index") as file:
             file.writelines([xxh3_64_digest(data, _EDITION), data])
             file.truncate()
 
     def write_text(self, at: int, text: bytearray) -> int:
-        """Returns the hash that `read_text` will ask for."""
+        """Write a segment of text at a byte offset, and return the hash that `read_text` will ask for."""
         with self._open("text") as file:
             file.seek(at)
             file.write(text)
         return xxh3_64_intdigest(text)
 
     def cut_text(self, size: int) -> None:
+        """Drop the text that lies past `size` bytes."""
         with self._open("text") as file:
             file.truncate(size)
 
     def read_text(self, segments: list[tuple[int, int]]) -> Iterator[bytes]:
-        """Each (size, hash) in turn, from the start of the file."""
+        """Yield the segments with these sizes and hashes. Raises `StaleError` at one that is not as it was written."""
         if not segments:
             return
         try:

@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
+from dsh_hooks.history import texts
 from dsh_realms import Refusal
 
 MAX_QUERY = 2000
@@ -21,13 +22,16 @@ _PIECE = 64 * 1024
 
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
-    """Turkish has a dotted capital I and a dotless small one. All four letters count as i."""
+    """Fold one character. Turkish has a dotted capital I and a dotless small one, and both count as i."""
     small = normalize("NFKC", character).casefold()
     return normalize("NFKC", small).replace("i\u0307", "i").replace("ı", "i")
 
 
 def fold(text: str) -> bytes:
-    """Few of a text's characters change, as a rule. Replacing just those is many times faster than visiting each."""
+    """Return a text as UTF-8 in lower case and plain forms.
+
+    As a rule few characters change, and replacing just those is many times faster than visiting each.
+    """
     if text.isascii():
         return text.encode().lower()
     encoded = text.encode()
@@ -43,12 +47,12 @@ def fold(text: str) -> bytes:
 
 
 def needles_for(query: str) -> list[bytes]:
-    """The folded query, in each spelling that a reader could not tell from it: accents joined or apart, LF or CRLF."""
+    """Fold a query in each spelling that a reader could not tell from it: accents joined or apart, LF or CRLF."""
     if len(query) > MAX_QUERY:
-        raise Refusal(f"The query has {len(query)} characters; the limit is {MAX_QUERY}. Search for a part of it.")
+        raise Refusal(texts.LONG_QUERY.fill(length=len(query), most=MAX_QUERY))
     query = re.sub("[\ud800-\udfff]", "\ufffd", query)
     if not query:
-        raise Refusal("The query is empty. Give a word or a phrase to find.")
+        raise Refusal(texts.EMPTY_QUERY.fill())
     unix = query.replace("\r\n", "\n")
     spellings = [query, unix, unix.replace("\n", "\r\n"), query.replace("i\u0307", "i")]
     spellings += [normalize(form, spelling) for spelling in spellings for form in ("NFKC", "NFKD")]
@@ -56,7 +60,7 @@ def needles_for(query: str) -> list[bytes]:
 
 
 def locate(text: str, needles: list[bytes]) -> tuple[int, int] | None:
-    """The start and end of the first match, in characters of the original."""
+    """Return the start and end of the first match, in characters of the original."""
     folded = fold(text)
     spans = [(at, at + len(needle)) for needle in needles if (at := folded.find(needle)) >= 0]
     if not spans:
@@ -66,7 +70,7 @@ def locate(text: str, needles: list[bytes]) -> tuple[int, int] | None:
 
 
 def _character_at(text: str, folded_at: int) -> int:
-    """Which character gave this byte of the folded text. Halving the range folds the text once in all."""
+    """Find the character that gave this byte of the folded text. Halving the range folds the text once in all."""
     if text.isascii():
         return folded_at
     low, high = 0, len(text)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from dsh_hooks.history import texts
 from dsh_hooks.history.cache import Cache, StaleError, cache_root, sweep
 from dsh_hooks.history.index import Index, Progress
-from dsh_hooks.history.kinds import Originals
+from dsh_hooks.history.kinds import Classifier
 from dsh_hooks.transcripts.frames import MIB
 from dsh_realms import Refusal
 
@@ -18,23 +19,20 @@ T = TypeVar("T")
 
 
 class IndexPool:
-    """Threads that use one transcript take turns; those that use different ones never wait for one another."""
+    """Lends out indexes. Threads that use one transcript take turns, and those that use different ones do not wait."""
 
     def __init__(self, home: Path, tool_prefix: str = "context_", max_idle: int = MAX_IDLE) -> None:
-        self.originals = Originals(tool_prefix)
+        self._classifier = Classifier(tool_prefix)
         self._root = cache_root(home)
         self._max_idle = max_idle
         self._idle: dict[Path, Index] = {}
-        self._memory = 0
+        self.memory = 0
+        """Bytes held by indexes that are not in use."""
         self._turns: WeakValueDictionary[Path, threading.Semaphore] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    @property
-    def memory(self) -> int:
-        """Bytes held by indexes that are not in use."""
-        return self._memory
-
     def sweep(self) -> None:
+        """Remove the caches of sessions that were deleted."""
         sweep(self._root)
 
     def use(self, path: Path, work: Callable[[Index], T], progress: Progress) -> T:
@@ -44,9 +42,9 @@ class IndexPool:
         with turn:
             cache = Cache(self._root, path.absolute())
             attempts: list[Callable[[], Index]] = [
-                lambda: self.release(path) or Index(path, cache),
-                lambda: Index(path, cache, rebuild=True),
-                lambda: Index(path, None),
+                lambda: self.release(path) or Index(path, self._classifier, cache),
+                lambda: Index(path, self._classifier, cache, rebuild=True),
+                lambda: Index(path, self._classifier, None),
             ]
             for attempt in attempts:
                 index = attempt()
@@ -57,18 +55,18 @@ class IndexPool:
                     continue
                 self._keep(index)
                 return result
-        raise Refusal(f"{path} is being rewritten while it is read. Try again.")
+        raise Refusal(texts.BEING_REWRITTEN.fill(path=path))
 
     def release(self, path: Path) -> Index | None:
-        """Stop holding a transcript's index. Its cache stays."""
+        """Stop holding a transcript's index in memory, and return it. Its cache stays."""
         with self._lock:
             index = self._idle.pop(path, None)
-            self._memory -= index.memory if index else 0
+            self.memory -= index.memory if index else 0
             return index
 
     def _keep(self, index: Index) -> None:
         with self._lock:
             self._idle[index.path] = index
-            self._memory += index.memory
-            while self._memory > self._max_idle:
-                self._memory -= self._idle.pop(next(iter(self._idle))).memory
+            self.memory += index.memory
+            while self.memory > self._max_idle:
+                self.memory -= self._idle.pop(next(iter(self._idle))).memory

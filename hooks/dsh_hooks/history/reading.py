@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 import msgspec
 
-from dsh_hooks.archive.homes import StoredSession
+from dsh_hooks.archive import StoredSession
+from dsh_hooks.history import texts
 from dsh_hooks.history.index import Entry, Index, Progress
 from dsh_hooks.history.index_pool import IndexPool
-from dsh_hooks.history.kinds import Originals
 from dsh_realms import Refusal
 
 _SPILL = re.compile(
@@ -18,21 +18,24 @@ _SPILL = re.compile(
 
 
 class Excerpt(msgspec.Struct, frozen=True):
-    """`entry.text` is the part of an event's text that starts at `offset`."""
+    """A part of an event. `entry.text` is that part, which starts at `offset` of the whole text."""
 
     entry: Entry
     offset: int
     length: int
-    """Of the event's whole text."""
+    """The length of the whole text."""
     spilled_to: str | None
     """Where DSH put the whole of a result that it shortened before logging it."""
 
     @property
     def end(self) -> int:
+        """The offset at which the next part starts."""
         return self.offset + len(self.entry.text)
 
 
 class Page(msgspec.Struct):
+    """The events that one read gives, and where they lie in the session."""
+
     excerpts: list[Excerpt]
     next_seq: int | None
     """The first event of the range that this page has no part of."""
@@ -52,33 +55,33 @@ def read(
     room: int = sys.maxsize,
     progress: Progress = lambda done: None,
 ) -> Page:
-    """From `from_seq` on, until `room` characters are used. Without it, the latest events, which share the room.
+    """Read from `from_seq` on, until `room` characters are used. With no `from_seq`, read the latest events.
 
     Copies and our own echoes are left out of a range. Asked for by its seq alone, any event with text is given.
     """
     first, last = from_seq or 0, sys.maxsize if to_seq is None else to_seq
     if first > last:
-        raise Refusal(f"The range starts at seq {first}, after its end at {last}.")
+        raise Refusal(texts.BACKWARD_RANGE.fill(first=first, last=last))
     if offset and from_seq is None:
-        raise Refusal("An offset needs the seq of the event to start in.")
+        raise Refusal(texts.OFFSET_WITHOUT_SEQ.fill())
 
-    def turn_to(index: Index) -> Page:
+    def page_of(index: Index) -> Page:
         catalog = index.catalog
-        rows = index.rows_between(first, last, pool.originals)
+        rows = index.rows_between(first, last)
         if (first == last or offset) and first in catalog.seqs and (row := catalog.seqs.index(first)) not in rows[:1]:
             rows.insert(0, row)
         if from_seq is None:
-            excerpts, after = _shared(index, rows[-limit:], pool.originals, room), []
+            excerpts, after = _shared(index.entries(rows[-limit:]), room), []
         else:
-            excerpts = _in_turn(index.entries(rows[:limit], pool.originals), first, offset, room)
+            excerpts = _in_turn(index.entries(rows[:limit]), first, offset, room)
             after = rows[len(excerpts) :]
         next_seq = catalog.seqs[after[0]] if after else None
         return Page(excerpts, next_seq, catalog.windows(), catalog.last_seq, index.warnings)
 
     try:
-        return pool.use(session.path, turn_to, progress)
+        return pool.use(session.path, page_of, progress)
     except OSError as error:
-        raise Refusal(f"Session {session.id} cannot be read: {error}") from error
+        raise Refusal(texts.UNREADABLE.fill(id=session.id, cause=error)) from error
 
 
 def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> list[Excerpt]:
@@ -86,7 +89,7 @@ def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> li
     for entry in entries:
         start = offset if entry.seq == first else 0
         if start and start >= len(entry.text):
-            raise Refusal(f"Seq {first} has {len(entry.text)} characters, so offset {offset} is past its end.")
+            raise Refusal(texts.OFFSET_PAST_END.fill(seq=first, length=len(entry.text), offset=offset))
         excerpts.append(_excerpt(entry, start, room))
         room -= len(excerpts[-1].entry.text)
         if room <= 0:
@@ -94,9 +97,9 @@ def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> li
     return excerpts
 
 
-def _shared(index: Index, rows: list[int], originals: Originals, room: int) -> list[Excerpt]:
-    """Short events come whole, and the long ones get equal parts of what is left."""
-    excerpts = [_excerpt(entry, 0, room) for entry in index.entries(rows, originals)]
+def _shared(entries: Iterable[Entry], room: int) -> list[Excerpt]:
+    """Fit all the entries in the room: short ones whole, and of the long ones equal parts of what is left."""
+    excerpts = [_excerpt(entry, 0, room) for entry in entries]
     share = room
     for number, length in enumerate(sorted(excerpt.length for excerpt in excerpts)):
         share = room // (len(excerpts) - number)

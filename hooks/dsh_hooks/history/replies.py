@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from dsh_hooks.formatting import quote, spell_call, unused_mark
+from dsh_hooks.formatting import excerpt, quote, spell_call, unused_mark
 from dsh_hooks.history import texts
-from dsh_hooks.history.index import Entry
 from dsh_hooks.history.reading import Excerpt, Page
 from dsh_hooks.history.search import Found, Hit
-from dsh_realms import Language
+from dsh_realms import Language, translate
 
 ROOM = 12_000
 """Characters of hits, or of events' text, in one reply. DSH would cut a result some four times as long."""
@@ -47,21 +46,21 @@ class Replies(NamedTuple):
             lines.append(texts.OUTLINE(language, id=quote(session_id), windows=_outline(page.windows)))
         if not page.excerpts:
             return "\n".join([*lines, texts.NO_EVENTS(language, last=page.last_seq)])
-        mark = unused_mark([excerpt.entry.text for excerpt in page.excerpts])
+        mark = unused_mark([part.entry.text for part in page.excerpts])
 
         def go_on(**arguments: int | None) -> str:
             call = spell_call(self.read_tool, **arguments, session_id=None if own else session_id)
             return f"{mark} {texts.GO_ON(language, call=call)}"
 
         lines.append(texts.QUOTED(language, mark=mark))
-        for excerpt in page.excerpts:
-            seq = excerpt.entry.seq
-            lines += [f"{mark} {self._label(excerpt)}", excerpt.entry.text]
-            if excerpt.spilled_to:
-                lines.append(f"{mark} {texts.SPILLED(language, path=quote(excerpt.spilled_to))}")
-            if excerpt.end < excerpt.length:
-                lines.append(go_on(from_seq=seq, to_seq=seq if from_seq is None else to_seq, offset=excerpt.end))
-            elif excerpt is page.excerpts[-1] and page.next_seq is not None:
+        for part in page.excerpts:
+            seq = part.entry.seq
+            lines += [f"{mark} {self._label(part)}", part.entry.text]
+            if part.spilled_to:
+                lines.append(f"{mark} {texts.SPILLED(language, path=quote(part.spilled_to))}")
+            if part.end < part.length:
+                lines.append(go_on(from_seq=seq, to_seq=seq if from_seq is None else to_seq, offset=part.end))
+            elif part is page.excerpts[-1] and page.next_seq is not None:
                 lines.append(go_on(from_seq=page.next_seq, to_seq=to_seq))
         return "\n".join(lines)
 
@@ -71,19 +70,18 @@ class Replies(NamedTuple):
 
     def _label(self, part: Hit | Excerpt) -> str:
         entry, size = part.entry, len(part.entry.text)
-        label = texts.LABEL(self.language, seq=entry.seq, role=_role(entry), window=entry.window, state=entry.state)
+        label = texts.LABEL(self.language, seq=entry.seq, role=entry.kind.label, window=entry.window, state=entry.state)
         if size == part.length:
             return label
         return f"{label} · {texts.PART(self.language, offset=part.offset, size=size, length=part.length)}"
 
     def _warnings(self, warnings: list[str]) -> list[str]:
-        lines = [texts.WARNING(self.language, text=" ".join(text[:400].split())) for text in warnings[:_WARNINGS_SHOWN]]
+        lines = [
+            texts.WARNING(self.language, text=excerpt(translate(text, self.language), 400))
+            for text in warnings[:_WARNINGS_SHOWN]
+        ]
         more = len(warnings) - len(lines)
         return [*lines, texts.MORE_WARNINGS(self.language, count=more)] if more else lines
-
-
-def _role(entry: Entry) -> str:
-    return " ".join([entry.kind.type, *entry.kind.tool[:64].split()]) if entry.kind.role == "tool" else entry.kind.role
 
 
 def _outline(windows: list[tuple[int, int]]) -> str:

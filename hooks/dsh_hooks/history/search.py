@@ -6,7 +6,8 @@ from functools import partial
 
 import msgspec
 
-from dsh_hooks.archive.homes import StoredSession
+from dsh_hooks.archive import StoredSession
+from dsh_hooks.history import texts
 from dsh_hooks.history.cache import StaleError
 from dsh_hooks.history.folding import locate, needles_for
 from dsh_hooks.history.index import Entry, Index
@@ -38,6 +39,8 @@ class Hit(msgspec.Struct, frozen=True):
 
 
 class Found(msgspec.Struct):
+    """One page of hits."""
+
     hits: list[Hit] = []
     total: int = 0
     """Events that match, on all pages."""
@@ -56,7 +59,7 @@ def search(
     cursor: str | None = None,
     progress: Callable[[int], None] = lambda done: None,
 ) -> Found:
-    """Sessions are taken in the order given, which must be the same for each page.
+    """Find a page of events that hold the query. Sessions are taken in the order given, the same for each page.
 
     An unreadable session is refused if it is the only one, and is a warning among several.
     """
@@ -65,16 +68,16 @@ def search(
     ids, found, done = {session.id for session in sessions}, Found(), 0
 
     def look(index: Index, number: int, session: StoredSession) -> Found:
-        catalog, rows = index.catalog, index.matches(needles, pool.originals)
+        catalog, rows = index.catalog, index.matches(needles)
         if wanted:
-            rows = [row for row in rows if (kind := catalog.kind(row)).type in wanted or kind.role in wanted]
+            rows = [row for row in rows if catalog.kind(row).is_among(wanted)]
         if session.header.parent in ids:
             inherited = session.header.seed_length or catalog.inherited
             rows = [row for row in rows if catalog.seqs[row] >= inherited]
         ahead = rows if number > resume_in else [row for row in rows if number == resume_in and row < resume_row]
         page = ahead[max(len(ahead) - limit + len(found.hits), 0) :]
         suffix = f"@{session.id}" if len(sessions) > 1 else ""
-        entries = zip(page, index.entries(page, pool.originals), strict=True)
+        entries = zip(page, index.entries(page), strict=True)
         hits = [_hit(session.id, entry, needles, f"r{row}{suffix}") for row, entry in entries]
         return Found(hits[::-1], len(rows), len(ahead) - len(page), index.warnings)
 
@@ -84,19 +87,19 @@ def search(
             part = pool.use(session.path, partial(look, number=number, session=session), advance)
         except (Refusal, OSError) as error:
             if len(sessions) == 1:
-                raise Refusal(f"Session {session.id} cannot be read: {error}") from error
-            part = Found(warnings=[f"It was not searched: {error}"])
+                raise Refusal(texts.UNREADABLE.fill(id=session.id, cause=error)) from error
+            part = Found(warnings=[texts.NOT_SEARCHED.fill(cause=error)])
         found.hits += part.hits
         found.total += part.total
         found.remaining += part.remaining
-        found.warnings += [f"Session {session.id}: {warning}" for warning in part.warnings]
+        found.warnings += [texts.ABOUT_SESSION.fill(id=session.id, text=warning) for warning in part.warnings]
         done += session.size
         progress(done)
     return found
 
 
 def newest_first(sessions: Sequence[StoredSession]) -> list[StoredSession]:
-    """An order for `search` that writing to a session does not change."""
+    """Sort sessions for `search` by when they began, so that writing to one does not change the order."""
     return sorted(sessions, key=lambda session: (-session.header.created_at, session.id, session.path))
 
 
@@ -107,7 +110,7 @@ def _parse_cursor(cursor: str | None, sessions: Sequence[StoredSession]) -> tupl
         for number, session in enumerate(sessions):
             if session.id == match[2] or (match[2] is None and len(sessions) == 1):
                 return number, int(match[1])
-    raise Refusal("The cursor is not from this search. Repeat the search as it was, with the cursor that it gave.")
+    raise Refusal(texts.BAD_CURSOR.fill())
 
 
 def _hit(session_id: str, entry: Entry, needles: list[bytes], cursor: str) -> Hit:

@@ -65,3 +65,35 @@ MORE_WARNINGS = Text("{count} more warnings are not shown.", "另有 {count} 条
 UNOPENED = Text(
     "{count} stored sessions could not be opened, and were not searched.", "有 {count} 个已存会话无法打开，未被搜索。"
 )
+
+EMPTY_QUERY = Text("The query is empty. Give a word or a phrase to find.", "查询为空。请给出要找的词或短语。")
+LONG_QUERY = Text(
+    "The query has {length} characters; the limit is {most}. Search for a part of it.",
+    "查询有 {length} 个字符，上限是 {most}。请只查其中一部分。",
+)
+UNKNOWN_TYPE = Text("Unknown type {given}. Choose from: {known}.", "未知的类型 {given}。可选：{known}。")
+BAD_CURSOR = Text(
+    "The cursor is not from this search. Repeat the search as it was, with the cursor that it gave.",
+    "该 cursor 不属于这次查询。请原样重复查询，并使用它给出的 cursor。",
+)
+BACKWARD_RANGE = Text(
+    "The range starts at seq {first}, after its end at {last}.", "起点 seq {first} 在终点 {last} 之后。"
+)
+OFFSET_WITHOUT_SEQ = Text("An offset needs the seq of the event to start in.", "使用 offset 时必须给出起始事件的 seq。")
+OFFSET_PAST_END = Text(
+    "Seq {seq} has {length} characters, so offset {offset} is past its end.",
+    "seq {seq} 只有 {length} 个字符，offset {offset} 超出了结尾。",
+)
+ABOUT_SESSION = Text("Session {id}: {text}", "会话 {id}：{text}")
+UNREADABLE = Text("Session {id} cannot be read: {cause}", "无法读取会话 {id}：{cause}")
+NOT_SEARCHED = Text("It was not searched: {cause}", "未被搜索：{cause}")
+BEING_REWRITTEN = Text("{path} is being rewritten while it is read. Try again.", "{path} 在读取时正被改写，请重试。")
+NO_CACHE = Text(
+    "The search cache could not be written, which costs time but no results: {cause}",
+    "无法写入搜索缓存，搜索会变慢，但结果不受影响：{cause}",
+)
+TOO_LARGE = Text(
+    "The transcript's index would take more than {most} MiB of memory{cause}.",
+    "该记录的索引将占用超过 {most} MiB 内存{cause}。",
+)
+BECAUSE_NO_CACHE = Text(", because the cache cannot be written: {cause}", "，因为无法写入缓存：{cause}")

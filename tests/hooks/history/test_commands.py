@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from dsh_hooks.cli import main, stored
+from dsh_hooks.cli import main, progress
 from tests.support.logs import Log
 
 HOSTILE = "word \x1b[2J\x1b]0;title\x07\r\x9b\u202e end"
@@ -87,7 +87,7 @@ def test_a_terminal_gets_the_match_highlighted(log, run, monkeypatch):
 
 
 def test_a_terminal_gets_progress_on_slow_work(log, run, monkeypatch):
-    monkeypatch.setattr(stored, "_PATIENCE", 0)
+    monkeypatch.setattr(progress, "_DELAY_SECONDS", 0)
     monkeypatch.setenv("TERM", "xterm")
     assert run("search", "word")[2] == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
@@ -97,7 +97,7 @@ def test_a_terminal_gets_progress_on_slow_work(log, run, monkeypatch):
 def test_search_knows_our_tools_by_the_configured_prefix(tmp_path, log, run):
     log.tool("x_history_search", {"query": "word"}, "word")
     assert run("search", "word")[0] == 0
-    (tmp_path / "context-budget" / "config.toml").write_bytes(b'\xef\xbb\xbftoolPrefix = "x_"\r\n')
+    (tmp_path / "context-budget" / "config.toml").write_bytes(b'\xef\xbb\xbftool_prefix = "x_"\r\n')
     assert run("search", "word")[0] == 1
 
 

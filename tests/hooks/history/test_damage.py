@@ -9,11 +9,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.archive.homes import open_session
-from dsh_hooks.history.kinds import ROLES
+from dsh_hooks.history.kinds import TEXT_TYPES
 from dsh_hooks.history.reading import read
 from dsh_hooks.transcripts import frames
 from dsh_hooks.transcripts.frames import MIB
-from dsh_hooks.transcripts.log import LogReader, event_text
+from dsh_hooks.transcripts.log import LogReader
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log, encode_line
 
@@ -99,7 +99,7 @@ def test_bad_utf8_costs_one_character(root):
     log.user("caf? au lait")
     rewrite(log.path, lambda data: data.replace(b"?", b"\xe9"))
     reader = LogReader(log.path)
-    assert [event_text(event) for event in reader.read_new({"user/message"})] == ["caf\ufffd au lait"]
+    assert [item.text for item in reader.read_items({"user/message"})] == ["caf\ufffd au lait"]
     assert "bad UTF-8" in reader.warnings[0]
 
 
@@ -211,7 +211,11 @@ VALUES = st.recursive(
 
 
 @QUICK
-@given(events=st.lists(st.tuples(st.sampled_from([*ROLES, "other"]), st.dictionaries(KEYS, VALUES)), max_size=5))
+@given(
+    events=st.lists(
+        st.tuples(st.sampled_from([*sorted(TEXT_TYPES), "other"]), st.dictionaries(KEYS, VALUES)), max_size=5
+    )
+)
 def test_data_of_any_shape_is_searched_without_a_fault(root, pool, find, small_segments, events):
     log = Log(root)
     for seq, (type, data) in enumerate(events):

@@ -6,7 +6,7 @@ import pytest
 
 from dsh_hooks.history.folding import MAX_QUERY, fold
 from dsh_hooks.history.index_pool import IndexPool
-from dsh_realms.errors import Refusal
+from dsh_realms import Refusal, translate
 from tests.support.logs import Log, text_blocks
 
 
@@ -135,6 +135,24 @@ def test_types_take_roles_and_event_types(log, seqs):
     assert seqs(log, "word", types="tool") == [call, result]
     with pytest.raises(Refusal, match=r"Unknown type users.*user/message"):
         seqs(log, "word", types="users")
+
+
+def test_an_answer_to_a_question_is_the_users_and_a_parents_prompt_is_not(log, find):
+    log.event("subagent/descriptor", {})
+    prompt = log.user("word of the parent model")
+    asked = {"questions": [{"id": "q", "question": "Which word?"}]}
+    _, answer = log.tool("ask_user_question", asked, r'{"answers": [{"id": "q", "custom": "the \"word\" 蓝"}]}')
+    [hit] = find(log, "word", types="user").hits
+    assert (hit.entry.seq, hit.entry.text) == (answer, 'the "word" 蓝')
+    assert [hit.entry.seq for hit in find(log, "word", types="parent").hits] == [prompt]
+
+
+def test_a_refusal_and_a_warning_carry_their_chinese(log, find):
+    log.write_raw(b"\x28\xb5")
+    assert translate(find(log, "word").warnings[0], "zh").startswith("会话 s1：会话记录的结尾不完整")
+    with pytest.raises(Refusal) as refused:
+        find(log, "word", types="users")
+    assert translate(refused.value, "zh").startswith("未知的类型 users")
 
 
 def test_a_cursor_gives_each_hit_once_though_the_sessions_grow(root, find):
