@@ -2,14 +2,15 @@
 
 import argparse
 import re
+import shlex
 import time
 
 from dsh_hooks.archive import find_session, list_sessions
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.output import say
+from dsh_hooks.cli.output import say, warn
 from dsh_hooks.setup.configured import config_of, current_plan
-from dsh_hooks.window.choices import Choices, WindowConfig, means_default, window_flags
-from dsh_realms import Refusal
+from dsh_hooks.window.choices import Choices, WindowConfig, means_default, means_full, window_flags
+from dsh_realms import Refusal, show_size
 
 _GENERATED_ID = re.compile(r"(?:session-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SHORTEST_START = 6
@@ -18,7 +19,7 @@ _SHORTEST_START = 6
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.add_argument("session", metavar="SID", help="an id, used yet or not; or the start of one that DSH made up")
-    parser.add_argument("size", metavar="SIZE", help="300K, 307200, 307,200, 1M, or default")
+    parser.add_argument("size", metavar="SIZE", help="300K, 307200, 307,200, 1M, default, or full")
     stored.add_root(parser)
 
 
@@ -26,12 +27,13 @@ def run(args: argparse.Namespace) -> int:
     """Leave the flag, unless the settings alone show that it would be refused."""
     config = _config(args)
     typed = args.size.strip()
-    wanted = "the model's default window" if means_default(typed) else f"a window of {_checked(typed, config)}"
+    is_size = not (means_default(typed) or means_full(typed))
+    wanted = f"a window of {_checked(typed, config)}" if is_size else _named(typed, config)
     session_id, is_stored = _session(args)
     window_flags(args.home).post(session_id, {"ts": int(time.time() * 1000), "window": typed})
     when = "its next step" if is_stored else "its first step: no stored session has this id yet"
     say(f"Asked for {wanted} in session {session_id}, from {when}.")
-    if not means_default(typed):
+    if is_size:
         say("A size above the model's own is refused then, in DSH's log and in the session's notes.")
     return 0
 
@@ -44,12 +46,18 @@ def _config(args: argparse.Namespace) -> WindowConfig:
     return config
 
 
+def _named(typed: str, config: WindowConfig) -> str:
+    if means_full(typed):
+        return "the model's full window"
+    return f"the configured default of {show_size(config.default)}" if config.default else "the model's default window"
+
+
 def _checked(typed: str, config: WindowConfig) -> str:
     """Refuse a size below the minimum. Only DSH knows the model, and so the upper end of the range."""
     choices = Choices(config, None)
     if (size := choices.parse(typed)) < config.minimum_window:
         least = choices.spell(config.minimum_window)
-        raise Refusal(f"A window of {size:,} is outside the allowed range: {least} to the model's default.")
+        raise Refusal(f"A window of {size:,} is outside the allowed range: {least} to the model's full window.")
     return typed
 
 
@@ -62,11 +70,15 @@ def _session(args: argparse.Namespace) -> tuple[str, bool]:
     given = args.session.strip()
     if find_session(root, given):
         return given, True
-    start = given.lower().removeprefix("session-")
-    generated = (each.id for each in list_sessions(root) if _GENERATED_ID.fullmatch(each.id))
-    near = [name for name in generated if name.removeprefix("session-").startswith(start)]
-    if len(start) < _SHORTEST_START or not near:
-        return given, False
-    if len(near) > 1:
-        raise Refusal(f"{len(near)} session ids start with {given!r}. `dsh-hooks sessions` lists them.")
-    return near[0], True
+    start = given.casefold().removeprefix("session-")
+    near = [each.id for each in list_sessions(root) if each.id.casefold().removeprefix("session-").startswith(start)]
+    generated = [name for name in near if _GENERATED_ID.fullmatch(name)] if len(start) >= _SHORTEST_START else []
+    if len(generated) > 1:
+        raise Refusal(f"{len(generated)} session ids start with {given!r}. `dsh-hooks sessions` lists them.")
+    if generated:
+        return generated[0], True
+    if near and start:
+        others = f" and {len(near) - 1} more" if len(near) > 1 else ""
+        meant = shlex.join(["dsh-hooks", "window", near[0], args.size.strip()])
+        warn([f"{given!r} is taken as a new id, though it is the start of {near[0]!r}{others}. For that one: {meant}"])
+    return given, False

@@ -10,6 +10,10 @@ from dsh_realms import ACCEPTS_SIZE, Flags, HookConfig, Limit, Refusal, parse_si
 
 _Window = Annotated[int, Meta(ge=1024), ACCEPTS_SIZE]
 _DEFAULT_WORDS = ("default", "默认")
+_FULL_WORDS = ("full", "完整")
+
+FULL = 2**40
+"""The choice of the model's full window over a configured default. No model is this large, so it narrows none."""
 
 
 class WindowConfig(HookConfig):
@@ -19,6 +23,12 @@ class WindowConfig(HookConfig):
     completion_ratio: Annotated[float, Meta(gt=0, le=1)] = 0.25
     headroom_tokens: Annotated[int, Meta(ge=0), ACCEPTS_SIZE] = 65_536
     minimum_window: _Window = 131_072
+    default: Annotated[int, Meta(ge=0), ACCEPTS_SIZE] = 0
+    remember: bool = False
+
+    def __post_init__(self) -> None:
+        if 0 < self.default < self.minimum_window:
+            raise ValueError(texts.DEFAULT_TOO_SMALL.fill(size=self.default, least=self.minimum_window))
 
 
 def window_flags(home: Path) -> Flags:
@@ -29,15 +39,20 @@ def window_flags(home: Path) -> Flags:
     return Flags(state_dir(home) / "window")
 
 
-def limit_for(window: int, config: WindowConfig) -> Limit:
+def limit_for(window: int, config: WindowConfig, *, chosen: bool = True) -> Limit:
     """Work out the cap on a reply in a window of this size, and return both as a limit for the host."""
     headroom = min(config.headroom_tokens, window // 2)
-    return Limit(window, max(min(int(window * config.completion_ratio), window - headroom), 1))
+    return Limit(window, max(min(int(window * config.completion_ratio), window - headroom), 1), chosen)
 
 
 def means_default(typed: object) -> bool:
     """Return whether what was typed or sent asks to clear the session's choice."""
     return typed is None or str(typed).strip().casefold() in _DEFAULT_WORDS
+
+
+def means_full(typed: object) -> bool:
+    """Return whether what was typed or sent asks for the model's full window."""
+    return str(typed).strip().casefold() in _FULL_WORDS
 
 
 class Choices(Struct, frozen=True):
@@ -47,7 +62,12 @@ class Choices(Struct, frozen=True):
     base: int | None
     """The model's own window, if the host knows it."""
     override: int | None = None
-    """The window that was chosen for the session."""
+    """The window that was chosen for the session, which may be `FULL`."""
+
+    @property
+    def default(self) -> int | None:
+        """The configured default, if it is smaller than this model's window."""
+        return self.config.default if 0 < self.config.default < (self.base or 0) else None
 
     @property
     def presets(self) -> list[int]:
@@ -57,7 +77,7 @@ class Choices(Struct, frozen=True):
     @property
     def shown(self) -> list[int]:
         """Every size that the user can see. Where two would have one label, the earlier gets it."""
-        return [size for size in (self.base, *self.presets, self.override) if size]
+        return [size for size in (self.base, self.default, *self.presets, self.override) if size and size != FULL]
 
     def label(self, size: int) -> str:
         """Return a short label that gives this size when it is typed in again."""
@@ -80,11 +100,13 @@ class Choices(Struct, frozen=True):
         """Return the override that was asked for, or None for the default. Raises `Refusal` if it is not allowed."""
         if means_default(typed):
             return None
-        size = self.parse(typed)
-        if self.base is None:
+        size = self.base if means_full(typed) else self.parse(typed)
+        if size is None or self.base is None:
             raise Refusal(texts.UNKNOWN_BASE.fill())
-        if size == self.base:
+        if size == (self.default or self.base):
             return None
+        if size == self.base:
+            return FULL
         least = self.config.minimum_window
         if not least <= size < self.base:
             text = texts.OUT_OF_RANGE if least < self.base else texts.NO_ROOM

@@ -19,10 +19,11 @@ from dsh_realms import (
     PreStep,
     Refusal,
     Session,
+    SessionClosed,
     Sessions,
     Step,
     escape_id,
-)  # fmt: skip
+)
 
 __all__ = ["Windows"]
 
@@ -48,11 +49,12 @@ class Chosen(Asked):
 
 
 def apply(ctx: Context, config: Config) -> None:
-    """Provide `Windows`, take a session's flag before each step, and offer the command and the routes."""
+    """Provide `Windows`, bring a session's window up to date before each step, and offer the command and the routes."""
     windows = ctx.provide(Windows, Windows(ctx, config))
     limits = ctx.service(Limits)
     models = ctx.service(Models)
     language = ctx.settings.language
+    ctx.on(SessionClosed)(windows.forget)
 
     async def find(asked: Asked) -> Session:
         """Describe the session. One that is not open gets what a new one would: the default model and DSH's rule."""
@@ -61,7 +63,7 @@ def apply(ctx: Context, config: Config) -> None:
         if live and not ctx.serves(live):
             raise Refusal(texts.OFF.fill())
         if live:  # otherwise the flag may be meant for another DSH on the same home
-            await windows.take_flag(live)
+            await windows.update(live)
         session = live or Session(asked.session_id, model=await models.describe(), engine=Engine())
         named = (asked.provider, asked.model)
         if all(named) and not (session.model and (session.model.provider, session.model.name) == named):
@@ -69,13 +71,13 @@ def apply(ctx: Context, config: Config) -> None:
         return session
 
     @ctx.on(PreStep, order=-400)
-    async def take_flag(event: PreStep, next: Next[Step]) -> Step:
-        await windows.take_flag(event.session)
+    async def update(event: PreStep, next: Next[Step]) -> Step:
+        await windows.update(event.session)
         return await next()
 
-    @ctx.command("window", texts.COMMAND(language), "[300K | default]")
+    @ctx.command("window", texts.COMMAND(language), "[300K | default | full]")
     async def command(text: str, session: Session) -> str:
-        await (windows.choose(session, text) if text.strip() else windows.take_flag(session))
+        await (windows.choose(session, text) if text.strip() else windows.update(session))
         return windows.status(session).describe(language, changed=bool(text.strip()))
 
     @ctx.route("GET", "/dsh-window/api/state", local=True)
@@ -94,7 +96,7 @@ def apply(ctx: Context, config: Config) -> None:
         return {
             "plugin": "dsh-hooks",
             "version": __version__,
-            "sessions": len(limits.held),
+            "sessions": sum(limit.chosen for limit in limits.held.values()),
             "diagnostics": await limits.patches(),
             "settings": msgspec.to_builtins(config),
         }

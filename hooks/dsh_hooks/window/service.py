@@ -2,12 +2,15 @@
 
 from typing import ClassVar
 
+import anyio
+
 from dsh_hooks.meter import threshold_of
 from dsh_hooks.notes import Notes
 from dsh_hooks.window import texts
 from dsh_hooks.window.choices import Choices, WindowConfig, limit_for, window_flags
+from dsh_hooks.window.remembered import Remembered
 from dsh_hooks.window.status import Status
-from dsh_realms import Context, Flag, Limits, Refusal, Session, escape_id, translate
+from dsh_realms import Context, Flag, Limit, Limits, Refusal, Session, SessionClosed, escape_id, translate
 
 MAX_OVERRIDES = 10_000
 """How many sessions may have a window of their own. A route may name any id, so nothing else bounds them."""
@@ -30,24 +33,41 @@ class Windows:
         """Why a session's latest flag was refused, until its next choice."""
         self._taken: dict[str, Flag] = {}
         """Flags that have had their effect and are still on disk."""
-        for session_id, limit in list(self._limits.held.items()):  # the settings may have changed meanwhile
-            self._limits.set(session_id, limit_for(limit.window, config))
+        self._remembered = Remembered(ctx.home) if config.remember else None
+        self._saving = anyio.Lock()
+        """Keeps two quick choices in their order on disk."""
+        self._known: set[str] = set()
+        """The open sessions that have been given their remembered window or the default."""
+        for session_id in list(self._limits.held):  # the settings may have changed meanwhile
+            self._hold(session_id, self._override(session_id))
 
     def status(self, session: Session) -> Status:
-        """Return the session's window as it holds for its next request."""
-        limit = self._limits.held.get(session.id)
-        base = session.model.window if session.model else None
-        choices = Choices(self._config, base, limit.window if limit else None)
-        threshold = threshold_of(session.model, session.engine, limit)
+        """Return the session's window as it holds for its next request, whether the session is open or not."""
+        override = self._override(session.id) if session.id in self._known else self._recall(session.id)
+        choices = Choices(self._config, session.model.window if session.model else None, override)
+        threshold = threshold_of(session.model, session.engine, self._limit(override))
         return Status(session, choices, threshold, self._refused.get(session.id))
+
+    async def update(self, session: Session) -> None:
+        """Bring an open session's limit up to date: at first from memory or the default, and then from its flag."""
+        if session.id not in self._known:
+            self._known.add(session.id)
+            self._hold(session.id, self._recall(session.id))
+        await self._take_flag(session)
+
+    def forget(self, event: SessionClosed) -> None:
+        """Let go of a closed session's default. A choice stays, since the session may be opened again."""
+        self._known.discard(event.session_id)
+        if event.session_id in self._limits.held and not self._override(event.session_id):
+            self._limits.set(event.session_id, None)
 
     async def choose(self, session: Session, typed: object) -> None:
         """Set the window to a size as it was typed, or raise `Refusal`. A waiting flag is older, so it is dropped."""
-        self._set(session, typed)
+        await self._set(session, typed)
         if flag := self._flags.is_raised(session.id) and self._flags.peek(session.id):
             await self._remove(session.id, flag)
 
-    async def take_flag(self, session: Session) -> None:
+    async def _take_flag(self, session: Session) -> None:
         """Carry out the session's flag, if it has one. It is removed last, so a crash repeats it and never loses it."""
         flag = self._flags.is_raised(session.id) and self._flags.peek(session.id)
         if not flag or flag == self._taken.get(session.id):
@@ -56,17 +76,50 @@ class Windows:
         try:
             if "window" not in flag:
                 raise Refusal(texts.UNREADABLE_FLAG.fill(name=f"window/{escape_id(session.id)}.json"))
-            self._set(session, flag["window"])
+            await self._set(session, flag["window"])
         except Refusal as error:
             await self._report(session.id, texts.FLAG_REFUSED.fill(cause=error))
         await self._remove(session.id, flag)
 
-    def _set(self, session: Session, typed: object) -> None:
-        window = self.status(session).choices.choose(typed)
-        if window and session.id not in self._limits.held and len(self._limits.held) >= MAX_OVERRIDES:
+    async def _set(self, session: Session, typed: object) -> None:
+        override = self.status(session).choices.choose(typed)
+        if override and session.id not in self._limits.held and len(self._limits.held) >= MAX_OVERRIDES:
             raise Refusal(texts.TOO_MANY.fill(most=MAX_OVERRIDES))
-        self._limits.set(session.id, limit_for(window, self._config) if window else None)
+        self._hold(session.id, override)
         self._refused.pop(session.id, None)
+        if self._remembered:
+            try:
+                async with self._saving:
+                    await self._ctx.offload(self._remembered.write, session.id, override)
+            except OSError as error:
+                await self._report(session.id, texts.NOT_REMEMBERED.fill(cause=error))
+
+    def _override(self, session_id: str) -> int | None:
+        """Return the choice that the host holds for a session."""
+        limit = self._limits.held.get(session_id)
+        return limit.window if limit and limit.chosen else None
+
+    def _recall(self, session_id: str) -> int | None:
+        """Return the choice that the host holds for a session, or else the remembered one."""
+        if (override := self._override(session_id)) or not self._remembered:
+            return override
+        try:
+            return self._remembered.read(session_id, self._config)
+        except (Refusal, OSError) as error:
+            problem = texts.NOT_RECALLED.fill(path=self._remembered.path(session_id), cause=error)
+            if self._refused.get(session_id) != problem:
+                self._ctx.log(problem)
+            self._refused[session_id] = problem
+            return None
+
+    def _limit(self, override: int | None) -> Limit | None:
+        window = override or self._config.default
+        return limit_for(window, self._config, chosen=bool(override)) if window else None
+
+    def _hold(self, session_id: str, override: int | None) -> None:
+        """Give the host the limit for a choice, or for the default if there is none."""
+        if (limit := self._limit(override)) or session_id in self._limits.held:
+            self._limits.set(session_id, limit)
 
     async def _report(self, session_id: str, problem: str) -> None:
         """Put a problem in the picker, the log and the notes, since whoever wrote a flag waits for no answer."""

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from dsh_hooks.meter import Threshold
 from dsh_hooks.window import texts
-from dsh_hooks.window.choices import Choices
-from dsh_realms import Engine, Language, Session, translate
+from dsh_hooks.window.choices import FULL, Choices
+from dsh_realms import Engine, Language, Session, Text, translate
 
 
 class Status(Struct, frozen=True):
@@ -17,7 +17,7 @@ class Status(Struct, frozen=True):
     choices: Choices
     threshold: Threshold
     refused: str | None
-    """Why the session's latest flag was refused."""
+    """Why the session's latest flag was refused, or what kept its choice from being remembered."""
 
     def state(self, language: Language) -> dict[str, Any]:
         """Return what the routes answer. docs/window.md describes each key."""
@@ -27,7 +27,8 @@ class Status(Struct, frozen=True):
         return {
             "sessionId": self.session.id,
             "base": threshold.base,
-            "override": self.choices.override,
+            "override": threshold.base if self.choices.override == FULL else self.choices.override,
+            **({"default": self.choices.config.default} if self.choices.config.default else {}),
             "effective": threshold.window,
             "presets": self.choices.presets,
             "compaction": {
@@ -50,7 +51,12 @@ class Status(Struct, frozen=True):
         if not (choices.base and self.threshold.window):
             return None
         entries = {"default": texts.FOLLOW_MODEL(language)}
-        for size in sorted(filter(None, {*choices.presets, choices.override}), reverse=True):
+        if choices.default:
+            entries["default"] = texts.CONFIGURED_ENTRY(language, size=choices.label(choices.default))
+        if choices.default or choices.override == FULL:
+            entries["full"] = texts.FULL_ENTRY(language, size=choices.label(choices.base))
+        sizes = {*self._other_presets(), choices.override or FULL} - {FULL}
+        for size in sorted(sizes, reverse=True):
             label = choices.label(size)
             entries[str(size)] = texts.LARGER(language, size=label) if size > choices.base else label
         current = choices.label(self.threshold.window)
@@ -59,7 +65,7 @@ class Status(Struct, frozen=True):
             "size": current,
             "name": texts.CURRENT(language, size=current),
             "entries": [{"id": key, "label": label} for key, label in entries.items()],
-            "selected": str(choices.override or "default"),
+            "selected": "full" if choices.override == FULL else str(choices.override or "default"),
             "remark": self.threshold.compacts and texts.COMPACTS_AT(language, point=self.threshold.tokens),
             "failed": texts.UNCHANGED(language),
         }
@@ -70,14 +76,27 @@ class Status(Struct, frozen=True):
         threshold = self.threshold
         if threshold.base is None:
             return texts.UNKNOWN(language)
-        size = texts.NARROWED if threshold.narrowed else texts.OUTSIZED if choices.override else texts.DEFAULT
+        sizes = {"base": threshold.base, "window": choices.override or choices.default, "default": choices.default}
         point = texts.COMPACTS[threshold.cause] if threshold.compacts else texts.FULL_AT
-        commands = ", ".join(f"/window {each}" for each in [*map(choices.label, choices.presets), "default"])
+        offered = [*map(choices.label, self._other_presets()), "default", *(["full"] if choices.default else [])]
+        commands = ", ".join(f"/window {each}" for each in offered)
         lines = [
-            size(language, base=choices.spell(threshold.base), window=choices.spell(choices.override or 0)),
+            self._headline()(language, **{name: choices.spell(size) for name, size in sizes.items() if size}),
             point(language, point=threshold.tokens),
             threshold.max_tokens and texts.REPLIES(language, tokens=threshold.max_tokens),
             texts.FROM_NEXT(language) if changed else texts.USAGE(language, commands=commands),
             self.refused,
         ]
         return "\n".join(translate(line, language) for line in lines if isinstance(line, str))
+
+    def _headline(self) -> Text:
+        """Pick the sentence that says which window holds, and why."""
+        choices = self.choices
+        if self.threshold.narrowed:
+            return texts.CONFIGURED if not choices.override else texts.CHOSEN if choices.default else texts.NARROWED
+        if choices.override not in (None, FULL):
+            return texts.OUTSIZED
+        return texts.WHOLE if choices.default else texts.DEFAULT
+
+    def _other_presets(self) -> list[int]:
+        return [size for size in self.choices.presets if size != self.choices.default]

@@ -10,6 +10,18 @@ OUTSIZED = Text(
     "Window: {base}, the model's default. The chosen {window} will hold again on a larger model.",
     "窗口：{base}，即模型默认值。所选的 {window} 会在换用更大的模型后重新生效。",
 )
+CONFIGURED = Text(
+    "Window: {window}, the configured default; the model's full window is {base}.",
+    "窗口：{window}，即配置的默认值；模型的完整窗口为 {base}。",
+)
+CHOSEN = Text(
+    "Window: {window}; the configured default is {default}, and the model's full window is {base}.",
+    "窗口：{window}；配置的默认值为 {default}，模型的完整窗口为 {base}。",
+)
+WHOLE = Text(
+    "Window: {base}, the model's full window; the configured default is {default}.",
+    "窗口：{base}，即模型的完整窗口；配置的默认值为 {default}。",
+)
 UNKNOWN = Text("DSH does not know this model's window.", "DSH 不知道该模型的窗口大小。")
 FROM_NEXT = Text("It applies from the next request.", "从下一次请求起生效。")
 REPLIES = Text("A reply may take {tokens:,} tokens.", "单次回复最多 {tokens:,} tokens。")
@@ -27,17 +39,19 @@ FULL_AT = Text("Full at {point:,}; nothing compacts it automatically.", "在 {po
 TITLE = Text("Context window", "上下文窗口")
 CURRENT = Text("Context window: {size}", "上下文窗口：{size}")
 FOLLOW_MODEL = Text("Default (follow model)", "默认（跟随模型）")
+CONFIGURED_ENTRY = Text("Default ({size}, configured)", "默认（{size}，来自配置）")
+FULL_ENTRY = Text("Model's full window ({size})", "模型的完整窗口（{size}）")
 LARGER = Text("{size} (larger than this model)", "{size}（大于当前模型）")
 COMPACTS_AT = Text("Compacts at {point:,} tokens", "在 {point:,} tokens 处压缩")
 UNCHANGED = Text("The window was not changed.", "窗口未更改。")
 
 NOT_A_SIZE = Text(
-    "{typed} is not a size. Write it as 300K, 307200, 307,200 or 1M, or write default.",
-    "{typed} 不是有效的大小。请写成 300K、307200、307,200 或 1M，或写 default。",
+    "{typed} is not a size. Write it as 300K, 307200, 307,200 or 1M, or write default or full.",
+    "{typed} 不是有效的大小。请写成 300K、307200、307,200 或 1M，或写 default、full。",
 )
 OUT_OF_RANGE = Text(
-    "A window of {size} is outside the allowed range: {least} to {base}, the model's default.",
-    "窗口 {size} 超出允许范围：{least} 至 {base}（模型默认值）。",
+    "A window of {size} is outside the allowed range: {least} to {base}, the model's full window.",
+    "窗口 {size} 超出允许范围：{least} 至 {base}（模型的完整窗口）。",
 )
 NO_ROOM = Text(
     "This model's window of {base} cannot be narrowed: minimumWindow is {least}.",
@@ -53,6 +67,18 @@ TOO_MANY = Text(
 )
 UNREADABLE_FLAG = Text(
     '{name} should hold JSON such as {{"window": "300K"}}.', '{name} 的内容应为形如 {{"window": "300K"}} 的 JSON。'
+)
+DEFAULT_TOO_SMALL = Text(
+    "default is {size:,}, below minimumWindow, which is {least:,}. Raise the one or lower the other.",
+    "default 为 {size:,}，低于 minimumWindow（{least:,}）。请调高前者或调低后者。",
+)
+NOT_REMEMBERED = Text(
+    "The window is set, but only until DSH stops: it could not be saved. {cause}",
+    "窗口已设置，但未能保存，DSH 停止后即失效。{cause}",
+)
+NOT_RECALLED = Text(
+    "The window saved in {path} could not be used. Choose one again. {cause}",
+    "无法使用 {path} 中保存的窗口，请重新选择。{cause}",
 )
 FLAG_REFUSED = Text(
     "A request to change the window was refused, and the window is unchanged. {cause}",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from dsh_hooks.cli import main
 from dsh_hooks.setup import install
-from dsh_hooks.window.choices import Choices, WindowConfig, limit_for, window_flags
+from dsh_hooks.window.choices import FULL, Choices, WindowConfig, limit_for, window_flags
 from dsh_realms.errors import Refusal
 from dsh_realms.storage.paths import state_dir
 
@@ -41,6 +41,24 @@ def test_a_model_that_cannot_be_narrowed_offers_nothing_and_can_still_be_cleared
 def test_presets_lie_between_the_minimum_and_the_default():
     config = WindowConfig(presets=(307_200, 65_536, 131_072, 307_200, 1_000_000, 2_000_000))
     assert Choices(config, 1_000_000).presets == [131_072, 307_200]
+
+
+@pytest.mark.parametrize(
+    ("typed", "override"),
+    [("default", None), ("300K", None), (" Full ", FULL), ("完整", FULL), ("1M", FULL), ("500K", 512_000)],
+)
+def test_a_configured_default_is_told_from_the_full_window(typed, override):
+    assert Choices(WindowConfig(default=307_200), 1_000_000).choose(typed) == override
+
+
+def test_full_is_the_default_where_nothing_narrows_the_model():
+    assert MILLION.choose("full") is None
+    assert Choices(WindowConfig(default=307_200), 200_000).choose("full") is None
+
+
+def test_a_default_below_the_minimum_is_refused():
+    with pytest.raises(ValueError, match="below minimumWindow"):
+        WindowConfig(default=300)
 
 
 def test_two_sizes_never_share_a_label():
@@ -82,6 +100,16 @@ def test_the_command_never_mistakes_a_new_id_for_the_start_of_a_stored_one(tmp_p
     for given_id in "nightly-1", "0a", "0A1B2C":
         ask(tmp_path, given_id, "300K")
     assert window_flags(tmp_path).waiting() == ["0a", "nightly-1", generated]
+
+
+def test_the_command_warns_when_a_new_id_is_the_start_of_a_stored_one(tmp_path, capsys):
+    store(tmp_path, "fix-headers")
+    assert ask(tmp_path, "fix", "300K") == 0
+    assert "dsh-hooks window fix-headers 300K" in capsys.readouterr().err
+    assert window_flags(tmp_path).waiting() == ["fix"]
+    for given_id in "fix-headers", "other":
+        ask(tmp_path, given_id, "full")
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.parametrize(("size", "cause"), [("lots", "is not a size"), ("150K", "allowed range: 200K (204,800) to")])
