@@ -18,11 +18,14 @@ __all__ = ["Dsh", "DshError", "Turn", "run_headless"]
 
 
 class RunningDsh:
-    """What the long-lived profiles have in common. Leaving the `with` block raises what a script raised."""
+    """A DSH that runs for the length of a `with` block. Leaving the block raises what a model's script has raised."""
 
     def __init__(self, home: Path, workspace: Path, model: ScriptedModel, profile: str, options: Options) -> None:
-        self.home, self.workspace, self.model = Path(home).absolute(), Path(workspace).absolute(), model
-        self._profile, self._options = profile, options
+        self.home = Path(home).absolute()
+        self.workspace = Path(workspace).absolute()
+        self.model = model
+        self._profile = profile
+        self._options = options
         self._log: list[str] = []
         self._events: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
 
@@ -41,6 +44,7 @@ class RunningDsh:
 
     @property
     def pid(self) -> int:
+        """The id of DSH's process."""
         return self._process.pid
 
     @property
@@ -49,7 +53,7 @@ class RunningDsh:
         return "".join(self._log)
 
     def wait_for_log(self, text: str) -> None:
-        """Standard error is a pipe of its own, so a line can arrive after the turn that caused it has ended."""
+        """Wait until DSH has printed a text. A line can arrive after the turn that caused it has ended."""
         self._process.wait(lambda: text in self.log, f"{text!r} in the log")
 
     def events(self, session: str = "main") -> list[dict[str, Any]]:
@@ -62,13 +66,12 @@ class RunningDsh:
         `attach` names images to send with the prompt. Only on `web` does the model see images, or take other files.
         """
         blocks = [{"type": "text", "text": prompt}, *(self._attach(Path(path), session) for path in attach)]
-        process, logged = self._process, self._events[session]
+        process = self._process
+        logged = self._events[session]
         start = len(logged)
 
         def ended() -> bool:
-            return any(
-                event["type"] == "turn/end" for event in reversed(logged[start : process.idle_at.get(session, 0)])
-            )
+            return any(event["type"] == "turn/end" for event in logged[start : process.idle_at.get(session, 0)])
 
         try:
             process.request("session/prompt", sessionId=session, contentBlocks=blocks)
@@ -87,9 +90,7 @@ class RunningDsh:
         self._start()
 
     def _start(self) -> None:
-        launch = self._launch
-        argv = [*launch.argv, *self._arguments()]
-        self._process = Process(argv, self.workspace, launch.env, launch.timeout, self._log, self._events)
+        self._process = Process(self._launch, self._log, self._events)
         with contextlib.ExitStack() as undo:
             undo.callback(self._process.stop, kill=True)
             self._greet()
@@ -98,9 +99,6 @@ class RunningDsh:
     def _attach(self, path: Path, session: str) -> dict[str, Any]:
         media_type = mimetypes.guess_type(path)[0] or ""
         return {"type": "image", "mimeType": media_type, "data": base64.b64encode(path.read_bytes()).decode()}
-
-    def _arguments(self) -> list[str]:
-        return []
 
     def _greet(self) -> None:
         raise NotImplementedError
@@ -144,7 +142,7 @@ def run_headless(
         done = subprocess.run(
             [*launch.argv, *(["--session-id", session] if session else []), "-"],
             input=prompt,
-            cwd=workspace,
+            cwd=launch.workspace,
             env=launch.env,
             capture_output=True,
             encoding="utf-8",

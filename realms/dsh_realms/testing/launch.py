@@ -1,4 +1,4 @@
-"""What every profile needs to run against a scripted model and reach no outside host."""
+"""Sets up what every profile needs in order to run against a scripted model and reach no outside host."""
 
 import json
 import os
@@ -29,6 +29,7 @@ _ONLINE_WEB_ROWS = (
     "ui-plugin-manager",
     "ui-settings-web-search",
 )
+_WEB_FLAGS = ("--no-open", "--port", "0")
 _DEFAULT_MODEL = {
     "id": "deepseek-flash",
     "inputModalities": ["text", "image"],
@@ -75,7 +76,8 @@ class Launch:
         patch.write_text(json.dumps(_rows(profile, options), default=os.fspath), encoding="utf-8")
         self.server = ModelServer(model)
         self.timeout = options.get("timeout", 120)
-        self.argv = [*command, "--profile", profile, "--patch", str(patch)]
+        self.workspace = workspace
+        self.argv = [*command, "--profile", profile, "--patch", str(patch), *(_WEB_FLAGS if profile == "web" else ())]
         self.env = {
             **{name: value for name, value in os.environ.items() if not name.startswith(("DSH_", "DEEPSEEK_"))},
             "DSH_HOME": str(home),
@@ -88,11 +90,13 @@ class Launch:
         }
 
     def close(self) -> None:
+        """Stop the model server and remove the patch file."""
         self.server.close()
         self._scratch.cleanup()
 
 
 def bundled_command() -> Sequence[str]:
+    """Return the command that starts the DSH of `deepseek-harness-sdk`. Raises `Refusal` if it is not installed."""
     try:
         from deepseek_harness_runtime import resolve_bundled_launch_args  # type: ignore[import-untyped]
     except ImportError:

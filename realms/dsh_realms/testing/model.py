@@ -44,14 +44,18 @@ class Reply:
 
 
 def say(text: str, **reply_fields: Any) -> Reply:
+    """Make a reply of words alone."""
     return Reply(text, **reply_fields)
 
 
 def call(name: str, /, **arguments: Any) -> Reply:
+    """Make a reply that calls one tool."""
     return Reply(calls=(Call(name, arguments),))
 
 
 class ToolResult(NamedTuple):
+    """A tool's result as the model received it."""
+
     name: str
     text: str
     is_error: bool
@@ -96,10 +100,12 @@ class ModelRequest:
 
     @property
     def tools(self) -> list[str]:
+        """The names of the tools on offer."""
         return [tool["name"] for tool in self.body.get("tools") or ()]
 
     @property
     def max_tokens(self) -> int | None:
+        """The cap on the reply."""
         return self.body.get("max_tokens")
 
     def extends(self, earlier: "ModelRequest") -> bool:
@@ -122,7 +128,7 @@ class ModelRequest:
 
 
 class Usage(NamedTuple):
-    """As the provider reports it: `input_tokens` leaves out what was read from the cache."""
+    """Token counts as the provider reports them: `input_tokens` leaves out what was read from the cache."""
 
     input_tokens: int
     cache_read_tokens: int
@@ -130,6 +136,8 @@ class Usage(NamedTuple):
 
 
 class Answer(NamedTuple):
+    """A reply, and the usage that goes with it."""
+
     reply: Reply
     usage: Usage | None
     """None when the reply is an error or reports no usage."""
@@ -184,10 +192,12 @@ class ScriptedModel:
             self._queues[session].extend(replies)
 
     def steps(self, session: str | None = None) -> list[ModelRequest]:
+        """Return the requests of one session's steps, or of every session's."""
         return [each for each in self.requests if each.kind == "step" and session in (None, each.session_id)]
 
     @property
     def summaries(self) -> list[ModelRequest]:
+        """The requests to the summariser."""
         return [each for each in self.requests if each.kind == "summary"]
 
     def answer(self, request: ModelRequest) -> Answer:
@@ -230,7 +240,8 @@ class ScriptedModel:
             text = json.dumps(block, ensure_ascii=False) if role == "tools" and block else _plain(block)
             framing = FRAMING_TOKENS if index > 1 and role != blocks[index - 1][0] else 0
             running.append(running[-1] + self._count(text) + framing)
-        request.prompt_tokens, request.cached_tokens = running[-1], running[shared]
+        request.prompt_tokens = running[-1]
+        request.cached_tokens = running[shared]
         if request.kind == "step":
             self._last_step[request.session_id] = (blocks, running)
 

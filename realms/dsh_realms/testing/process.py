@@ -7,12 +7,13 @@ are private to it.
 import contextlib
 import itertools
 import json
-import subprocess
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from subprocess import PIPE, Popen, TimeoutExpired
 from typing import IO, Any, TypeVar
+
+from dsh_realms.testing.launch import Launch
 
 T = TypeVar("T")
 
@@ -22,18 +23,13 @@ class DshError(Exception):
 
 
 class Process:
-    """Output that is not protocol, and all of standard error, is appended to `log`; session events to `events`."""
+    """Starts DSH. What it prints besides the protocol is appended to `log`, and each session's events to `events`."""
 
-    def __init__(
-        self,
-        argv: Sequence[str],
-        cwd: Path,
-        env: Mapping[str, str],
-        timeout: float,
-        log: list[str],
-        events: defaultdict[str, list[dict[str, Any]]],
-    ) -> None:
-        self._timeout, self._log, self._events = timeout, log, events
+    def __init__(self, launch: Launch, log: list[str], events: defaultdict[str, list[dict[str, Any]]]) -> None:
+        self._timeout = launch.timeout
+        self._log = log
+        self._first_line = len(log)
+        self._events = events
         self.idle_at: dict[str, int] = {}
         """How many events each session had logged when it last became idle."""
         self._changed = threading.Condition()
@@ -41,23 +37,27 @@ class Process:
         self._ids = itertools.count(1)
         self._responses: dict[int, dict[str, Any]] = {}
         self._ended = False
-        pipe = subprocess.PIPE
-        self._child = subprocess.Popen(
-            argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8", errors="replace"
-        )
+        streams: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "stderr": PIPE, "errors": "replace"}
+        self._child = Popen(launch.argv, cwd=launch.workspace, env=launch.env, encoding="utf-8", **streams)
         self.pid = self._child.pid
         assert self._child.stdin
         self._input = self._child.stdin
         self._readers = [
             threading.Thread(target=self._read_output, args=(self._child.stdout,), daemon=True),
-            threading.Thread(target=self._read_errors, args=(self._child.stderr,), daemon=True),
+            threading.Thread(target=self._read, args=(self._child.stderr, log.append), daemon=True),
         ]
         for reader in self._readers:
             reader.start()
 
+    @property
+    def printed(self) -> str:
+        """What this process has added to the log."""
+        return "".join(self._log[self._first_line :])
+
     def request(self, method: str, **params: Any) -> Any:
+        """Send a request and return its result. Raises `DshError` if DSH refuses it."""
         number = self._send(method, params)
-        response = self.wait(lambda: self._responses.pop(number, None), method)
+        response = self.wait(lambda: self._responses.get(number), method)
         if "error" in response:
             raise self._error(f"{method} failed: {response['error']['message']}")
         return response.get("result")
@@ -65,11 +65,9 @@ class Process:
     def wait(self, ready: Callable[[], T | None], what: str) -> T:
         """Block until `ready` gives a true value. It is asked again after each response, log line and idle session."""
         with self._changed:
-            found = self._changed.wait_for(lambda: ready() or self._ended, self._timeout)
-            if found is True and self._ended:
-                found = ready() or False
-        if found:
-            return found  # type: ignore[return-value]
+            self._changed.wait_for(lambda: ready() or self._ended, self._timeout)
+            if found := ready():
+                return found
         if not self._ended:
             raise self._error(f"Waited {self._timeout} s in vain for {what}.")
         self._readers[1].join(1)
@@ -79,7 +77,7 @@ class Process:
         """Let DSH flush its logs and exit; with `kill`, or if it does not, end it as a crash would."""
         if not kill:
             self._send("shutdown", {})
-            with contextlib.suppress(subprocess.TimeoutExpired):
+            with contextlib.suppress(TimeoutExpired):
                 self._child.wait(10)
         self._child.kill()
         self._child.wait()
@@ -98,23 +96,19 @@ class Process:
     def _error(self, message: str) -> DshError:
         return DshError(f"{message}\nDSH's log:\n{''.join(self._log[-100:])}")
 
-    def _read_errors(self, stream: IO[str]) -> None:
-        with stream:
-            self._take(stream, self._log.append)
-
     def _read_output(self, stream: IO[str]) -> None:
-        with stream:
-            self._take(stream, self._receive)
+        self._read(stream, self._receive)
         with self._changed:
             self._ended = True
             self._changed.notify_all()
 
-    def _take(self, lines: Iterable[str], handle: Callable[[str], None]) -> None:
-        for line in lines:
+    def _read(self, stream: IO[str], handle: Callable[[str], None]) -> None:
+        for line in stream:
             with self._changed:
                 handle(line)
                 if '"session.event"' not in line[:50]:  # waking a waiter for each event would show in the step time
                     self._changed.notify_all()
+        stream.close()
 
     def _receive(self, line: str) -> None:
         match json.loads(line) if line.startswith('{"jsonrpc"') and line.endswith("\n") else None:

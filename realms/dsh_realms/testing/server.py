@@ -16,7 +16,7 @@ _OVERFLOW = "The request exceeds this model's maximum context length."
 
 
 class ModelServer(ThreadingHTTPServer):
-    """Listens from construction until `close`.
+    """The model's HTTP server. It listens from construction until `close`.
 
     An exception in a script, a failed `assert` above all, is answered as a provider error and kept for `check`.
     """
@@ -37,10 +37,12 @@ class ModelServer(ThreadingHTTPServer):
             raise failures[0]
 
     def close(self) -> None:
+        """Stop listening."""
         self.shutdown()
         self.server_close()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
+        """Keep an error of the server itself for `check`, too."""
         error = sys.exception()
         if error and not isinstance(error, ConnectionError):  # DSH hangs up when a turn is cancelled
             self.failures.append(error)
@@ -62,14 +64,11 @@ class _Handler(BaseHTTPRequestHandler):
         request = ModelRequest(self.headers.get("x-deepseek-harness-session-id", ""), self._kind(body), body)
         try:
             answer = self.server.model.answer(request)
-            if answer.reply.error is None and not answer.reply.overflow:
-                stream = "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in _events(answer))
-            else:
-                stream = ""
+            stream = "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in _events(answer))
         except BaseException as error:  # pytest.fail raises one that is no Exception
             self.server.failures.append(error)
             return self._refuse("The script raised an exception.")
-        if not stream:
+        if answer.reply.overflow or answer.reply.error is not None:
             return self._refuse(_OVERFLOW if answer.reply.overflow else str(answer.reply.error))
         return self._send("200 OK", "text/event-stream", stream)
 
@@ -83,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send("400 Bad Request", "application/json", json.dumps(error))
 
     def _send(self, status: str, content_type: str, text: str) -> None:
-        """Head and body go in one write: a second one would show in the step time. `text` is ASCII."""
+        """Send an ASCII response. Head and body go in one write, because a second would show in the step time."""
         head = f"HTTP/1.1 {status}\r\ncontent-type: {content_type}\r\ncontent-length: {len(text)}\r\n\r\n"
         self.wfile.write((head + text).encode())
 
@@ -97,13 +96,7 @@ def _decode(raw: bytes) -> Any:
 
 def _events(answer: Answer) -> Iterator[dict[str, Any]]:
     reply, counts = answer
-    usage = {}
-    if counts:
-        usage = {
-            "input_tokens": counts.input_tokens,
-            "cache_read_input_tokens": counts.cache_read_tokens,
-            "output_tokens": counts.output_tokens,
-        }
+    usage = dict(zip(("input_tokens", "cache_read_input_tokens", "output_tokens"), counts or (), strict=False))
     blocks: list[dict[str, Any]] = []
     if reply.reasoning:
         blocks.append({"type": "thinking", "thinking": reply.reasoning, "signature": "scripted"})

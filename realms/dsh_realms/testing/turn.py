@@ -17,6 +17,7 @@ class Turn:
 
     @classmethod
     def of(cls, session: str, events: list[dict[str, Any]]) -> Self:
+        """Sum up the events that a turn logged."""
         last = {event["type"]: event["data"] for event in events}
         blocks = last["assistant/message"]["message"]["content"] if "assistant/message" in last else []
         text = "".join(block["text"] for block in blocks if block["type"] == "text")

@@ -32,11 +32,14 @@ _DRIVER = {"insert": [{"id": "dsh-hooks-test-driver", "name": Path(__file__).wit
 
 
 class Response(NamedTuple):
+    """What DSH's web server answered."""
+
     status: int
     headers: http.client.HTTPMessage
     text: str
 
     def json(self) -> Any:
+        """Parse the body."""
         return json.loads(self.text)
 
 
@@ -108,13 +111,9 @@ class WebDsh(RunningDsh):
         receipt = self._process.request("session/upload", sessionId=session, name=path.name, data=block["data"])
         return {"type": "file", "receiptId": receipt}
 
-    def _arguments(self) -> list[str]:
-        self._log_start = len(self._log)
-        return ["--no-open", "--port", "0"]
-
     def _greet(self) -> None:
         address = re.compile(r"(http://127\.0\.0\.1:\d+)(/\?token=\S+)")
-        found = self._process.wait(lambda: address.search("".join(self._log[self._log_start :])), "its address")
-        self.url, self.origin = found[0], found[1]
+        found = self._process.wait(lambda: address.search(self._process.printed), "its address")
+        self.url, self.origin = found.group(0, 1)
         self._workspace_id = self._process.request("initialize", cwd=str(self.workspace))
         self._cookie = self.http("GET", found[2], login=False).headers["Set-Cookie"].partition(";")[0]

@@ -1,97 +1,114 @@
-"""Serves the plugin's requests from a runtime."""
+"""Runs the hooks for DSH: loads them when the plugin greets us, and serves the plugin's requests from them."""
 
+import gc
+import sys
+from collections.abc import Callable
 from typing import Any
 
+import anyio
 import msgspec
+from anyio.abc import TaskGroup, TaskStatus
 
-from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import CallOptions, CompactionEnd, Message, PreStep, Request, Retry, Session, SessionEvent, Step
+from dsh_realms.config import Plan, Suite, load_plan
+from dsh_realms.core.runtime import Runtime, open_runtime
+from dsh_realms.errors import Refusal
+from dsh_realms.hosts.dsh.manifest import manifest_of
 from dsh_realms.hosts.dsh.peer import Incoming, Peer, Report
-from dsh_realms.hosts.dsh.proxies import DshCompaction, DshLimits, DshModels, DshSessions
+from dsh_realms.hosts.dsh.proxies import DshCompaction, DshLimits, DshLookups
+from dsh_realms.hosts.dsh.seams import LOSSES
+from dsh_realms.hosts.dsh.sessions import serve_session
 from dsh_realms.services import Compaction, Limit, Limits, Models, Sessions
+from dsh_realms.storage import find_home
+from dsh_realms.storage.status_file import StatusFile
+
+_SKIP_AFTER_BLOCKING = 2
 
 
-class _StepParams(msgspec.Struct):
-    turn: int
-    step: int
-    retry: bool = False
-    messages: tuple[Message, ...] = ()
-    preamble: str = ""
+class _Greeting(msgspec.Struct):
+    home: str | None = None
+    row: dict[str, Any] = {}
+    limits: dict[str, Limit] = {}
+    blocked: dict[str, int] = {}
+    """How many children DSH has had to kill because of each hook."""
 
 
 class DshHost:
-    def __init__(self, runtime: Runtime, peer: Peer, limits: dict[str, Limit]) -> None:
-        self.runtime, self._peer = runtime, peer
-        runtime.provide(Sessions, DshSessions(peer))
-        runtime.provide(Models, DshModels(peer))
-        runtime.provide(Limits, held := DshLimits(peer, limits))
-        held.drop_unrenewed()
+    """The `Server` behind the child's `Peer`. The plugin's first request is always `initialize`."""
 
-    def manifest(self) -> dict[str, Any]:
-        """What the plugin should register and forward. `logged` is None if somebody wants every type of event."""
-        subscriptions = [(kind, types) for _, kind, types in self.runtime.bus.subscriptions]
+    _runtime: Runtime
 
-        def wanted(event: type) -> bool:
-            return any(issubclass(event, kind) for kind, _ in subscriptions)
-
-        logged = [types for kind, types in subscriptions if issubclass(SessionEvent, kind)]
-        named = {name for types in logged for name in types or ()} | (
-            {CompactionEnd.name} if wanted(CompactionEnd) else set()
-        )
-        return {
-            "tools": self.runtime.endpoints.listed("tool"),
-            "commands": self.runtime.endpoints.listed("command"),
-            "routes": sorted({route["name"].partition(" ")[2] for route in self.runtime.endpoints.listed("route")}),
-            "events": [event.name for event in (PreStep, Retry, Request) if wanted(event)],
-            "logged": None if None in logged else sorted(named),
-        }
+    def __init__(self, suite: Suite, tasks: TaskGroup, write: Callable[[bytes], object]) -> None:
+        self.peer = Peer(tasks, write, self)
+        self._suite = suite
+        self._tasks = tasks
+        self._unmentioned = dict(LOSSES)
 
     def absorb(self, report: Report) -> None:
-        session, realm = report.session, report.engine_realm
-        self.runtime.enter(session)
-        if realm is not None and Compaction.service_name not in self.runtime.realm(realm).services:
-            self.runtime.provide(Compaction, DshCompaction(self._peer, realm), realm=realm)
-        self.runtime.event_queue.push(session.id, report.events)
+        """Take in a session's figures, and queue its events."""
+        runtime = self._runtime
+        runtime.enter(report.session)
+        realm = report.engine_realm
+        if realm is not None and Compaction.service_name not in runtime.realm(realm).services:
+            runtime.provide(Compaction, DshCompaction(self.peer, realm), realm=realm)
+        runtime.event_queue.push(report.session.id, report.events)
 
-    async def serve(self, message: Incoming) -> object:
-        if message.method == "route":
-            from dsh_realms.hosts.dsh.routes import WebRequest, respond
+    async def settle(self, session_id: str) -> None:
+        """Wait until hooks have heard every queued event of a session."""
+        await self._runtime.event_queue.settle(session_id)
 
-            return await respond(self.runtime, msgspec.json.decode(message.params, type=WebRequest))
-        assert message.report, "every other request is about a session"
-        session = message.report.session
-        match message.method:
-            case "step":
-                return await self._step(session, msgspec.json.decode(message.params, type=_StepParams))
-            case "request":
-                return await self._request(session, msgspec.json.decode(message.params, type=CallOptions))
-            case "tool":
-                call = msgspec.json.decode(message.params)
-                return (await self.runtime.call_tool(call["name"], call.get("arguments", {}), session))._asdict()
-            case "command":
-                call = msgspec.json.decode(message.params)
-                return (await self.runtime.call_command(call["name"], call["text"], session))._asdict()
-            case "closed":
-                await self.runtime.leave(session.id)
-        return None  # a bare `report`, whose events have been handled by now
+    async def serve(self, request: Incoming) -> object:
+        """Return the result of a request."""
+        if request.report:
+            return await serve_session(self._runtime, self.peer, request.report.session, request)
+        match request.method:
+            case "initialize":
+                return await self._initialize(request.read(_Greeting))
+            case "route":
+                from dsh_realms.hosts.dsh.routes import WebRequest, respond
 
-    async def _step(self, session: Session, params: _StepParams) -> object:
-        event = (Retry if params.retry else PreStep)(
-            session_id=session.id,
-            session=session,
-            turn=params.turn,
-            step=params.step,
-            messages=params.messages,
-            preamble=params.preamble,
-        )
+                return await respond(self._runtime, request.read(WebRequest))
+            case "missing":
+                for seam in filter(self._unmentioned.get, request.read(list[str])):
+                    _log(f"this DSH has no {seam}, so {self._unmentioned.pop(seam)}")
+        return None
 
-        async def rest_of_dsh() -> Step:
-            return Step() if params.retry else await self._peer.call("next", Step)
+    async def _initialize(self, greeting: _Greeting) -> object:
+        skip = {
+            hook: f"it blocked the whole process {count} times; restart DSH to try it again"
+            for hook, count in greeting.blocked.items()
+            if count >= _SKIP_AFTER_BLOCKING
+        }
+        try:
+            plan = load_plan(find_home(greeting.home), self._suite, row=greeting.row, skip=skip)
+        except (Refusal, OSError) as error:
+            return {"off": f"off until this is mended and DSH is restarted. {error}"}
+        if not plan.settings.enabled:
+            return {"off": ""}
+        return await self._tasks.start(self._run_hooks, plan, DshLimits(self.peer, greeting.limits))
 
-        return (await self.runtime.bus.waterfall(event, rest_of_dsh)).sections
+    async def _run_hooks(self, plan: Plan, limits: DshLimits, *, task_status: TaskStatus[object]) -> None:
+        async with open_runtime(plan, log=_log) as runtime:
+            self._runtime = runtime
+            runtime.provide(Sessions, DshLookups(self.peer))
+            runtime.provide(Models, DshLookups(self.peer))
+            runtime.provide(Limits, limits)
+            limits.drop_unrenewed()
+            status_file = StatusFile(plan.home, runtime.log)
 
-    async def _request(self, session: Session, options: CallOptions) -> CallOptions:
-        async def proposed() -> CallOptions:
-            return options
+            def changed() -> None:
+                self.peer.notify("manifest", **manifest_of(runtime))
+                status_file.post(runtime.describe())
 
-        return await self.runtime.bus.waterfall(Request(session_id=session.id, session=session), proposed)
+            runtime.on_change = changed
+            task_status.started(manifest_of(runtime))
+            status_file.post(runtime.describe())
+            gc.freeze()
+            try:
+                await anyio.sleep_forever()
+            finally:
+                status_file.clear()
+
+
+def _log(text: str) -> None:
+    """Write to standard error. The plugin copies that to DSH's log, and puts our name before each line."""
+    print(text, file=sys.stderr, flush=True)

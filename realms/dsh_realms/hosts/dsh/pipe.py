@@ -1,5 +1,7 @@
-"""The child's standard streams, and the thread that watches over it when its event loop cannot."""
+"""The child's standard streams. A thread reads them, so that it can act even while a hook blocks the event loop."""
 
+import asyncio
+import contextlib
 import io
 import os
 import sys
@@ -11,7 +13,7 @@ from dsh_realms.config.plan import importing
 from dsh_realms.core.supervisor import running
 
 MAX_MESSAGE_BYTES = 64 << 20
-PING = b'{"jsonrpc":"2.0","method":"ping"}\n'
+_PING = b'{"jsonrpc":"2.0","method":"ping"}\n'
 _BLOCKED_AFTER_PINGS = 3
 _EXIT_GRACE_SECONDS = 2
 
@@ -30,40 +32,43 @@ class Pipe:
         sys.stdout = _Attributed()
 
     def write(self, line: bytes) -> None:
-        with self._writing:
-            try:
-                self._output.write(line)
-                self._output.flush()
-            except OSError:
-                pass  # DSH has gone, and the reader is about to see that too
+        """Send a line to the plugin, from any thread."""
+        with self._writing, contextlib.suppress(OSError):  # if DSH has gone, the reader is about to see that too
+            self._output.write(line)
+            self._output.flush()
 
-    def pong(self) -> None:
+    async def listen(self, receive: Callable[[bytes], object], blocked: Callable[[str], object]) -> None:
+        """Pass each line to `receive` on the event loop, and return when DSH closes the pipe.
+
+        The loop answers the plugin's pings. If a hook keeps it from doing so, the reading thread calls `blocked` with
+        that hook's name, before DSH kills us for our silence.
+        """
+        loop = asyncio.get_running_loop()
+        closed = asyncio.Event()
+
+        def read() -> None:
+            try:
+                while (line := self._input.readline(MAX_MESSAGE_BYTES + 1)).endswith(b"\n"):
+                    self._unanswered += line == _PING
+                    loop.call_soon_threadsafe(self._pong if line == _PING else receive, line)
+                    if line == _PING and self._unanswered == _BLOCKED_AFTER_PINGS and (name := _hook_on_the_stack()):
+                        blocked(name)
+                loop.call_soon_threadsafe(closed.set)
+            finally:
+                # The loop normally ends the process long before this. One that is stuck must not outlive DSH.
+                time.sleep(_EXIT_GRACE_SECONDS)
+                os._exit(0)
+
+        threading.Thread(target=read, daemon=True).start()
+        await closed.wait()
+
+    def _pong(self, _ping: bytes) -> None:
         self._unanswered = 0
         self.write(b'{"jsonrpc":"2.0","method":"pong"}\n')
 
-    def listen(self, deliver: Callable[[bytes], object], blocked: Callable[[str], object]) -> None:
-        """Both callbacks run in the reading thread. `deliver` gets each line, then an empty one at the end.
-
-        `blocked` gets the name of a hook that has kept the loop from answering pings, before DSH kills us for it.
-        """
-        threading.Thread(target=self._read, args=(deliver, blocked), daemon=True).start()
-
-    def _read(self, deliver: Callable[[bytes], object], blocked: Callable[[str], object]) -> None:
-        try:
-            while (line := self._input.readline(MAX_MESSAGE_BYTES + 1)).endswith(b"\n"):
-                if line == PING:
-                    self._unanswered += 1
-                    if self._unanswered == _BLOCKED_AFTER_PINGS and (name := _hook_on_the_stack()):
-                        blocked(name)
-                deliver(line)
-            deliver(b"")
-        finally:
-            # The loop normally ends the process long before this. One that is stuck must not outlive DSH.
-            time.sleep(_EXIT_GRACE_SECONDS)
-            os._exit(0)
-
 
 def _hook_on_the_stack() -> str | None:
+    """Name the innermost hook whose code the event loop's thread is running."""
     frame = sys._current_frames().get(threading.main_thread().ident or 0)
     while frame and frame.f_globals.get("__name__") not in importing:
         frame = frame.f_back
@@ -71,7 +76,7 @@ def _hook_on_the_stack() -> str | None:
 
 
 class _Attributed(io.TextIOWrapper):
-    """Standard output, with the name of whoever printed."""
+    """Standard output for hooks. It puts the name of the running hook before each line."""
 
     def __init__(self) -> None:
         super().__init__(os.fdopen(1, "wb", closefd=False), "utf-8", "backslashreplace", line_buffering=True)

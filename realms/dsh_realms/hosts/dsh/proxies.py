@@ -1,75 +1,93 @@
-"""DSH's services, as hooks see them."""
+"""The services of `dsh_realms.services` as DSH provides them: each method is a call to the plugin."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from dsh_realms.core.deadline import uncharged
+from dsh_realms.errors import HostError, NotSmaller
 from dsh_realms.events import Model, Session
 from dsh_realms.hosts.dsh.peer import Peer
 from dsh_realms.services import Compacted, Limit, Snapshot
 
-_PATIENCE_SECONDS = 30
-"""A busy DSH is not the fault of the hook that waits for it."""
+_LOOKUP_SECONDS = 30
+"""How much longer than its deadline a hook may wait for a lookup. A busy DSH is not the hook's fault."""
 
 
-class DshSessions:
-    def __init__(self, peer: Peer) -> None:
-        self._peer = peer
+@dataclass
+class DshLookups:
+    """The services `Sessions` and `Models`, which only ask DSH what it knows."""
+
+    peer: Peer
 
     async def get(self, session_id: str) -> Session | None:
-        with uncharged(_PATIENCE_SECONDS):
-            return await self._peer.call("session", Session | None, sessionId=session_id)
+        """Describe an open session."""
+        with uncharged(_LOOKUP_SECONDS):
+            return await self.peer.call("session", Session | None, sessionId=session_id)
 
     async def flush(self, session_id: str) -> None:
-        with uncharged(_PATIENCE_SECONDS):
-            await self._peer.call("flush", None, sessionId=session_id)
+        """Bring a session's transcript file up to date."""
+        with uncharged(_LOOKUP_SECONDS):
+            await self.peer.call("flush", None, sessionId=session_id)
 
     async def snapshot(self, session_id: str) -> Snapshot:
-        with uncharged(_PATIENCE_SECONDS):
-            return await self._peer.call("snapshot", Snapshot, sessionId=session_id)
+        """Fetch the events that the model sees."""
+        with uncharged(_LOOKUP_SECONDS):
+            return await self.peer.call("snapshot", Snapshot, sessionId=session_id)
+
+    async def describe(self, provider: str | None = None, name: str | None = None) -> Model | None:
+        """Describe a model of DSH's catalogue, or its default one."""
+        with uncharged(_LOOKUP_SECONDS):
+            return await self.peer.call("model", Model | None, provider=provider, name=name)
 
 
+@dataclass
 class DshCompaction:
-    def __init__(self, peer: Peer, realm: str) -> None:
-        self._peer, self._realm = peer, realm
+    """The service `Compaction`, for the engine of one realm. A summariser may take as long as it needs."""
+
+    peer: Peer
+    realm: str
 
     async def compact_if_needed(self, session_id: str) -> Compacted | None:
-        with uncharged():
-            return await self._peer.call("compact", Compacted | None, sessionId=session_id, realm=self._realm)
+        """Compact as after an overflow."""
+        return await self._compact(Compacted | None, session_id, None)  # type: ignore[no-any-return]
 
     async def compact_region(self, session_id: str, first: int, last: int, summary: str | None = None) -> Compacted:
+        """Replace a span by a summary."""
         region = {"first": first, "last": last, "summary": summary}
-        with uncharged():
-            return await self._peer.call("compact", Compacted, sessionId=session_id, realm=self._realm, region=region)
+        return await self._compact(Compacted, session_id, region)  # type: ignore[no-any-return]
+
+    async def _compact(self, returns: Any, session_id: str, region: object) -> Any:
+        try:
+            with uncharged():
+                return await self.peer.call("compact", returns, sessionId=session_id, realm=self.realm, region=region)
+        except HostError as error:
+            raise (NotSmaller if "not smaller" in str(error) else HostError)(*error.args) from None
 
 
 class DshLimits:
+    """The service `Limits`. The plugin holds the limits, and hands them back to each new child."""
+
     def __init__(self, peer: Peer, held: Mapping[str, Limit]) -> None:
-        self._peer = peer
         self.held = dict(held)
+        self._peer = peer
         self._handed_back = set(held)
 
     def drop_unrenewed(self) -> None:
-        """Their hook has been turned off since, so nobody could change or clear them."""
+        """Clear the limits that no hook has set again. Their hook is off now, so nobody else could clear them."""
         for session_id in list(self._handed_back):
             self.set(session_id, None)
 
     async def patches(self) -> Mapping[str, int]:
-        with uncharged(_PATIENCE_SECONDS):
+        """Count what the plugin has changed in DSH to apply limits."""
+        with uncharged(_LOOKUP_SECONDS):
             return await self._peer.call("patches", dict[str, int])
 
     def set(self, session_id: str, limit: Limit | None) -> None:
+        """Set or clear a session's limit."""
         self._handed_back.discard(session_id)
         if limit:
             self.held[session_id] = limit
         else:
             self.held.pop(session_id, None)
         self._peer.notify("limit", sessionId=session_id, limit=limit)
-
-
-class DshModels:
-    def __init__(self, peer: Peer) -> None:
-        self._peer = peer
-
-    async def describe(self, provider: str | None = None, name: str | None = None) -> Model | None:
-        with uncharged(_PATIENCE_SECONDS):
-            return await self._peer.call("model", Model | None, provider=provider, name=name)

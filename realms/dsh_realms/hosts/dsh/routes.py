@@ -1,4 +1,4 @@
-"""Who may use a hook's route, and how a web request becomes a call of it."""
+"""Decides who may use a hook's route, and turns a web request into a call of it."""
 
 import ipaddress
 from typing import Any
@@ -11,7 +11,7 @@ from dsh_realms.events import ROOT
 
 
 class WebRequest(msgspec.Struct, rename="camel"):
-    """What the plugin saw. `body` is None when it was over the plugin's limit of 64 KiB."""
+    """A web request as the plugin passes it on. `body` is None when it was over the plugin's limit of 64 KiB."""
 
     method: str
     path: str
@@ -25,13 +25,18 @@ class WebRequest(msgspec.Struct, rename="camel"):
 
 
 class WebResponse(msgspec.Struct):
+    """What the plugin sends back. The body goes as JSON."""
+
     status: int
     body: dict[str, Any]
     headers: dict[str, str] = {}
 
 
 def is_local(request: WebRequest) -> bool:
-    """A program on this machine, and not a foreign page speaking through the user's browser or a rebound name."""
+    """Return whether a program on this machine sent the request.
+
+    A foreign page in the user's browser also connects from here, so the Host and Origin headers must be ours too.
+    """
     try:
         host = urlsplit(f"//{request.host}")
         return (
@@ -50,6 +55,7 @@ def _is_loopback(address: str) -> bool:
 
 
 async def respond(runtime: Runtime, request: WebRequest) -> WebResponse:
+    """Check a request, call its route and return the response."""
     routes = {
         route["name"].partition(" ")[0]: route
         for route in runtime.endpoints.listed("route")

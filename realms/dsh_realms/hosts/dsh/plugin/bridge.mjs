@@ -1,10 +1,10 @@
-// Keeps a Python child alive, and is what the rest of the plugin asks.
+// Keeps a Python child running. The rest of the plugin sends its requests through here.
 
 import { Peer, SILENCE_SECONDS, Unavailable } from './peer.mjs'
 import { causeOf } from './types.mjs'
 
 /** @import { Reports } from './reports.mjs' */
-/** @import { Errand, Log, Manifest } from './types.mjs' */
+/** @import { Errand, Log, Manifest, Session } from './types.mjs' */
 
 const BACKOFF_SECONDS = [0, 0.5, 1, 2, 5, 10, 30]
 const HEALTHY_AFTER_SECONDS = 60
@@ -19,10 +19,11 @@ const HEALTHY_AFTER_SECONDS = 60
  * @property {(manifest: Manifest) => void} declared
  */
 
+/** Starts the child, and starts it again after a growing delay whenever it dies. */
 export class Bridge {
   /** @type {Set<string>} */
   #events = new Set()
-  /** @type {Record<string, number>} */
+  /** How often each hook has blocked a child. @type {Record<string, number>} */
   #blocked = {}
   /** @type {Peer | undefined} */
   #peer
@@ -30,18 +31,14 @@ export class Bridge {
   #starting
   /** @type {NodeJS.Timeout | undefined} */
   #timer
+  /** Why no request can be sent, or '' while one can. */
   #down = 'Python is starting'
   #failures = 0
   #options
-  restarts = 0
 
   /** @param {Options} options */
   constructor(options) {
     this.#options = options
-  }
-
-  get pid() {
-    return this.#down ? undefined : this.#peer?.pid
   }
 
   /** Whether any hook listens to an event. @param {string} name */
@@ -49,7 +46,7 @@ export class Bridge {
     return this.#events.has(name)
   }
 
-  /** Settles once the child is ready, has failed, or has taken too long to keep DSH waiting for it. */
+  /** Start a child. This settles once the child is ready, has failed, or has taken too long to keep DSH waiting for it. */
   start() {
     const { python, log, reports, greeting } = this.#options
     const born = Date.now()
@@ -79,22 +76,32 @@ export class Bridge {
     return starting
   }
 
-  /** @param {string} method @param {object} params @param {Errand} errand @returns {Promise<any>} */
+  /**
+   * Ask Python. A request about a session carries that session's report.
+   * @param {string} method @param {object} params @param {Errand} errand @returns {Promise<any>}
+   */
   async request(method, params, errand) {
+    const { reports } = this.#options
+    if (errand.agent) await reports.refresh(errand.agent)
     if (this.#down) await this.#starting
     if (this.#down || !this.#peer) throw new Unavailable(this.#down)
-    const { reports } = this.#options
     const report = reports.take(errand.session)
     const answer = await this.#peer.request(method, params, errand, report)
     if (report) reports.acknowledge(errand.session, report.session.seq)
     return answer
   }
 
-  /** For a failure that the turn survives. @param {string} what @param {unknown} error @param {AbortSignal} [signal] */
+  /** Send a request and do not wait for it. @param {string} method @param {object} params @param {Session} [session] */
+  tell(method, params, session) {
+    this.request(method, params, { session }).catch((error) => this.complain(`"${method}" was not delivered`, error))
+  }
+
+  /** Log a failure that the turn survives. @param {string} what @param {unknown} error @param {AbortSignal} [signal] */
   complain(what, error, signal) {
     if (!(error instanceof Unavailable) && !signal?.aborted) this.#options.log(`${what}: ${causeOf(error)}`)
   }
 
+  /** End the child for good. */
   async stop() {
     clearTimeout(this.#timer)
     this.#down ||= 'dsh-hooks was unloaded'
@@ -112,7 +119,7 @@ export class Bridge {
     }
     this.#down = ''
     this.#declare(answer)
-    if (this.restarts) this.#options.log('Python is running again')
+    if (this.#failures) this.#options.log('Python is running again')
   }
 
   /** @param {Manifest} manifest */
@@ -136,7 +143,6 @@ export class Bridge {
     const repeat = cause === this.#down
     if (!repeat) this.#options.log(`${cause}. Turns go on without it; next try in ${delay} s. See \`dsh-hooks doctor\`.`)
     this.#down = cause
-    this.restarts++
     this.#starting = undefined
     if (delay === 0) void this.start()
     else this.#timer = setTimeout(() => this.start(), delay * 1000).unref()

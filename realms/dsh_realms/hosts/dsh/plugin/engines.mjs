@@ -7,10 +7,10 @@ import { ORIGIN } from './types.mjs'
 /** Contexts of `realmRollover` rows, with their row ids. The module is loaded once for all rows. @type {Map<Context, string>} */
 const offered = new Map()
 
-/** @type {WeakMap<object, boolean>} */
+/** What `takesSummary` found for each class of engine. @type {WeakMap<object, boolean>} */
 const derivable = new WeakMap()
 
-/** The whole job of a `realmRollover: true` row. @param {Context} ctx */
+/** Make the engine of an isolate group reachable. This is all that a `realmRollover: true` row does. @param {Context} ctx */
 export function offerEngine(ctx) {
   const name = ctx.fiber?.entry?.options?.id ?? 'isolate'
   ctx.inject(['compaction'], (/** @type {Context} */ inner) => {
@@ -22,6 +22,7 @@ export function offerEngine(ctx) {
 }
 
 /**
+ * Find an agent's realm and its engine: that of its preset, else the root's, else one that a `realmRollover` row offers.
  * @param {Context} ctx @param {Agent} agent
  * @returns {{realm: string, engine?: any, engineRealm?: string}} The root realm is named ''.
  */
@@ -42,7 +43,7 @@ export function placeOf(ctx, agent) {
   return { realm }
 }
 
-/** An engine's own settings for a model. @param {any} engine @param {{provider: string, name: string}} [model] */
+/** Read the settings by which an engine compacts the sessions of a model. @param {any} engine @param {{provider: string, name: string}} [model] */
 export function ruleOf(engine, model) {
   const config = engine.config ?? {}
   const special = config.modelPolicies?.find(
@@ -60,8 +61,12 @@ export function ruleOf(engine, model) {
   }
 }
 
-/** We pass a summary through an object derived from the engine, on which private fields would throw. @param {any} engine */
-function takesSummary(engine) {
+/**
+ * Whether we can give this engine a ready summary. We do that through an object derived from the engine, and a method
+ * that uses private fields would throw on such an object.
+ * @param {any} engine
+ */
+export function takesSummary(engine) {
   const first = Object.getPrototypeOf(engine)
   if (!derivable.has(first)) {
     let fits = typeof engine.summarize === 'function' && typeof engine.compactRegion === 'function'
@@ -74,6 +79,7 @@ function takesSummary(engine) {
 }
 
 /**
+ * Compact a region, or else whatever the engine picks, and return the span that was replaced.
  * @param {Context} ctx @param {Agent} agent
  * @param {{realm: string, region?: {first: number, last: number, summary: string | null}}} params
  * @param {AbortSignal} [signal]
@@ -85,13 +91,8 @@ export async function compact(ctx, agent, { realm, region }, signal) {
     const ready = { summary: [{ type: 'text', text: region.summary }], provider: ORIGIN, model: 'brief' }
     engine = Object.create(engine, { summarize: { value: async () => ready } })
   }
-  try {
-    const result = await (region
-      ? engine.compactRegion(region.first, region.last, agent, signal)
-      : engine.compactIfNeeded(agent, 'context-overflow', signal))
-    return result && { first: result.shadowedRange.start, last: result.shadowedRange.end, tokens: result.shadowedTokenCount }
-  } catch (error) {
-    if (error instanceof Error && error.message.includes('not smaller')) Object.assign(error, { kind: 'not-smaller' })
-    throw error
-  }
+  const result = await (region
+    ? engine.compactRegion(region.first, region.last, agent, signal)
+    : engine.compactIfNeeded(agent, 'context-overflow', signal))
+  return result && { first: result.shadowedRange.start, last: result.shadowedRange.end, tokens: result.shadowedTokenCount }
 }

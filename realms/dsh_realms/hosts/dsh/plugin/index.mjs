@@ -6,14 +6,13 @@ import { Limits } from './limits.mjs'
 import { Models } from './models.mjs'
 import { Offers } from './offers.mjs'
 import { Reports } from './reports.mjs'
-import { watchSeams } from './seams.mjs'
 import { forwardSteps } from './steps.mjs'
 
 /** @import { Context, Errand } from './types.mjs' */
 
 export const name = 'dsh-hooks'
 
-/** @param {Context} ctx @param {{python?: string, realmRollover?: boolean} | null} [config] */
+/** Load the plugin for one row of a patch file. @param {Context} ctx @param {{python?: string, realmRollover?: boolean} | null} [config] */
 export async function apply(ctx, config) {
   const { python = process.platform === 'win32' ? 'python' : 'python3', realmRollover, ...row } = config ?? {}
   // DSH's logger only fills a buffer, and on the SDK profiles standard output is the protocol.
@@ -26,7 +25,7 @@ export async function apply(ctx, config) {
 
   const models = new Models(ctx)
   const reports = new Reports(ctx, models)
-  const limits = new Limits(ctx, log)
+  const limits = new Limits(ctx, (seam) => bridge.tell('missing', [seam]))
 
   /** @param {string} id */
   function agentOf(id) {
@@ -52,6 +51,7 @@ export async function apply(ctx, config) {
     },
   }
 
+  /** @type {Bridge} */
   const bridge = new Bridge({
     python,
     log,
@@ -63,8 +63,7 @@ export async function apply(ctx, config) {
       offers.declare(manifest)
     },
   })
-  const offers = new Offers(ctx, { bridge, reports, log })
-  watchSeams(ctx, log)
+  const offers = new Offers(ctx, bridge)
   forwardSteps(ctx, { bridge, reports, models, limits })
   ctx.effect(() => () => bridge.stop())
   // DSH's boot waits here, so that the tools are in the very first request.

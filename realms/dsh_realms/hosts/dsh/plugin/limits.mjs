@@ -1,6 +1,7 @@
-// Applies the ceilings that Python computed to each session's requests, also while Python is down.
+// Applies a session's limit, a window and a cap on replies, to its requests. Python computes both numbers. They are
+// held here so that they also hold while Python is down.
 
-/** @import { Agent, Context, Limit, Log } from './types.mjs' */
+/** @import { Agent, Context, Limit } from './types.mjs' */
 
 // What is kept here lives as long as DSH's process, so that it outlasts a reload of our settings.
 
@@ -13,43 +14,46 @@ const owed = new Set()
 /** Every wrapper that is in place, whichever load of the plugin made it. @type {Set<Function>} */
 const wrappers = new Set()
 
+/** Holds the limits, and wraps `llm.prepareCall` to apply them. */
 export class Limits {
   #applying = true
   #heard = false
   #narrowedCalls = 0
   #ctx
-  #log
+  #lacks
 
-  /** @param {Context} ctx @param {Log} log */
-  constructor(ctx, log) {
+  /** @param {Context} ctx @param {(seam: string) => void} lacks Told if DSH offers no way to lower the cap. */
+  constructor(ctx, lacks) {
     this.#ctx = ctx
-    this.#log = log
+    this.#lacks = lacks
     ctx.inject(['llm'], (/** @type {Context} */ inner) => {
       inner.effect(() => this.#wrap(inner.llm[Symbol.for('cordis.original')] ?? inner.llm))
     })
   }
 
+  /** The limits by session id, to hand to a new child. */
   get held() {
     return Object.fromEntries(held)
   }
 
+  /** Counts of what we have changed in DSH, for a health check. */
   get patches() {
     return { prepareCall: wrappers.size, maxTokensRestores: owed.size, narrowedCalls: this.#narrowedCalls }
   }
 
-  /** @param {{sessionId: string, limit: Limit | null}} params */
+  /** Set or clear a limit. @param {{sessionId: string, limit: Limit | null}} params */
   set({ sessionId, limit }) {
     if (limit) held.set(sessionId, limit)
     else held.delete(sessionId)
     this.#applying = this.#heard = true
   }
 
-  /** Limits from before a reload hold while Python starts. If it is off, and so renews none, they rest from here on. */
+  /** Python has started. Limits from before a reload held until now; if it has renewed none, they stop applying. */
   started() {
     this.#applying = this.#heard
   }
 
-  /** A step keeps the limit that it began with. @param {Agent} agent */
+  /** Fix the limit of an agent's step, so that a change does not land in the middle of it. @param {Agent} agent */
   latch(agent) {
     const limit = this.#applying ? held.get(agent.session.id) : undefined
     if (limit) latched.set(agent, limit)
@@ -87,7 +91,7 @@ export class Limits {
     }
   }
 
-  /** @param {Agent} agent @param {Limit} limit @param {any} config @param {Function} prepare */
+  /** Prepare a call under a limit. @param {Agent} agent @param {Limit} limit @param {any} config @param {Function} prepare */
   async #narrow(agent, limit, config, prepare) {
     const narrows = (/** @type {any} */ described) => described.context?.contextWindow > limit.window
     /** @type {boolean | undefined} */
@@ -98,9 +102,7 @@ export class Limits {
       return clamped ? { ...controls, maxTokens: limit.maxTokens } : controls
     })
     if (!narrows(call)) return call
-    if (this.#narrowedCalls++ === 0 && clamped === undefined) {
-      this.#log('this DSH offers no way to lower maxTokens, so replies in a narrowed window keep their usual cap')
-    }
+    if (this.#narrowedCalls++ === 0 && clamped === undefined) this.#lacks('way to lower maxTokens')
     const context = Object.freeze({ ...call.context, contextWindow: limit.window })
     // DSH starts each request from the one before, less what is marked as the adapter's default.
     const implicit = clamped && config.maxTokens === undefined

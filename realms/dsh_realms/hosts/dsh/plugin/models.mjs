@@ -3,6 +3,7 @@
 /** @import { Agent, Context } from './types.mjs' */
 /** @typedef {{provider: string, name: string, window?: number, maxTokens: number}} Model */
 
+/** Looks up models, and keeps the latest prompt that DSH assembled for each agent. */
 export class Models {
   /** The choice in the web UI shows in the prompt's variables a step before it is logged. @type {WeakMap<Agent, any>} */
   #assemblies = new WeakMap()
@@ -21,7 +22,7 @@ export class Models {
     ctx.on('system-prompt/assemble', remember, { prepend: true })
   }
 
-  /** @param {Agent} agent @returns {Promise<Model | undefined>} */
+  /** The model of an agent's next request, before any limit. @param {Agent} agent @returns {Promise<Model | undefined>} */
   async of(agent) {
     const header = agent.session.requestHeader()
     const changed = this.changed.get(agent)
@@ -38,7 +39,7 @@ export class Models {
     return this.#ctx.get('sessionProjections')?.stateOf?.(agent.session, 'modelSelection')?.pending
   }
 
-  /** @param {string} [provider] @param {string} [name] @returns {Promise<Model | undefined>} */
+  /** Look up a model, or the default one. @param {string} [provider] @param {string} [name] @returns {Promise<Model | undefined>} */
   async describe(provider, name) {
     const route = provider && name ? { provider, model: name } : this.#ctx.get('agentDefaultModel')?.currentSelection()
     try {
@@ -50,12 +51,10 @@ export class Models {
     }
   }
 
-  /** The system prompt and the tool schemas, until they are in the log. @param {Agent} agent */
+  /** The sections of the system prompt and the tool schemas, until they are in the log. @param {Agent} agent */
   preamble(agent) {
     const assembly = this.#assemblies.get(agent)
-    if (!assembly || agent.session.requestHeader()) return ''
-    // A chat template spells schemas with a space after each comma and colon, which costs a tenth more tokens.
-    const schemas = JSON.stringify(assembly.tools).replace(/("(?:[^"\\]|\\.)*")|[,:]/g, (mark, text) => text ?? `${mark} `)
-    return [...assembly.sections.map((/** @type {any} */ section) => section.text), schemas].join('\n\n')
+    if (!assembly || agent.session.requestHeader()) return {}
+    return { prompt: assembly.sections.map((/** @type {any} */ section) => section.text), tools: assembly.tools }
   }
 }

@@ -5,28 +5,28 @@ import { serveRoute } from './routes.mjs'
 import { causeOf } from './types.mjs'
 
 /** @import { Bridge } from './bridge.mjs' */
-/** @import { Reports } from './reports.mjs' */
-/** @import { Agent, Context, Log, Manifest } from './types.mjs' */
+/** @import { Agent, Context, Manifest } from './types.mjs' */
 
 const CALL_PATIENCE_SECONDS = 180
 
+/** What we have registered with DSH for Python. */
 export class Offers {
   /** @type {Set<string>} */
   #known = new Set()
   #ctx
-  #parts
+  #bridge
 
-  /** @param {Context} ctx @param {{bridge: Bridge, reports: Reports, log: Log}} parts */
-  constructor(ctx, parts) {
+  /** @param {Context} ctx @param {Bridge} bridge */
+  constructor(ctx, bridge) {
     this.#ctx = ctx
-    this.#parts = parts
+    this.#bridge = bridge
   }
 
   /** @param {Manifest} manifest */
   declare({ tools, commands, routes }) {
     this.#register('tools', tools, ({ name }) => name, (ctx, tool) => ctx.tools.register(this.#tool(tool)))
     this.#register('commands', commands, ({ name }) => name, (ctx, each) => ctx.commands.register(this.#command(each)))
-    this.#register('webServer', routes, String, (ctx, path) => serveRoute(ctx, this.#parts.bridge, path))
+    this.#register('webServer', routes, String, (ctx, path) => serveRoute(ctx, this.#bridge, path))
   }
 
   /**
@@ -43,7 +43,7 @@ export class Offers {
         try {
           add(ctx, item)
         } catch (error) {
-          this.#parts.log(`${nameOf(item)} could not be registered: ${causeOf(error)}`)
+          this.#bridge.complain(`${nameOf(item)} could not be registered`, error)
         }
       }
     })
@@ -79,13 +79,9 @@ export class Offers {
   }
 
   /** @param {string} method @param {object} params @param {Agent} agent @param {AbortSignal} [signal] */
-  async #call(method, params, agent, signal) {
-    const { bridge, reports } = this.#parts
-    try {
-      await reports.refresh(agent)
-      return await bridge.request(method, params, { session: agent.session, signal, patience: CALL_PATIENCE_SECONDS })
-    } catch (error) {
-      return { value: `dsh-hooks: ${causeOf(error)}`, error: true }
-    }
+  #call(method, params, agent, signal) {
+    return this.#bridge
+      .request(method, params, { agent, session: agent.session, signal, patience: CALL_PATIENCE_SECONDS })
+      .catch((error) => ({ value: `dsh-hooks: ${causeOf(error)}`, error: true }))
   }
 }

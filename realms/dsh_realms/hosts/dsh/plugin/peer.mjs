@@ -1,4 +1,4 @@
-// One Python process, and JSON-RPC with it. A peer that has died stays dead.
+// One Python process, and JSON-RPC with it. When the process dies, the bridge replaces the whole peer.
 
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { spawn } from 'node:child_process'
@@ -23,22 +23,28 @@ const MAX_MESSAGE_BYTES = 64 * 1024 * 1024
  */
 
 /**
+ * A request that Python has not answered yet.
  * @typedef {object} Pending
  * @property {Errand} errand
  * @property {(value: any) => void} resolve
  * @property {(error: Error) => void} reject
  * @property {ReturnType<typeof AsyncLocalStorage.snapshot>} inContext DSH finds the running agent in async context.
- * @property {Set<Promise<void>>} calls
- * @property {number} seconds
+ * @property {Set<Promise<void>>} calls The calls that Python has made for it, and that we are still serving.
+ * @property {number} seconds How long Python has worked on it.
  */
 
-/** A string cut between the halves of a pair is legal here, and is not valid text for Python. @param {object} message */
+/**
+ * Write a message as JSON. JavaScript allows half of a surrogate pair in a string and Python's parser does not, so
+ * those are replaced.
+ * @param {object} message
+ */
 function encode(message) {
   const line = JSON.stringify(message)
   if (!line.includes('\\ud')) return line
   return JSON.stringify(message, (_, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value))
 }
 
+/** Starts a Python child and talks to it. */
 export class Peer {
   /** @type {Map<number, Pending>} */
   #pending = new Map()
@@ -68,7 +74,8 @@ export class Peer {
   }
 
   /**
-   * It settles only after the calls made for it, so that a step never goes on in the middle of a compaction.
+   * Ask Python. Whatever becomes of Python, this settles only after we have finished every call that Python made for the
+   * request, so that a step never goes on in the middle of a compaction.
    * @param {string} method @param {object} params @param {Errand} errand @param {object} [report]
    * @returns {Promise<any>}
    */
@@ -89,12 +96,12 @@ export class Peer {
     } finally {
       errand.signal?.removeEventListener('abort', cancel)
       this.#pending.delete(id)
-      if (this.#pending.size === 0) this.#rest()
+      if (this.#pending.size === 0) this.#stopTicking()
       await Promise.all(calls)
     }
   }
 
-  /** Closing its input lets Python finish what it is writing. */
+  /** End the process. Closing its input first lets Python finish what it is writing. */
   stop() {
     const process = this.#process
     this.#abandon('dsh-hooks was unloaded')
@@ -137,10 +144,9 @@ export class Peer {
     }
   }
 
-  /** Never rejects. @param {number} id @param {string} method @param {any} params @param {Errand} errand */
+  /** Serve a call from Python and send the answer. This never rejects. @param {number} id @param {string} method @param {any} params @param {Errand} errand */
   async #answer(id, method, params, errand) {
-    /** @param {any} error */
-    const fault = (error) => ({ error: { code: -32000, message: causeOf(error), data: error?.kind } })
+    const fault = (/** @type {unknown} */ error) => ({ error: { code: -32000, message: causeOf(error) } })
     let outcome
     try {
       outcome = { result: (await this.#owner.serve(method, params, errand)) ?? null }
@@ -154,7 +160,10 @@ export class Peer {
     }
   }
 
-  /** Counts ticks and not the time, so that a stall of DSH itself, or a laptop's sleep, is not laid at Python's door. */
+  /**
+   * Ping Python once a second while a request is open, and kill it if it stays silent or takes too long. Ticks are
+   * counted in place of the time, so that Python is not blamed when DSH stalls or a laptop sleeps.
+   */
   #tick() {
     if (++this.#silent >= this.#limit) return this.#die(`was silent for ${this.#limit} s`)
     for (const pending of this.#pending.values()) {
@@ -164,7 +173,7 @@ export class Peer {
     this.#send({ method: 'ping' })
   }
 
-  #rest() {
+  #stopTicking() {
     clearInterval(this.#ticker)
     this.#ticker = undefined
     this.#silent = 0
@@ -181,10 +190,10 @@ export class Peer {
   /** @param {string} cause */
   #abandon(cause) {
     this.#dead ||= cause
-    this.#rest()
+    this.#stopTicking()
     for (const { reject } of this.#pending.values()) reject(new Unavailable(this.#dead))
   }
 }
 
-/** Python is not there to ask. The log has been told why already. */
+/** Python is not running. The cause is in the log already. */
 export class Unavailable extends Error {}

@@ -6,16 +6,18 @@ import { placeOf, ruleOf } from './engines.mjs'
 /** @import { Agent, Context, Session } from './types.mjs' */
 
 /**
+ * What we keep for a session that we follow.
  * @typedef {object} Track
  * @property {number} sent The first seq that the present child has not been sent.
  * @property {number} handled The first that no child has confirmed, from which a new child starts.
- * @property {number} child
+ * @property {number} child The number of the child that `sent` counts for.
  * @property {Model} [model]
  * @property {ReturnType<typeof ruleOf>} [rule]
  * @property {string} [transcript]
  * @property {ReturnType<typeof placeOf>} place
  */
 
+/** Makes the reports that go with our messages to Python. */
 export class Reports {
   /** @type {WeakMap<Session, Track>} */
   #tracks = new WeakMap()
@@ -31,12 +33,12 @@ export class Reports {
     this.#models = models
   }
 
-  /** @param {string[] | null} types */
+  /** Choose the types of logged event to send, or all with null. @param {string[] | null} types */
   subscribe(types) {
     this.#types = types && new Set(types)
   }
 
-  /** @param {string} id @returns {Session | undefined} */
+  /** Find an open session. @param {string} id @returns {Session | undefined} */
   find(id) {
     return this.#ctx.get('agents')?.get(id)?.session
   }
@@ -49,7 +51,7 @@ export class Reports {
     return track
   }
 
-  /** @param {Session} session */
+  /** Whether a session is followed. @param {Session} session */
   follows(session) {
     return this.#tracks.has(session)
   }
@@ -62,7 +64,7 @@ export class Reports {
     track.rule = track.place.engine && ruleOf(track.place.engine, track.model)
   }
 
-  /** @param {Session} session */
+  /** A session as Python's `Session` takes it. @param {Session} session */
   describe(session) {
     const track = this.follow(session)
     track.transcript ??= this.#ctx.get('sessionPersistence')?.locate?.(session.header)?.path
@@ -91,7 +93,7 @@ export class Reports {
     return { session: this.describe(session), engineRealm: track.place.engineRealm, events }
   }
 
-  /** @param {Session} session @param {number} seq */
+  /** Note that Python has handled the events up to this one. @param {Session} session @param {number} seq */
   acknowledge(session, seq) {
     const track = this.follow(session)
     track.handled = Math.max(track.handled, seq + 1)
@@ -102,7 +104,7 @@ export class Reports {
     this.#child++
   }
 
-  /** @param {Session} session */
+  /** What the model sees, as Python's `Snapshot` takes it. @param {Session} session */
   snapshot(session) {
     const summaries = []
     let header
@@ -116,7 +118,7 @@ export class Reports {
     return { seq: session.seq - 1, events: events.map((event) => this.#translate(session, event)) }
   }
 
-  /** Leaves out the parts that only repeat the message. @param {Session} session @param {any} event */
+  /** An event as Python takes it, without the parts that only repeat its message. @param {Session} session @param {any} event */
   #translate(session, event) {
     const { type, seq, time, surfaceOp: op } = event
     const data = { ...event.data, stream: undefined, rawOutput: undefined, meta: undefined }

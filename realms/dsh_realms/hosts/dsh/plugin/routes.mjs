@@ -9,7 +9,7 @@ import { causeOf } from './types.mjs'
 const MAX_BODY_BYTES = 64 * 1024
 const HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' }
 
-/** Null once it is too large; the rest is then left unread. @param {IncomingMessage} request */
+/** Read a body, or return null as soon as it is too large. @param {IncomingMessage} request */
 async function readBody(request) {
   const chunks = []
   let size = 0
@@ -24,7 +24,7 @@ async function readBody(request) {
 const isLoggedIn = (connection, request) =>
   connection?.requestRejection !== undefined && connection.requestRejection(request) === undefined
 
-/** @param {Context} ctx @param {Bridge} bridge @param {string} path */
+/** Register a path with DSH's web server. @param {Context} ctx @param {Bridge} bridge @param {string} path */
 export function serveRoute(ctx, bridge, path) {
   /** @param {IncomingMessage} request @param {boolean} loggedIn */
   async function ask(request, loggedIn) {

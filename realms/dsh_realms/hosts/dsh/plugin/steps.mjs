@@ -1,6 +1,7 @@
 // Forwards the life of a step. Whatever Python does, DSH's `next` runs exactly once and its result stands.
 
 import { randomUUID } from 'node:crypto'
+import { missingSeams } from './seams.mjs'
 import { ORIGIN } from './types.mjs'
 
 /** @import { Bridge } from './bridge.mjs' */
@@ -12,14 +13,14 @@ import { ORIGIN } from './types.mjs'
 
 const OPTIONS = ['provider', 'model', 'maxTokens', 'temperature', 'reasoningEffort']
 
-/** @param {any[]} messages */
+/** Messages as Python takes them: who sent each, and its text. @param {any[]} messages */
 const plain = (messages) =>
   messages.map(({ source, content }) => ({
     kind: source?.kind ?? '',
     text: content.map((/** @type {any} */ block) => block.text ?? '').join('\n'),
   }))
 
-/** @param {Section[]} sections */
+/** Our one message of a step. @param {Section[]} sections */
 const messageOf = (sections) => ({
   id: randomUUID(),
   role: 'user',
@@ -27,20 +28,30 @@ const messageOf = (sections) => ({
   source: { kind: ORIGIN, form: 'snapshot', sections },
 })
 
-/** DSH ends the turn on an empty decision, except between a tool's result and the reply. @param {any} step @param {any} decision */
+/**
+ * Whether DSH will call the model. It ends the turn on a decision with no messages, except between a tool's result and
+ * the reply.
+ * @param {any} step @param {any} decision
+ */
 const proceeds = (step, decision) =>
   decision.kind !== 'reject' && (decision.messages.length > 0 || (step.step > 1 && step.messages.length === 0))
 
-/** @param {Context} ctx @param {{bridge: Bridge, reports: Reports, models: Models, limits: Limits}} parts */
+/** Listen to DSH's steps and sessions. @param {Context} ctx @param {{bridge: Bridge, reports: Reports, models: Models, limits: Limits}} parts */
 export function forwardSteps(ctx, { bridge, reports, models, limits }) {
   /** Sessions that have compacted since their last pre-step ended. @type {WeakSet<Session>} */
   const compacted = new WeakSet()
 
-  /** Null if Python failed. @param {string} method @param {any} step @param {() => object} params @param {Errand} [errand] */
+  /** Agents that have had a step. Before that, DSH's services may still be loading. @type {WeakSet<object>} */
+  const examined = new WeakSet()
+
+  /**
+   * Ask Python about a step, and return null if it fails.
+   * @param {string} method @param {any} step @param {() => object} params @param {Errand} [errand]
+   */
   async function ask(method, { agent, signal }, params, errand) {
     try {
-      await reports.refresh(agent)
-      return await bridge.request(method, params(), { session: agent.session, signal, ...errand })
+      if (!examined.has(agent) && examined.add(agent)) bridge.tell('missing', missingSeams(ctx, agent))
+      return await bridge.request(method, params(), { agent, session: agent.session, signal, ...errand })
     } catch (error) {
       bridge.complain(`a ${method} went on without hooks`, error, signal)
       return null
@@ -57,7 +68,7 @@ export function forwardSteps(ctx, { bridge, reports, models, limits }) {
       const decision = await decide()
       return { proceeds: proceeds(step, decision), messages: plain(decision.messages ?? []) }
     }
-    const params = () => ({ turn, step: step.step, messages: plain(messages), preamble: models.preamble(agent) })
+    const params = () => ({ turn, step: step.step, messages: plain(messages), ...models.preamble(agent) })
     const sections = bridge.wants('agent/pre-step') ? await ask('step', step, params, { next: describe }) : null
     const decision = await decide()
     limits.latch(agent)
@@ -86,11 +97,6 @@ export function forwardSteps(ctx, { bridge, reports, models, limits }) {
     return { ...Object.fromEntries(Object.entries(config).filter(([key]) => !OPTIONS.includes(key))), ...options }
   }
 
-  /** @param {'report' | 'closed'} method @param {Session} session */
-  function tell(method, session) {
-    bridge.request(method, {}, { session }).catch((error) => bridge.complain('events were not delivered', error))
-  }
-
   ctx.on('agent/pre-step', preStep, { prepend: true })
   ctx.on('agent/request', request, { prepend: true })
   ctx.on('session/event', (/** @type {Session} */ session, /** @type {any} */ event) => {
@@ -98,9 +104,9 @@ export function forwardSteps(ctx, { bridge, reports, models, limits }) {
     if (event.type === 'compaction/summary') compacted.add(session)
     // Other events ride on the next step. After these two there may be none for a long time.
     if (event.type !== 'turn/end' && event.type !== 'compaction/end') return
-    setImmediate(() => track.sent <= event.seq && tell('report', session))
+    setImmediate(() => track.sent <= event.seq && bridge.tell('report', {}, session))
   })
   ctx.on('session/disposed', (/** @type {Session} */ session) => {
-    if (reports.follows(session)) tell('closed', session)
+    if (reports.follows(session)) bridge.tell('closed', {}, session)
   })
 }

@@ -19,13 +19,14 @@
 /**
  * What one request to Python belongs to. Calls that Python makes while it serves that request get it back.
  * @typedef {object} Errand
+ * @property {Agent} [agent] Its model and its engine are looked up again before the request is sent.
  * @property {Session} [session] Its report goes with the request, and with the answer to each such call.
  * @property {AbortSignal} [signal]
  * @property {() => Promise<unknown>} [next]
  * @property {number} [patience] Seconds that Python may spend on it, not counting its calls to us.
  */
 
-/** @param {unknown} error */
+/** The message of whatever was thrown. @param {unknown} error */
 export const causeOf = (error) => (error instanceof Error ? error.message : String(error))
 
 /** The `source.kind` of our messages, and the provider of a summary that Python wrote. */
