@@ -26,7 +26,7 @@ from dsh_hooks.transcripts.items import (
     TurnEnded,
 )
 from dsh_hooks.transcripts.log import Header, LogReader, Place, read_header
-from dsh_hooks.transcripts.meanings import types_of
+from dsh_hooks.transcripts.meanings import State, types_of
 from dsh_hooks.transcripts.messages import (
     Answer,
     AssistantMessage,
@@ -68,6 +68,7 @@ __all__ = [
     "RequestContext",
     "RequestHeader",
     "SubagentStarted",
+    "State",
     "Summary",
     "Surface",
     "SystemMessage",

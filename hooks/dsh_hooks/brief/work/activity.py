@@ -41,13 +41,18 @@ class Loaded(NamedTuple):
 
     seq: int
     text: str
+    result_seq: int
+    """While the model sees this event, it sees the instructions."""
+    by_tool: bool = True
+    """False for a skill that the user invoked, which the model may not be allowed to load."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Command:
     """A shell command, and the latest word on how it ended."""
 
     seq: int
+    result_seq: int
     text: str
     ending: Ending
 
@@ -72,14 +77,16 @@ class Activity:
     )
 
     def __init__(self) -> None:
-        self.began_at = 0
-        """The time of the first event, in epoch milliseconds."""
+        self.first_command_at: int | None = None
+        """When the first command or subagent began, in epoch milliseconds."""
+        self.turn_began = 0
+        """The seq at which the latest turn began."""
         self.inherited = 0
         """A fork's events below this seq are its parent's."""
         self.folder = ""
         """The working folder, once it has been changed."""
         self.changed: dict[str, int] = {}
-        """The files that DSH's edit tools changed, each with the seq of the latest such call."""
+        """The files that DSH's edit tools changed, each with the seq of the latest such result."""
         self.read: dict[str, int] = {}
         self.commands: deque[Command] = deque(maxlen=MAX_COMMANDS)
         self.jobs: dict[str, JobChanged] = {}
@@ -96,7 +103,6 @@ class Activity:
 
     def add(self, item: Item) -> None:
         """Take in the next item."""
-        self.began_at = self.began_at or item.time
         match item:
             case ToolResult(call=ToolCall() as call, replaces=None):
                 self._take_result(call, item)
@@ -106,6 +112,7 @@ class Activity:
                 self._take_message(item)
             case TurnBegan():
                 self.todos = None
+                self.turn_began = item.seq
                 self._is_new_turn = True
             case TodoList():
                 self.todos = item
@@ -114,29 +121,33 @@ class Activity:
             case GoalChanged():
                 self.goal = item if item.objective and item.phase != "complete" else None
             case SubagentStarted():
+                self.first_command_at = self.first_command_at or item.time
                 _remember(self.subagents, item.session_id, Subagent(item.seq, item.label), MAX_SUBAGENTS)
             case Reopened():
                 self._lose_track(item)
 
     def _take_result(self, call: ToolCall, result: ToolResult) -> None:
         if call.name in SHELLS:
+            self.first_command_at = self.first_command_at or call.time
             job = self._job_of_call.pop(call.id, None)
             ending = ending_of(result, job)
             if job and job.status and ending.state == "background":  # it was over before its result was logged
-                ending = ending_of_job(job)._replace(job=job.id, output=ending.output)
-            self.commands.append(Command(call.seq, clip(str(call.arguments.get("command")), _COMMAND_CHARS), ending))
+                ending = ending_of_job(job)
+            command = clip(str(call.arguments.get("command")), _COMMAND_CHARS)
+            self.commands.append(Command(call.seq, result.seq, command, ending))
         elif file := file_of(result, self.folder):
             files, most = (self.changed, MAX_CHANGED_FILES) if file.changed else (self.read, MAX_READ_FILES)
-            _remember(files, file.path, call.seq, most)
+            _remember(files, file.path, result.seq, most)
         elif not result.failed:
             self._take_success(call, result)
 
     def _take_success(self, call: ToolCall, result: ToolResult) -> None:
         match call.name:
             case "skill":
-                _remember(self.skills, str(call.arguments.get("name")), Loaded(result.seq, result.output), MAX_SKILLS)
+                skill = Loaded(result.seq, result.output, result.seq)
+                _remember(self.skills, str(call.arguments.get("name")), skill, MAX_SKILLS)
             case "exit_plan_mode" if result.output.startswith("Plan approved"):
-                self.plan = Loaded(call.seq, str(call.arguments.get("plan")))
+                self.plan = Loaded(call.seq, str(call.arguments.get("plan")), result.seq)
             case "send_message":
                 self._set_state(call.arguments.get("agent_id"), "running")
             case _ if self.subagents and result.output.startswith("started subagent "):
@@ -145,6 +156,7 @@ class Activity:
                     subagent.state = "running"
 
     def _take_job(self, job: JobChanged) -> None:
+        self.first_command_at = self.first_command_at or job.time
         _remember(self._job_of_call, job.call_id, job, MAX_JOBS)
         if not job.status:
             _remember(self.jobs, job.id, job, MAX_JOBS)
@@ -152,13 +164,14 @@ class Activity:
         self.jobs.pop(job.id, None)
         for command in self.commands:
             if command.ending.job == job.id:
-                command.ending = ending_of_job(job)._replace(job=job.id, output=command.ending.output)
+                command.ending = ending_of_job(job)
 
     def _take_message(self, message: UserMessage) -> None:
         if message.source == "subagent-settled":
             self._set_state(message.details.get("senderSessionId"), "ended")
         elif message.source == "skill-invocation":
-            _remember(self.skills, str(message.details.get("name")), Loaded(message.seq, message.text), MAX_SKILLS)
+            skill = Loaded(message.seq, message.text, message.seq, by_tool=False)
+            _remember(self.skills, str(message.details.get("name")), skill, MAX_SKILLS)
         elif message.author in ("user", "parent") and not message.replaces:
             if self._is_new_turn:
                 self.with_attachments = []
