@@ -1,7 +1,23 @@
 import pytest
 
+from dsh_realms.testing.dsh import RunningDsh
+from tests.support.meanings import unknown_in
 from tests.support.logs import FORMATS, Log
 from tests.support.rig import Chat, launch
+
+
+@pytest.fixture(scope="session", autouse=True)
+def all_that_a_real_session_logs_has_a_meaning():
+    """Fail the test that stops a real DSH if one of its sessions logged what `transcripts/meanings.py` lacks."""
+    stop = RunningDsh.__exit__
+
+    def stop_and_check(dsh, *error):
+        stop(dsh, *error)
+        assert not {unknown for events in dsh._events.values() for unknown in unknown_in(events)}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(RunningDsh, "__exit__", stop_and_check)
+        yield
 
 
 @pytest.fixture(scope="module")

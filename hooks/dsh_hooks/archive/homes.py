@@ -84,9 +84,9 @@ def resolve_session(root: Path, given: str) -> StoredSession:
     if len(paths) == 1:
         return open_session(*paths.values())
     if not paths:
-        raise Refusal(f"No session id under {root} starts with {given!r}. `dsh-hooks sessions` lists them.")
-    more = ", …" if len(paths) > _CANDIDATES_SHOWN else ""
-    raise Refusal(f"{len(paths)} session ids start with {given!r}: {', '.join(list(paths)[:_CANDIDATES_SHOWN])}{more}")
+        raise Refusal(texts.NO_SUCH_ID.fill(root=root, given=given))
+    listed = ", ".join(list(paths)[:_CANDIDATES_SHOWN]) + (", …" if len(paths) > _CANDIDATES_SHOWN else "")
+    raise Refusal(texts.SEVERAL_IDS.fill(count=len(paths), given=given, ids=listed))
 
 
 def _session_folders(root: Path, warnings: list[str]) -> Iterator[Path]:

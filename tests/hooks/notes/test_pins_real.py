@@ -36,3 +36,14 @@ def test_a_pin_from_the_command_line_is_told_once_even_over_a_restart(tmp_path):
         last = chat.turn("and on")[0]
     assert last.text.count("别改公共函数名") == 1
     assert "set by the model" not in last.text
+
+
+def test_a_branch_from_an_earlier_turn_has_the_notes_up_to_there_and_every_pin(web):
+    chat = Chat(web, web.create_session())
+    chat.use("notes", action="write", text="from the first turn")
+    end_of_first = next(event["seq"] for event in web.events(chat.id) if event["type"] == "turn/end")
+    chat.use("notes", action="write", text="from the second turn")
+    chat.use("notes", action="pin", text="The port is 6000.")
+    first, second = Chat(web, web.fork(chat.id, end_of_first)).turn("go on", ours("notes", action="read"))
+    assert 'set by the model, holds until it is removed: "The port is 6000."' in first.tail
+    assert "from the first turn" in second.results[0].text and "from the second turn" not in second.text
