@@ -60,7 +60,7 @@ def chinese(tmp_path_factory):
 @pytest.mark.parametrize(
     "mistake",
     [
-        ours("history_search", query=" "),
+        ours("history_search", query=""),
         ours("history_search", query="x", types=["nonsense"]),
         ours("history_search", query="x", cursor="nonsense"),
         ours("history_search", query="x", session_id="x" * 300),

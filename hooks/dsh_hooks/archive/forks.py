@@ -43,18 +43,16 @@ def forks_behind(session: StoredSession) -> Iterator[Fork]:
 
 def _cut_of(fork: StoredSession) -> int:
     try:
-        return _find_cut(fork.path, fork.header.created_at)
-    except LookupError:  # the mark is not on disk yet, so this must not be remembered
+        return _find_cut(fork.path)
+    except ValueError:  # the mark is not on disk yet, so this must not be remembered
         return _NEVER
 
 
 @lru_cache(maxsize=256)
-def _find_cut(path: Path, created_at: int) -> int:
-    """Find the mark that ends a fork's inherited events. A fork of a fork has its parent's older mark among them."""
-    for item in LogReader(path).read_items(types_of(Reopened)):
-        if isinstance(item, Reopened) and item.inherited and item.time >= created_at:
-            return item.seq
-    raise LookupError(path)
+def _find_cut(path: Path) -> int:
+    """Find the mark that ends a fork's inherited events. It is the last, since a fork of a fork inherits one too."""
+    marks = LogReader(path).read_items(types_of(Reopened))
+    return max(mark.seq for mark in marks if isinstance(mark, Reopened) and mark.inherited)
 
 
 @lru_cache(maxsize=256)

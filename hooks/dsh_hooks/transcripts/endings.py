@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dsh_hooks.transcripts.items import JobChanged
-from dsh_hooks.transcripts.meanings import AFTER_ENDINGS, ENDINGS, State
+from dsh_hooks.transcripts.meanings import AFTER_ENDINGS, ENDINGS, ERROR_CODES, State
 from dsh_hooks.transcripts.messages import ToolResult
 
 SHELLS = ("bash", "pwsh")
@@ -32,7 +32,7 @@ def ending_of(result: ToolResult, job: JobChanged | None = None) -> Ending:
     lines = result.output[-_TAIL_CHARS:].rstrip().split("\n")
     marks = sorted(_take_marks(lines), key=lambda mark: _GRAVEST_FIRST.index(mark.state))
     if result.failed:
-        ending = Ending("failed", "tool error")
+        ending = Ending(ERROR_CODES.get(result.error_code, "failed"), result.error_code or "tool error")
     elif job and job.status and not (marks and marks[0].state in ("background", "timed out")):
         ending = ending_of_job(job)
     elif marks:

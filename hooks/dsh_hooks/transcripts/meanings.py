@@ -87,6 +87,9 @@ ENDINGS: dict[str, State] = {
 }
 """The lines with which DSH's shell tools end a result, as patterns. The first that matches a line holds."""
 
+ERROR_CODES: dict[str, State] = {"TOOL_OUTCOME_UNKNOWN": "unknown", "ABORTED": "killed", "TOOL_TIMEOUT": "timed out"}
+"""The errors with which DSH closes a call that it lost, stopped or gave up on. Any other error counts as "failed"."""
+
 AFTER_ENDINGS = ("The command keeps running in the background.", "The persistent ", "(Omitted ")
 """The starts of the lines that DSH can put after an ending: advice, and where it saved a long result."""
 

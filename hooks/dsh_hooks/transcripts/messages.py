@@ -150,6 +150,8 @@ class ToolResult(Item, gc=False):
     call_id: str
     meta: Data
     """What DSH's tool recorded beside the text, such as the `path` of a file or the `cwd` of a command."""
+    error_code: str
+    """DSH's name for what went wrong, such as "ABORTED", if it gave one."""
     call: ToolCall | None = None
     """None if the call is not in the latest reply, as for a pruned copy."""
 
@@ -184,7 +186,7 @@ class ToolResult(Item, gc=False):
     def fields_in(data: Data) -> tuple[Any, ...]:
         message = _message(data)
         call_id = typed(typed(message, "source", dict), "callId", str) or typed(data, "callId", str)
-        return message, call_id, typed(data, "meta", dict)
+        return message, call_id, typed(data, "meta", dict), typed(typed(data, "error", dict), "code", str)
 
 
 class NestedResult(ToolResult, gc=False):

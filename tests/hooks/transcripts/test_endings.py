@@ -22,3 +22,11 @@ def test_the_closing_lines_of_a_result_say_how_its_command_ended(any_log, output
     any_log.tool("bash", {"command": "x"} | ({} if persistent else {"description": "Run"}), output)
     (result,) = [item for item in LogReader(any_log.path).read_items() if isinstance(item, ToolResult)]
     assert ending_of(result).state == state
+
+
+def test_a_call_that_a_crash_cut_off_has_not_failed(log):
+    log.assistant(calls=[("c1", "bash", '{"command": "make deploy"}')])
+    message = {"source": {"callId": "c1"}, "isError": True, "content": []}
+    log.event("tool/result", {"message": message, "error": {"code": "TOOL_OUTCOME_UNKNOWN"}}, surface=True)
+    *_, result = LogReader(log.path).read_items()
+    assert ending_of(result).state == "unknown"
