@@ -1,8 +1,8 @@
 import pytest
 
 from dsh_realms.testing.dsh import RunningDsh
-from tests.support.meanings import unknown_in
 from tests.support.logs import FORMATS, Log
+from tests.support.meanings import unknown_in
 from tests.support.rig import Chat, launch
 
 
