@@ -41,7 +41,7 @@ ORIGIN = "dsh-hooks"
 
 
 def well_formed(text: str) -> str:
-    """A transcript can hold half of a surrogate pair, which cannot be encoded for the bridge."""
+    """Replace any half of a surrogate pair, which a transcript can hold but the bridge cannot encode."""
     return text.encode(errors="replace").decode()
 
 
@@ -87,7 +87,7 @@ class Session(Struct, frozen=True, rename="camel"):
     parent: str | None = None
     transcript: str | None = None
     seq: int = -1
-    """Of the latest logged event."""
+    """The seq of its latest logged event."""
     model: Model | None = None
     engine: Engine | None = None
     spills: str | None = None
@@ -102,6 +102,8 @@ class Message(Struct, frozen=True):
 
 
 class Section(Struct, frozen=True):
+    """One hook's part of the message that hooks add to a step."""
+
     name: str
     text: str
 
@@ -110,11 +112,12 @@ class Step(Struct, frozen=True):
     """What the host decided to send, and what hooks add to it. All sections go out as one message, at the tail."""
 
     proceeds: bool = True
-    """False when the turn ends here. Sections are then dropped, since adding one would force another model call."""
+    """False if the turn ends here, with no request and so no sections. A hook may set it to False, never to True."""
     messages: tuple[Message, ...] = ()
     sections: tuple[Section, ...] = ()
 
     def add(self, name: str, text: str) -> Self:
+        """Return the step with one more section."""
         return msgspec.structs.replace(self, sections=(*self.sections, Section(name, well_formed(text))))
 
 

@@ -24,13 +24,13 @@ class Sessions(Protocol):
     service_name: ClassVar[str] = "sessions"
 
     async def get(self, session_id: str) -> Session | None:
-        """None for a session that this host has not open."""
+        """Return a session, or None if this host does not have it open."""
 
     async def flush(self, session_id: str) -> None:
         """Bring the transcript file up to date."""
 
     async def snapshot(self, session_id: str) -> Snapshot:
-        """A host that cannot give one raises `HostError`, and the transcript is read instead."""
+        """Return what the model now sees of a session. A host that cannot tell raises `HostError`."""
 
 
 class Compacted(Struct, frozen=True):
@@ -75,13 +75,13 @@ class Limits(Protocol):
 
     @property
     def held(self) -> Mapping[str, Limit]:
-        """By session id, with those handed back after a restart, which lapse unless a hook sets them on loading."""
+        """The limits in force, by session id. After a restart of the hooks, those that none sets again are dropped."""
 
     def set(self, session_id: str, limit: Limit | None) -> None:
-        """It holds from the end of the running pre-step, or else of the next one."""
+        """Set or lift a session's limit. It holds from the end of the running pre-step, or else of the next one."""
 
     async def patches(self) -> Mapping[str, int]:
-        """Counts of what the host has changed in itself to apply them, for a health check."""
+        """Return counts of what the host has changed in itself to apply them, for a health check."""
 
 
 class Models(Protocol):
@@ -90,4 +90,4 @@ class Models(Protocol):
     service_name: ClassVar[str] = "models"
 
     async def describe(self, provider: str | None = None, name: str | None = None) -> Model | None:
-        """Without arguments, the model that a new session would get. None if the host does not know it."""
+        """Return a model, by default the one that a new session would get. None if the host does not know it."""

@@ -20,17 +20,17 @@ R = TypeVar("R")
 
 
 class Bus:
-    """A handler that fails is skipped as if it had not been there."""
+    """Delivers events to the handlers that serve their session. One that fails is skipped."""
 
-    def __init__(
-        self, supervisor: Supervisor, tasks: TaskGroup, realm_of: Callable[[str], Realm], seconds: float
-    ) -> None:
-        self._supervisor, self._tasks, self._realm_of, self._seconds = supervisor, tasks, realm_of, seconds
+    def __init__(self, supervisor: Supervisor, tasks: TaskGroup, realm_of: Callable[[str], Realm]) -> None:
+        self._supervisor = supervisor
+        self._tasks = tasks
+        self._realm_of = realm_of
         self._handlers: dict[Handler, tuple[type[Event], frozenset[str] | None]] = {}
         self._chains: dict[tuple[type[Event], str], list[Handler]] = {}
 
     def listen(self, kind: type[Event], handler: Handler, types: frozenset[str] | None = None) -> Undo:
-        """`types` narrows `SessionEvent` to some types of logged event."""
+        """Add a handler, and return the function that removes it. `types` narrows `SessionEvent` to some types."""
         self._handlers[handler] = (kind, types)
         self._chains.clear()
 
@@ -71,7 +71,7 @@ class Bus:
         return None
 
     def bail(self, event: Event) -> Any:
-        """`serial` for a caller that cannot wait. Its handlers must be plain functions."""
+        """Do as `serial` does, for a caller that cannot wait. Its handlers must be plain functions."""
         for handler in self._chain(event):
             result = self._supervisor.run_now(handler, event.name, event)
             if self._supervisor.judge(handler, event.name, result) and _bails(result.value):
@@ -79,14 +79,15 @@ class Bus:
         return None
 
     async def waterfall(self, event: Middleware[R], last: Next[R]) -> R:
-        """Each handler wraps the rest, and `last` is innermost. An error from `last` is the caller's own."""
+        """Run the handlers one inside the other, with `last` innermost. An error from `last` reaches the caller."""
         with uncharged():
             return await self._wrap(self._chain(event), event, last)
 
     async def _wrap(self, chain: list[Handler], event: Middleware[R], last: Next[R]) -> R:
         if not chain:
             return await last()
-        handler, calls = chain[0], 0
+        handler = chain[0]
+        calls = 0
         passed: list[R] = []
         raised: list[Exception] = []
 
@@ -108,7 +109,7 @@ class Bus:
                 return "next() was called twice"
             return "" if passed and value is passed[0] else _fault_in(value, event.result)
 
-        result = await self._supervisor.run(handler, event.name, self._seconds, event, rest, check=check)
+        result = await self._supervisor.run(handler, event.name, event, rest, check=check)
         calls += 1  # a task that the handler left behind must not run the rest later
         if raised:
             raise raised[0]
@@ -118,7 +119,7 @@ class Bus:
         return passed[0] if passed else await self._wrap(chain[1:], event, last)
 
     async def _call(self, handler: Handler, event: Event) -> Any:
-        result = await self._supervisor.run(handler, event.name, self._seconds, event)
+        result = await self._supervisor.run(handler, event.name, event)
         return result.value if self._supervisor.judge(handler, event.name, result) else None
 
     def _chain(self, event: Event) -> list[Handler]:
@@ -138,7 +139,7 @@ def _bails(value: object) -> bool:
 
 
 def _fault_in(value: object, expected: type) -> str:
-    """Structs do not check what they are built from, and a wrong field must be caught while we know whose it is."""
+    """Say what is wrong with a handler's result. Its fields are checked here, while we know which hook to blame."""
     if not isinstance(value, expected):
         return f"it returned {type(value).__name__}, not {expected.__name__}"
     if isinstance(value, msgspec.Struct) and expected.__module__ == Event.__module__:

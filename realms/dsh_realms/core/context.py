@@ -29,10 +29,11 @@ OFFLOAD_SECONDS = 30
 
 
 class Context:
-    """Given to `apply`. The registering methods are decorators that check the function there and then."""
+    """What `apply` gets. Its registering methods are decorators, which check the function's signature at once."""
 
     def __init__(self, runtime: "Runtime", hook: Hook) -> None:
-        self._runtime, self._hook = runtime, hook
+        self._runtime = runtime
+        self._hook = hook
         self.home: Path = runtime.plan.home
         self.settings: Settings = runtime.plan.settings
         self.clock: Clock = runtime.clock
@@ -97,14 +98,15 @@ class Context:
         """Call `function()` soon after loading, and then `seconds` after each call has ended."""
 
         def register(function: F) -> F:
-            handler, scope = Handler(self._hook, function), anyio.CancelScope()
-            supervisor, limit = self._runtime.supervisor, self.settings.hook_timeout_seconds
+            handler = Handler(self._hook, function)
+            scope = anyio.CancelScope()
+            supervisor = self._runtime.supervisor
 
             async def repeat() -> None:
                 with scope:
                     while not scope.cancel_called:
                         if self._hook.state == "active":
-                            supervisor.judge(handler, "timer", await supervisor.run(handler, "timer", limit))
+                            supervisor.judge(handler, "timer", await supervisor.run(handler, "timer"))
                         await self.clock.sleep(seconds)
 
             self._runtime.tasks.start_soon(repeat)
@@ -114,19 +116,23 @@ class Context:
         return register
 
     def on_unload(self, undo: Undo) -> Undo:
+        """Call `undo()` when the hook is unloaded."""
         self._hook.undos.append(undo)
         return undo
 
     def service(self, kind: Callable[..., T]) -> T:
-        """A service that the module names in `inject`. The hook is loaded only while it is there."""
+        """Return a service that the module names in `inject`. The hook is loaded only while it is there."""
         name = service_name(kind)
         if name not in self._hook.injected:
             raise LookupError(f'add "{name}" to the module\'s `inject`, or use ctx.find')
         return cast(T, self._hook.injected[name])
 
-    def find(self, kind: Callable[..., T]) -> T | None:
-        """A service that the hook can do without, as it is right now."""
-        return cast(T | None, self._hook.realm.resolve(service_name(kind)))
+    def find(self, kind: Callable[..., T], session: Session | None = None) -> T | None:
+        """Return a service that the hook can do without. None if it is absent, or switched off for `session`."""
+        name = service_name(kind)
+        if session and name in self._runtime.realm(session.realm).withheld:
+            return None
+        return cast(T | None, self._hook.realm.resolve(name))
 
     def provide(self, kind: type, service: T) -> T:
         """Offer a service that the module names in `provides`. Its class has a `service_name`."""
@@ -136,12 +142,12 @@ class Context:
         return service
 
     def config_of(self, hook: str, session_id: str = "") -> HookConfig | None:
-        """Another hook's settings as they hold for a session, whether that hook is on or not."""
+        """Return another hook's settings as they hold for a session, whether that hook is on or not."""
         other = self._runtime.realm_of(session_id).hook(hook)
         return other.config if other else None
 
     def session(self, session_id: str) -> Session | None:
-        """The session as the host last described it, at no cost. None if we have not heard of it, or it has closed."""
+        """Return a session as the host last described it. None if we have not heard of it, or it has closed."""
         return self._runtime.sessions.get(session_id)
 
     def has_tool(self, name: str, session: Session) -> bool:
@@ -150,7 +156,7 @@ class Context:
         return any(offer.handler.hook.serves(realm) for offer in self._runtime.endpoints.named("tool", name))
 
     def serves(self, session: Session) -> bool:
-        """Whether this instance of the hook hears that session."""
+        """Return whether this instance of the hook hears that session."""
         return self._hook.serves(self._runtime.realm(session.realm))
 
     async def offload(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -164,6 +170,7 @@ class Context:
 
 
 def service_name(kind: object) -> str:
+    """Return the name under which a service class is provided and injected."""
     name = getattr(kind, "service_name", None)
     if not isinstance(name, str):
         raise TypeError(f"{kind!r} is not a service class: it has no `service_name`")

@@ -15,7 +15,8 @@ _current: ContextVar["Deadline | None"] = ContextVar("deadline", default=None)
 class Deadline:
     """Cancels its block once the block has used up `seconds`; `expired` tells afterwards.
 
-    Every step pauses every hook's deadline, so a pause leaves the timer alone. One that rings too early is set again.
+    Pauses are frequent and timers are costly, so a pause does not stop the timer. If the timer then rings before the
+    time is used up, it is set again for what is left.
     """
 
     def __init__(self, clock: Clock, seconds: float) -> None:
@@ -27,6 +28,7 @@ class Deadline:
 
     @property
     def expired(self) -> bool:
+        """Whether the block ran out of time."""
         return self._scope.cancel_called
 
     def __enter__(self) -> Self:
@@ -38,14 +40,15 @@ class Deadline:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> bool:
-        self._pause()  # for good: a task that the block started may still enter and leave `uncharged`
+        self._pause()  # never resumed, so a task that outlives the block cannot restart the timer
         if self._disarm:
             self._disarm()
         _current.reset(self._token)
         return bool(self._scope.__exit__(kind, error, traceback))
 
     def _arm(self) -> None:
-        self._since, self._early = self._clock.monotonic(), False
+        self._since = self._clock.monotonic()
+        self._early = False
         self._disarm = self._clock.call_later(self._left, self._ring)
 
     def _ring(self) -> None:

@@ -9,13 +9,13 @@ from dsh_realms.core.realm import Realm, Undo
 from dsh_realms.core.supervisor import Supervisor
 from dsh_realms.errors import Refusal
 from dsh_realms.events import Session, well_formed
-from dsh_realms.i18n import Language, translate
+from dsh_realms.i18n import translate
 
 CALL_SECONDS = 120
 
 
 class Answer(NamedTuple):
-    """`value` is what the function returned, or the message if `error` is set."""
+    """The outcome of a call: what the function returned, or a message if `error` is set."""
 
     value: Any
     error: bool = False
@@ -26,29 +26,33 @@ class Crash(Answer):
 
 
 class Endpoints:
-    def __init__(self, supervisor: Supervisor, language: Language) -> None:
-        self._supervisor, self._language = supervisor, language
+    """The tools, commands and routes that the loaded hooks offer."""
+
+    def __init__(self, supervisor: Supervisor) -> None:
+        self._supervisor = supervisor
         self._offers: list[Offer] = []
 
     def add(self, offer: Offer) -> Undo:
+        """Add an offer, and return the function that removes it. Only one hook's instances may share a name."""
         for other in self.named(offer.kind, offer.name):
-            hooks = other.handler.hook, offer.handler.hook
-            if hooks[0].name != hooks[1].name or hooks[0] is hooks[1]:
-                raise ValueError(f"{hooks[0].label} already has the {offer.kind} {offer.name}")
+            owner = other.handler.hook
+            if owner.name != offer.handler.hook.name or owner is offer.handler.hook:
+                raise ValueError(f"{owner.label} already has the {offer.kind} {offer.name}")
         self._offers.append(offer)
         return lambda: self._offers.remove(offer)
 
     def named(self, kind: Kind, name: str) -> list[Offer]:
-        """One for each realm in which the hook has an instance."""
+        """Return the offers of that name, one for each realm in which the hook has an instance."""
         return [offer for offer in self._offers if (offer.kind, offer.name) == (kind, name)]
 
     def listed(self, kind: Kind) -> list[dict[str, Any]]:
-        """Each name once, since a host has one list for all realms."""
+        """Return what the host should register. Each name comes once, since a host has one list for all realms."""
         first = {offer.name: offer for offer in reversed(self._offers) if offer.kind == kind}
         return [{"name": name, **offer.listing} for name, offer in sorted(first.items())]
 
     async def call(self, kind: Kind, name: str, realm: Realm, given: Any, session: Session | None = None) -> Answer:
-        language = self._language
+        """Check the arguments, call the function that serves the realm, and put any error into words."""
+        language = self._supervisor.settings.language
         offer = next((each for each in self.named(kind, name) if each.handler.hook.serves(realm)), None)
         if offer is None:
             return Answer(texts.OFF(language, name=name), error=True)
@@ -66,7 +70,7 @@ class Endpoints:
         def check(value: object) -> str:
             return "" if isinstance(value, expected) else f"it returned {type(value).__name__}, not {expected.__name__}"
 
-        result = await self._supervisor.run(offer.handler, what, CALL_SECONDS, *arguments, check=check)
+        result = await self._supervisor.run(offer.handler, what, *arguments, seconds=CALL_SECONDS, check=check)
         if isinstance(result.value, Refusal):
             return Answer(well_formed(translate(result.value, language)), error=True)
         if result.outcome != "ok":

@@ -15,17 +15,18 @@ from dsh_realms.events import CompactionEnd, Event, SessionEvent
 @dataclass
 class _Lane:
     backlog: deque[Event] = field(default_factory=deque)
-    turn: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
+    lock: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
 
 
 _draining: ContextVar[tuple[_Lane, ...]] = ContextVar("lanes being drained", default=())
 
 
 class EventQueue:
-    """A host calls `push` as events arrive, and awaits `settle` before it dispatches a step or returns from a service.
+    """Holds each session's logged events until somebody needs them handled.
 
-    Whoever needs the backlog gone works it off. A worker task for each session would deadlock when a pre-step
-    compacts: the step waits for the call, the call for its `compaction/end`, and that event for the step.
+    A host calls `push` as events arrive, and awaits `settle` before it dispatches a step or returns from a service.
+    The caller of `settle` runs the handlers itself. One worker task for each session would deadlock when a pre-step
+    compacts: the step would wait for the compaction, that for its `compaction/end`, and that event for the step.
     """
 
     def __init__(self, bus: Bus) -> None:
@@ -33,6 +34,7 @@ class EventQueue:
         self._lanes: dict[str, _Lane] = {}
 
     def push(self, session_id: str, events: Iterable[Event]) -> None:
+        """Queue events. A logged `compaction/end` is followed by a `CompactionEnd`."""
         for event in events:
             lane = self._lanes.get(session_id) or self._lanes.setdefault(session_id, _Lane())
             lane.backlog.append(event)
@@ -42,7 +44,7 @@ class EventQueue:
                 lane.backlog.append(CompactionEnd(session_id=session_id, seq=event.seq, error=cause))
 
     async def settle(self, session_id: str) -> None:
-        """Inside a handler of a logged event this returns at once: what that handler caused comes after it."""
+        """Handle all of a session's queued events. Called from a handler of one of them, it returns at once."""
         lane = self._lanes.get(session_id)
         if lane is None or any(each is lane for each in _draining.get()):
             return
@@ -50,7 +52,7 @@ class EventQueue:
         try:
             # Shielded, since an event that was half handled when its turn was cancelled would never come again.
             with uncharged(), anyio.CancelScope(shield=True):
-                async with lane.turn:
+                async with lane.lock:
                     while lane.backlog:
                         await self._bus.parallel(lane.backlog.popleft())
                     if self._lanes.get(session_id) is lane:

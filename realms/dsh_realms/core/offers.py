@@ -25,6 +25,8 @@ class NoArguments(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Offer:
+    """One tool, command or route of one instance of a hook."""
+
     kind: Kind
     name: str
     handler: Handler
@@ -38,7 +40,7 @@ class Offer:
 
 
 def argument_type(function: Callable[..., object]) -> type[msgspec.Struct]:
-    """The struct that a function's first parameter is annotated with."""
+    """Return the struct that a function's first parameter is annotated with."""
     first = next(iter(inspect.signature(function).parameters), "")
     cls = get_type_hints(function).get(first)
     if not (isinstance(cls, type) and issubclass(cls, msgspec.Struct)):
@@ -47,7 +49,7 @@ def argument_type(function: Callable[..., object]) -> type[msgspec.Struct]:
 
 
 def schema_of(cls: type[msgspec.Struct], descriptions: Mapping[str, str]) -> dict[str, Any]:
-    """A short JSON Schema: it is paid for in every request, and not every provider follows `$ref`."""
+    """Return a struct's JSON Schema, kept short since every request carries it, and without `$ref`."""
     (reference,), definitions = msgspec.json.schema_components([cls], ref_template="{name}")
 
     def shorten(schema: dict[str, Any], depth: int = 0) -> dict[str, Any]:

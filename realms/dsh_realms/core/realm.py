@@ -19,18 +19,22 @@ class Realm:
     parent: "Realm | None" = None
     services: dict[str, object] = field(default_factory=dict)
     hooks: dict[str, "Hook"] = field(default_factory=dict)
+    withheld: set[str] = field(default_factory=set)
+    """The root's services that this realm may not use, because the hook that provides each is off here."""
 
     @property
     def label(self) -> str:
+        """The name to show to a person."""
         return self.name or "root"
 
     def resolve(self, service: str) -> object | None:
-        if service in self.services or self.parent is None:
+        """Return the realm's own service of that name, else the root's."""
+        if service in self.services or service in self.withheld or self.parent is None:
             return self.services.get(service)
         return self.parent.resolve(service)
 
     def hook(self, name: str) -> "Hook | None":
-        """The one instance of a hook that serves this realm's sessions: its own if it has one, else the root's."""
+        """Return the one instance of a hook that is responsible for this realm's sessions: its own, else the root's."""
         if name in self.hooks or self.parent is None:
             return self.hooks.get(name)
         return self.parent.hook(name)
@@ -52,15 +56,19 @@ class Hook:
 
     @property
     def name(self) -> str:
+        """The name of its table in the config."""
         return self.spec.name
 
     @property
     def label(self) -> str:
+        """How a line of the log refers to it."""
         return f"hook {self.name}" + (f" in realm {self.realm.name}" if self.realm.name else "")
 
     @property
     def loaded(self) -> bool:
+        """Whether its `apply` has run, and what it registered is still in place."""
         return self.state in ("active", "set aside")
 
     def serves(self, realm: Realm) -> bool:
+        """Return whether its handlers run for the sessions of that realm."""
         return self.state == "active" and realm.hook(self.name) is self

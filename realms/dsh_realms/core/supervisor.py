@@ -1,6 +1,7 @@
 """Runs hooks' code so that nothing they do can reach the turn: a fault is named, and a repeated one set aside."""
 
 import asyncio
+import errno
 import inspect
 import traceback
 from collections.abc import Callable
@@ -8,36 +9,32 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from dsh_realms.config.plan import Plan
+from dsh_realms.config.settings import configured_path
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import Deadline
 from dsh_realms.core.realm import Hook
+from dsh_realms.core.trace import Span, Trace
 from dsh_realms.errors import HostError, Refusal
 from dsh_realms.i18n import phrase_of
 
 STRIKES = 3
 """Faults in a row, in one handler, after which its hook is set aside."""
 REST_SECONDS = 300
-"""Then it gets another try, since the cause may have been a full disk."""
+"""How long a hook stays set aside before it gets another try."""
+_DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO}
 
 running: ContextVar[Hook | None] = ContextVar("running hook", default=None)
+"""The hook whose code is running in this task."""
 
 Outcome = Literal["ok", "refused", "error", "timeout", "cancelled"]
 Check = Callable[[Any], str]
 """Says what is wrong with a handler's result, if anything."""
 
 
-class Span(NamedTuple):
-    """One line of the trace. It holds nothing that a user or a model wrote."""
-
-    ts: int
-    event: str
-    realm: str
-    hook: str
-    ms: float
-    outcome: Outcome
-
-
 class Result(NamedTuple):
+    """How a call of a handler ended. `value` is what it returned, or the error that it raised."""
+
     outcome: Outcome
     value: Any = None
     cause: str = ""
@@ -45,7 +42,7 @@ class Result(NamedTuple):
 
 @dataclass(eq=False)
 class Handler:
-    """A function that a hook registered, and how it has been doing."""
+    """A function that a hook registered, and how many times in a row it has failed."""
 
     hook: Hook
     function: Callable[..., Any]
@@ -54,16 +51,28 @@ class Handler:
 
 
 class Supervisor:
-    def __init__(self, clock: Clock, log: Callable[[str], object], changed: Callable[[], object]) -> None:
-        self.trace: Callable[[Span], object] | None = None
-        self._clock, self._log, self._changed = clock, log, changed
+    """Calls handlers, catches whatever they raise, and sets aside a hook that keeps failing."""
+
+    def __init__(self, plan: Plan, clock: Clock, log: Callable[[str], object], changed: Callable[[], object]) -> None:
+        self.log = log
+        self.changed = changed
+        self._clock = clock
+        self.configure(plan)
+
+    def configure(self, plan: Plan) -> None:
+        """Take over a plan's top-level settings, such as the time limit of a handler and the trace."""
+        self.settings = plan.settings
+        path = plan.settings.trace
+        self.trace = Trace(configured_path(plan.home, path), self.log) if path else None
 
     async def run(
-        self, handler: Handler, what: str, seconds: float, *arguments: object, check: Check | None = None
+        self, handler: Handler, what: str, *arguments: object, seconds: float = 0, check: Check | None = None
     ) -> Result:
-        """Call a handler, plain or async. Only cancellation from outside gets past this."""
+        """Call a handler, plain or async, within `seconds` or the configured limit. Only cancellation is raised."""
+        seconds = seconds or self.settings.hook_timeout_seconds
         result = Result("cancelled")
-        token, began = running.set(handler.hook), self._clock.monotonic()
+        token = running.set(handler.hook)
+        began = self._clock.monotonic()
         try:
             value = handler.function(*arguments)
             if inspect.isawaitable(value):
@@ -87,8 +96,9 @@ class Supervisor:
         return result
 
     def run_now(self, handler: Handler, what: str, *arguments: object) -> Result:
-        """The same for code that may not wait."""
-        token, began = running.set(handler.hook), self._clock.monotonic()
+        """Call a handler that must not be async, such as `apply`."""
+        token = running.set(handler.hook)
+        began = self._clock.monotonic()
         try:
             value = handler.function(*arguments)
             if inspect.iscoroutine(value):
@@ -103,23 +113,25 @@ class Supervisor:
         return result
 
     def judge(self, handler: Handler, what: str, result: Result) -> bool:
-        """Whether the handler succeeded. If not, say so, and count it unless it was a refusal."""
+        """Return whether the handler succeeded. A failure is logged, and counts as a strike unless it is a refusal."""
         if result.outcome == "ok":
             handler.strikes = 0
             return True
         hook = handler.hook
-        self._log(f"{hook.label} failed in {what}: {result.cause}")
+        self.log(f"{hook.label} failed in {what}: {result.cause}")
         handler.strikes += result.outcome != "refused"
         if handler.strikes >= STRIKES and hook.state == "active":
-            hook.state, hook.reason = "set aside", f"failed {handler.strikes} times in a row in {what}: {result.cause}"
-            self._log(f"{hook.label} is set aside for {REST_SECONDS} s: it {hook.reason}")
+            hook.state = "set aside"
+            hook.reason = f"failed {handler.strikes} times in a row in {what}: {result.cause}"
+            self.log(f"{hook.label} is set aside for {REST_SECONDS} s: it {hook.reason}")
             hook.undos.append(self._clock.call_later(REST_SECONDS, lambda: self._reinstate(hook)))
-            self._changed()
+            self.changed()
         return False
 
     def _reinstate(self, hook: Hook) -> None:
-        hook.state, hook.reason = "active", ""
-        self._changed()
+        hook.state = "active"
+        hook.reason = ""
+        self.changed()
 
     def _record(self, hook: Hook, what: str, began: float, outcome: Outcome) -> None:
         if self.trace:
@@ -128,8 +140,8 @@ class Supervisor:
 
 
 def _failure(error: BaseException) -> Result:
-    """A full disk or a host's error is no bug of the hook's, and setting the hook aside would mend neither."""
-    if isinstance(error, Refusal | HostError | OSError):
+    """Classify an error. A full or failing disk, or an error of the host, is not the hook's bug and earns no strike."""
+    if isinstance(error, Refusal | HostError) or (isinstance(error, OSError) and error.errno in _DISK_FAULTS):
         return Result("refused", error, phrase_of(error))
     frames = traceback.extract_tb(error.__traceback__)
     place = frames[min(1, len(frames) - 1)]  # the handler's own line: a deeper one is often in a library

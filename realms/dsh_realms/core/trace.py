@@ -2,18 +2,29 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
-from dsh_realms.core.supervisor import Span
 from dsh_realms.storage.paths import private_dir
 
 MAX_TRACE_BYTES = 64 << 20
 """Past this the file is renamed to `<name>.1`, over the one before."""
 
 
+class Span(NamedTuple):
+    """One line of the trace. It holds nothing that a user or a model wrote."""
+
+    ts: int
+    event: str
+    realm: str
+    hook: str
+    ms: float
+    outcome: str
+
+
 class Trace:
-    """Opens the file for each line, so that several processes can share it. It gives up at the first error."""
+    """Appends spans to a file, opened anew for each so that several processes can share it. It stops at an error."""
 
     def __init__(self, path: Path, log: Callable[[str], object]) -> None:
         self._path: Path | None = path

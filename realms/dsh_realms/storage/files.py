@@ -41,7 +41,7 @@ def sync_dir(folder: Path) -> None:
 
 
 def file_lock(path: Path, seconds: float = 10) -> "BaseFileLock":
-    """A lock across processes and threads that dies with its holder. Waiting longer than `seconds` is an `OSError`."""
+    """Return a lock across processes and threads that dies with its holder. Waiting past `seconds` is an `OSError`."""
     from filelock import FileLock
 
     private_dir(path.parent)

@@ -30,7 +30,7 @@ _CLAIM = re.compile(r"(.+)\.(\d+)\.(-?\d+)\.([0-9a-f]{12})\.claim")
 
 @dataclass
 class Claim:
-    """Use it in a `with` block. Leaving that without `finish` leaves an orphan, just as a crash would."""
+    """A flag that this process has taken. Leaving its `with` block without `finish` orphans it, as a crash would."""
 
     session_id: str
     seq: int
@@ -41,6 +41,7 @@ class Claim:
     _lock: "BaseFileLock"
 
     def finish(self) -> None:
+        """Delete the claim, because its work is done."""
         self.path.unlink(missing_ok=True)
 
     def __enter__(self) -> Self:
@@ -58,31 +59,33 @@ class Flags:
         self._claims = folder / "claims"
 
     def path(self, session_id: str) -> Path:
+        """Return where a session's flag lies while it waits."""
         return Path(self._file(session_id))
 
     def _file(self, session_id: str) -> str:
         return f"{self.folder}/{escape_id(session_id)}.json"
 
     def post(self, session_id: str, flag: Flag, merge: Callable[[Flag, Flag], Flag] | None = None) -> None:
-        """On disk when this returns. A flag that is still waiting is replaced, or given to `merge` with the new one."""
+        """Write a flag to disk. One that is still waiting is replaced, or given to `merge` with the new one."""
         with self._exclusive():
             if merge and (waiting := self.peek(session_id)):
                 flag = merge(waiting, flag)
             write_atomically(self.path(session_id), msgspec.json.encode(flag))
 
     def is_raised(self, session_id: str) -> bool:
-        """One `stat`, cheap enough for every step. A `Path` would cost more, and raise for a folder we may not read."""
+        """Return whether a flag is waiting. It costs one `stat` and never raises, so every step can ask."""
         return os.path.isfile(self._file(session_id))  # noqa: PTH113
 
     def peek(self, session_id: str) -> Flag | None:
+        """Read a waiting flag without claiming it."""
         return _read(self.path(session_id))
 
     def waiting(self) -> list[str]:
-        """The ids of the sessions that have a flag."""
+        """Return the ids of the sessions that have a flag."""
         return [unescape_id(name.removesuffix(".json")) for name in _names(self.folder) if name.endswith(".json")]
 
     def claim(self, session_id: str, seq: int = -1, only_if: Callable[[Flag], object] | None = None) -> Claim | None:
-        """None if there is no flag, somebody else was first, or it is not one that `only_if` accepts."""
+        """Take a session's flag. None if there is none, somebody else was first, or `only_if` rejects it."""
         token = os.urandom(6).hex()
         path = self._claims / f"{escape_id(session_id)}.{os.getpid()}.{seq}.{token}.claim"
         with self._exclusive():
@@ -101,7 +104,7 @@ class Flags:
             return claim
 
     def claimed(self) -> list[tuple[str, Path]]:
-        """The session id and file of each claim, whether its claimant is alive or not."""
+        """Return the session id and file of each claim, whether its claimant is alive or not."""
         matches = filter(None, map(_CLAIM.fullmatch, _names(self._claims)))
         return [(unescape_id(match[1]), self._claims / match[0]) for match in matches]
 
@@ -138,7 +141,8 @@ def _names(folder: Path) -> list[str]:
 def _read(path: Path) -> Flag | None:
     try:
         with path.open("rb") as file:
-            data, written = file.read(MAX_FLAG_BYTES), int(os.fstat(file.fileno()).st_mtime * 1000)
+            data = file.read(MAX_FLAG_BYTES)
+            written = int(os.fstat(file.fileno()).st_mtime * 1000)
     except (FileNotFoundError, NotADirectoryError):
         return None
     try:

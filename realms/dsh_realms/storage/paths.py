@@ -11,12 +11,12 @@ MAX_ESCAPED_ID = 200
 
 
 def find_home(given: str | os.PathLike[str] | None = None) -> Path:
-    """The given folder, else `$DSH_HOME`, else `~/.dsh`."""
+    """Return DSH's home: the given folder, else `$DSH_HOME`, else `~/.dsh`."""
     return Path(given or os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute()
 
 
 def state_dir(home: Path) -> Path:
-    """The folder of our config, notes, flags and caches."""
+    """Return the folder of our config, notes, flags and caches."""
     return home / "context-budget"
 
 
@@ -40,7 +40,7 @@ def escape_id(session_id: str) -> str:
 
 
 def unescape_id(name: str) -> str:
-    """The id that `escape_id` spells as `name`."""
+    """Return the id that `escape_id` spells as `name`."""
     return re.sub(r"(?:~[0-9A-F]{4})+", _unescape_units, name)
 
 

@@ -129,3 +129,26 @@ async def test_the_embedders_own_error_comes_out_unwrapped(tmp_path):
     with pytest.raises(KeyError):
         async with running(tmp_path):
             raise KeyError("mine")
+
+
+async def test_a_service_that_is_off_in_a_realm_is_off_for_all_that_depend_on_it(tmp_path):
+    heard, found = [], {}
+
+    def brew(ctx, config):
+        ctx.provide(Tea, Tea())
+
+    def look(ctx, config):
+        ctx.on(Ping)(lambda event: found.update({event.session_id: ctx.find(Tea, ctx.session(event.session_id))}))
+
+    hooks = {
+        "drinker": reporter(heard, inject=("tea",)),
+        "tea": module(brew, inject=("kettle",), provides=("tea",)),
+        "kettle": module(lambda ctx, config: ctx.provide(Kettle, Kettle()), provides=("kettle",)),
+        "guest": module(look),
+    }
+    async with running(tmp_path, {"realms": {"a": {"hooks": {"kettle": {"enabled": False}}}}}, **hooks) as runtime:
+        await ping(runtime, "a", "b")
+        in_a = {hook: state for (realm, hook), state in states(runtime).items() if realm == "a"}
+    assert in_a == {"kettle": "off", "tea": "waiting", "drinker": "waiting"}
+    assert [entry[1] for entry in heard] == ["in-b"]
+    assert found["in-a"] is None and isinstance(found["in-b"], Tea)

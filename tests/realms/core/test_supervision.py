@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import errno
 import json
 import sys
 
@@ -115,17 +116,28 @@ async def test_a_hook_that_was_set_aside_gets_another_try(tmp_path):
     assert ["Back again." in step.tail for step in sim.model.steps()] == [False] * (STRIKES + 1) + [True]
 
 
-@pytest.mark.parametrize("faults", [[ValueError, ValueError, None] * 3, [OSError] * 9])
+@pytest.mark.parametrize("faults", [[ValueError(), ValueError(), None] * 3, [OSError(errno.ENOSPC, "Full")] * 9])
 async def test_a_rare_fault_or_a_full_disk_sets_no_hook_aside(tmp_path, faults):
     async def handle(event, next):
         if fault := faults[event.turn - 1]:
-            raise fault("now")
+            raise fault
         return await next()
 
     async with sim_of(tmp_path, shaky=listening(PreStep, handle)) as sim:
         for _ in faults:
             await sim.run("Go.")
     assert "hook shaky failed" in sim.log and "set aside" not in sim.log
+
+
+async def test_a_hook_that_keeps_missing_a_file_is_set_aside(tmp_path):
+    async def handle(event, next):
+        return (await next()).add("ticket", (tmp_path / "ticket.txt").read_text())
+
+    async with sim_of(tmp_path, lost=listening(PreStep, handle)) as sim:
+        for _ in range(STRIKES):
+            await sim.run("Go.")
+        assert states(sim.runtime) == {("root", "lost"): "set aside"}
+    assert "FileNotFoundError" in sim.log
 
 
 @pytest.mark.parametrize(("own_seconds", "in_time"), [(1.4, True), (1.6, False)])
