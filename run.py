@@ -25,6 +25,7 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 def demo(args: list[str]) -> int:
+    """Run the demo, on the real DSH if it can be installed."""
     if not install("dsh"):
         tell("DSH could not be installed here, so the demo will use the simulated host.")
         require("")
@@ -32,6 +33,7 @@ def demo(args: list[str]) -> int:
 
 
 def test(args: list[str]) -> int:
+    """Run the tests. Without Chromium those of the web UI are left out, which CI does not allow."""
     has_browser = any(map(shutil.which, BROWSERS))
     if not has_browser and os.environ.get("CI", "").lower() not in ("", "0", "false"):
         stop("CI is set, so the browser tests must run, but no Chromium is on PATH.")
@@ -43,7 +45,7 @@ def test(args: list[str]) -> int:
 
 
 def lint(args: list[str]) -> int:
-    """Every check runs, so that one run shows all that is wrong."""
+    """Run the linters and type checks. All of them run, so that one run shows all that is wrong."""
     if args:
         stop("lint takes no arguments.")
     npm = shutil.which("npm") or stop("The JavaScript checks need Node.js and npm on PATH.")
@@ -54,6 +56,7 @@ def lint(args: list[str]) -> int:
         "ruff check": [PYTHON, "-m", "ruff", "check"],
         "ruff format": [PYTHON, "-m", "ruff", "format", "--check"],
         "mypy": [PYTHON, "-m", "mypy"],
+        "import-linter": [PYTHON.with_name("lint-imports"), "--no-logo"],
         "eslint": [npm, "run", "--silent", "eslint"],
         "tsc": [npm, "run", "--silent", "tsc"],
     }
@@ -63,11 +66,13 @@ def lint(args: list[str]) -> int:
 
 
 def require(extras: str) -> None:
+    """Install the project with these extras, or stop."""
     if not install(extras):
         stop("pip could not install the project; its reason is above.")
 
 
 def install(extras: str) -> bool:
+    """Install the project with these extras into .venv, and return whether that worked."""
     # pip comes last, so its absence also shows a .venv whose making was cut short.
     made = PYTHON.exists() and shutil.which("pip", path=PYTHON.parent)
     if not made and run(sys.executable, "-m", "venv", VENV):
@@ -89,19 +94,23 @@ def once(stamp: Path, manifest: str, *command: str | Path) -> bool:
 
 
 def run(*command: str | Path) -> int:
+    """Run a command in the checkout, and return its exit status."""
     return subprocess.run(command, cwd=ROOT).returncode
 
 
 def tell(text: str) -> None:
+    """Print a line on standard error."""
     print(f"run.py: {text}", file=sys.stderr, flush=True)
 
 
 def stop(text: str) -> NoReturn:
+    """Say why this cannot go on, and exit."""
     tell(text)
     sys.exit(2)
 
 
 def main() -> int:
+    """Run the command that the first argument names."""
     if sys.version_info < (3, 11):  # noqa: UP036 (this file must start on an older Python, to say so)
         stop(f"This needs Python 3.11 or later, and was started with {sys.version.split()[0]}.")
     name, *args = sys.argv[1:] or [""]

@@ -11,13 +11,8 @@ from dsh_hooks.transcripts import texts
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
 from dsh_hooks.transcripts.items import Item
-from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend, note_mended
-from dsh_hooks.transcripts.text import event_text
+from dsh_hooks.transcripts.records import UNREADABLE, Record, decode_records, mend, note_mended
 from dsh_realms import Refusal
-
-__all__ = ["Event", "Header", "LogReader", "Surface", "event_text", "read_header"]
-
-Event = Record
 
 NEWEST_FORMAT = 4
 _SEAM = 256

@@ -1,42 +1,10 @@
 """The words in an event, whatever the format wrapped them in."""
 
-from typing import Any
-
 import msgspec
 
-from dsh_hooks.transcripts.records import UNREADABLE, Record, mend
+from dsh_hooks.transcripts.records import UNREADABLE, mend
 
 _decode = msgspec.json.Decoder().decode
-
-
-def event_text(event: Record) -> str:
-    """Text and reasoning of a message, a call's name and arguments, a result, a summary; else the empty string.
-
-    An assistant's tool-call blocks are left out, because each is logged again as a `tool/call`.
-    """
-    data = event.data
-    match event.type:
-        case "tool/call":
-            return call_text(data.get("name"), data.get("arguments"))
-        case "tool/result" | "assistant/message" | "user/message" | "system/message" | "developer/message":
-            return blocks_text(message_of(event).get("content"))
-        case "compaction/summary":
-            return blocks_text(data.get("summary"))
-        case "tool/ptc-dispatch":
-            return f"{call_text(data.get('name'), data.get('arguments'))}\n{blocks_text(data.get('content'))}"
-    return ""
-
-
-def message_of(event: Record) -> dict[str, Any]:
-    """The object with `content` and `source`. User messages, and all of the oldest logs, have no wrapper round it."""
-    message = event.data.get("message")
-    return message if isinstance(message, dict) else event.data
-
-
-def source_of(event: Record) -> dict[str, Any]:
-    """A message's origin: `kind` tells a person's words from injected context, `callId` names a result's call."""
-    source = message_of(event).get("source")
-    return source if isinstance(source, dict) else {}
 
 
 def blocks_text(blocks: object, *, nested: bool = False) -> str:
@@ -91,6 +59,3 @@ def call_text(name: object, arguments: object) -> str:
         else:
             lines.append(label + msgspec.json.encode(value).decode())
     return "\n".join(lines)
-
-
-call_arguments = decoded

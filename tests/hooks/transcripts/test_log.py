@@ -2,14 +2,14 @@
 
 import pytest
 
-from dsh_hooks.transcripts.log import LogReader, Surface, event_text, read_header
+from dsh_hooks.transcripts import LogReader, Surface, read_header
 from dsh_hooks.transcripts.text import call_text
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log, text_blocks
 
 
 def texts(reader):
-    return [text for event in reader.read_new() if (text := event_text(event))]
+    return [item.text for item in reader.read_items() if item.text]
 
 
 def test_each_format_gives_the_same_text(any_log):
@@ -81,8 +81,8 @@ def test_the_oldest_names_and_shapes_are_read_as_todays(root):
     log.event("steering/message", {"turn": 1, "message": {"content": text_blocks("steer")}}, surface=True)
     log.event("tool/result", {"callId": "c", "content": text_blocks("bare"), "isError": False}, surface=True)
     log.event("compact/summary", {"summary": text_blocks("gist")})
-    events = [(event.type, event_text(event)) for event in LogReader(log.path).read_new()]
-    assert events == [("user/message", "steer"), ("tool/result", "bare"), ("compaction/summary", "gist")]
+    events = [(type(item).__name__, item.text) for item in LogReader(log.path).read_items()]
+    assert events == [("UserMessage", "steer"), ("ToolResult", "bare"), ("Summary", "gist")]
 
 
 def test_a_plain_file_saved_by_an_editor_reads_the_same(root):
