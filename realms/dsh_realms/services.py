@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dsh_realms.events import Model, Session, SessionEvent
 
-__all__ = ["Compacted", "Compaction", "Limit", "Limits", "Models", "Sessions", "Snapshot"]
+__all__ = ["Compacted", "Compaction", "Limit", "Limits", "Models", "Pressure", "Sessions", "Snapshot"]
 
 
 class Snapshot(Struct, frozen=True):
@@ -51,6 +51,15 @@ class Compaction(Protocol):
 
     async def compact_region(self, session_id: str, first: int, last: int, summary: str | None = None) -> Compacted:
         """Replace a span that splits no call from its result. Given a `summary`, no summariser is called."""
+
+
+class Pressure(Protocol):
+    """The host's own answer to a window that is nearly full. Call it during a pre-step, before `next`."""
+
+    service_name: ClassVar[str] = "pressure"
+
+    async def relieve(self, session_id: str) -> bool:
+        """Let the host prune long results, as it does first at its threshold. Return whether it would still compact."""
 
 
 class Limit(Struct, frozen=True, rename="camel"):

@@ -14,10 +14,10 @@ from dsh_realms.core.runtime import Runtime, open_runtime
 from dsh_realms.errors import Refusal
 from dsh_realms.hosts.dsh.manifest import manifest_of
 from dsh_realms.hosts.dsh.peer import Incoming, Peer, Report
-from dsh_realms.hosts.dsh.proxies import DshCompaction, DshLimits, DshLookups
+from dsh_realms.hosts.dsh.proxies import DshCompaction, DshLimits, DshLookups, DshPressure
 from dsh_realms.hosts.dsh.seams import LOSSES
 from dsh_realms.hosts.dsh.sessions import serve_session
-from dsh_realms.services import Compaction, Limit, Limits, Models, Sessions
+from dsh_realms.services import Compaction, Limit, Limits, Models, Pressure, Sessions
 from dsh_realms.storage import find_home
 from dsh_realms.storage.status_file import StatusFile
 
@@ -91,6 +91,7 @@ class DshHost:
             self._runtime = runtime
             runtime.provide(Sessions, DshLookups(self.peer))
             runtime.provide(Models, DshLookups(self.peer))
+            runtime.provide(Pressure, DshPressure(self.peer))
             runtime.provide(Limits, limits)
             limits.drop_unrenewed()
             status_file = StatusFile(plan.home, runtime.log)

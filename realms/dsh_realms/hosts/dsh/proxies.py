@@ -65,6 +65,18 @@ class DshCompaction:
             raise (NotSmaller if "not smaller" in str(error) else HostError)(*error.args) from None
 
 
+@dataclass
+class DshPressure:
+    """The service `Pressure`, for whichever engine a session has."""
+
+    peer: Peer
+
+    async def relieve(self, session_id: str) -> bool:
+        """Let the engine prune, and return whether it would go on to compact."""
+        with uncharged(_LOOKUP_SECONDS):
+            return await self.peer.call("relieve", bool, sessionId=session_id)
+
+
 class DshLimits:
     """The service `Limits`. The plugin holds the limits, and hands them back to each new child."""
 

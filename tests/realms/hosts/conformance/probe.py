@@ -14,6 +14,7 @@ from dsh_realms import (
     Limits,
     Models,
     Opening,
+    Pressure,
     Refusal,
     Request,
     SessionEvent,
@@ -39,6 +40,8 @@ def apply(ctx, config):
         match action:
             case "compact":
                 return await engine.compact_if_needed(session.id)
+            case "relieve":
+                return await ctx.find(Pressure).relieve(session.id)
             case "region":
                 first, last = (view[int(word)].seq for word in words[:2])
                 return await engine.compact_region(session.id, first, last, " ".join(words[2:]) or None)

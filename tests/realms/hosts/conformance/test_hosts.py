@@ -7,7 +7,7 @@ import pytest
 
 from dsh_hooks.archive.homes import find_session
 from dsh_realms import Engine, HostError, Pruning
-from dsh_realms.testing import DshError, Reply, WebDsh, call, say
+from dsh_realms.testing import Dsh, DshError, Reply, WebDsh, call, say
 
 SHARED_TYPES = ("turn/", "step/", "tool/", "compaction/", "assistant/message", "system/message", "request/")
 
@@ -161,6 +161,18 @@ def test_the_host_compacts_at_its_threshold(host, sid, reported, compactions):
     host.run("Fill.", sid), host.run("Next.", sid)
     assert len(logged(host, sid, "compaction/summary")) == compactions
     assert host.model.steps(sid)[-1].text.count("old " * 2000) == (4 if compactions else 8)
+
+
+@pytest.mark.parametrize(("reported", "would"), [(39_900, False), (40_000, True)])
+def test_the_host_says_beforehand_whether_it_will_compact(host, sid, reported, would):
+    if not isinstance(host, Dsh):
+        pytest.skip("the simulated host has no service `pressure` yet")
+    sid = f"{sid}-{reported}"
+    host.model.queue(*[call("echo", text="old ", times=2000)] * 8, say("Full.", prompt_tokens=reported), session=sid)
+    host.run("Fill.", sid)
+    seen = do(host, sid, "relieve")
+    assert (seen["result"], seen["ends"]) == (would, [])
+    assert len(logged(host, sid, "compaction/summary")) == would
 
 
 def test_an_overflow_is_retried_after_a_compaction_that_keeps_the_last_tool_pair(host, sid):

@@ -96,3 +96,22 @@ export async function compact(ctx, agent, { realm, region }, signal) {
     : engine.compactIfNeeded(agent, 'context-overflow', signal))
   return result && { first: result.shadowedRange.start, last: result.shadowedRange.end, tokens: result.shadowedTokenCount }
 }
+
+/**
+ * Run the engine's own check of its threshold, pruning included, but stop it where it would compact.
+ * @param {Context} ctx @param {Agent} agent @param {AbortSignal} [signal] @returns {Promise<boolean>} Whether it would.
+ */
+export async function relieve(ctx, agent, signal) {
+  const { engine } = placeOf(ctx, agent)
+  if (!engine || engine.config?.auto === false) return false
+  const wouldCompact = Symbol()
+  const stopping = Object.create(engine, { compactRegion: { value: () => Promise.reject(wouldCompact) } })
+  try {
+    await stopping.compactIfNeeded(agent, 'pressure', signal)
+  } catch (error) {
+    if (error === wouldCompact) return true
+    // An error with a `targetKey` says that the engine's settings leave this model no threshold.
+    if (!Object(error).targetKey) throw error
+  }
+  return false
+}

@@ -1,7 +1,7 @@
 // The Cordis plugin. It starts the Python child and translates; every decision is made in Python.
 
 import { Bridge } from './bridge.mjs'
-import { compact, offerEngine } from './engines.mjs'
+import { compact, offerEngine, relieve } from './engines.mjs'
 import { Limits } from './limits.mjs'
 import { Models } from './models.mjs'
 import { Offers } from './offers.mjs'
@@ -38,6 +38,7 @@ export async function apply(ctx, config) {
   const services = {
     next: (_, errand) => errand.next?.(),
     compact: (params, errand) => compact(ctx, agentOf(params.sessionId), params, errand.signal),
+    relieve: ({ sessionId }, errand) => relieve(ctx, agentOf(sessionId), errand.signal),
     flush: async ({ sessionId }) => void (await ctx.get('sessions').flush?.(agentOf(sessionId).session)),
     snapshot: ({ sessionId }) => reports.snapshot(agentOf(sessionId).session),
     model: ({ provider, name }) => models.describe(provider, name),
