@@ -50,7 +50,7 @@ class RolloverConfig(HookConfig):
     stale_after_seconds: Annotated[float, Meta(gt=0)] = 90
     expire_after_seconds: Annotated[float, Meta(gt=0)] = 600
     mode: Literal["auto", "notes", "summary"] = "auto"
-    brief_max_chars: Annotated[int, Meta(ge=2_000, le=100_000)] = 12_000
+    brief_max_chars: Annotated[int, Meta(ge=2_000, le=100_000)] | None = None
 
 
 def or_default(config: HookConfig | None, cls: type[C]) -> C:

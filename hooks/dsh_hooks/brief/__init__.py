@@ -1,11 +1,18 @@
-"""The brief: what a new window is told about the windows before it."""
+"""The brief: what a new window is told about the windows before it.
 
-from typing import TYPE_CHECKING
+Contributors add parts on the `Briefing` event, and `room` shares out the room among them. A new built-in part is a
+function from a `Briefing` to its parts, listed in `hook` or in `work.contributors`.
+"""
 
-from dsh_hooks.features import hook_on_first_use
+from dsh_hooks.brief.briefing import Brief, Briefing
+from dsh_hooks.brief.dialogue.contributors import words_to_hand_over
+from dsh_hooks.brief.hook import Briefs, apply, inject, provides, session_of
+from dsh_hooks.brief.notes import excerpts_of
+from dsh_hooks.brief.parts import Label, Part, Priority
+from dsh_hooks.brief.room import Room, render
+from dsh_hooks.brief.texts import HANDOFF_SAVED
 
-if TYPE_CHECKING:
-    from dsh_hooks.brief.hook import Briefs
-
-__all__ = ["Briefs"]
-__getattr__ = hook_on_first_use(__name__, "Briefs")
+__all__ = [
+    "HANDOFF_SAVED", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room", "apply", "excerpts_of",
+    "inject", "provides", "render", "session_of", "words_to_hand_over",
+]  # fmt: skip

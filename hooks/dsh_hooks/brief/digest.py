@@ -1,110 +1,98 @@
-"""What a brief is made from, folded out of a transcript as it grows. Its size does not grow with the transcript."""
+"""All that a brief takes from a transcript, folded in one pass as it grows. Its size does not grow with the log."""
 
+import re
 from collections import deque
-from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, NamedTuple
 
-from dsh_hooks.brief.activity import Activity
-from dsh_hooks.notes import Mention, split_handoffs
+from dsh_hooks.brief.dialogue.conversation import Conversation
+from dsh_hooks.brief.work.activity import Activity
+from dsh_hooks.meter import recorded_threshold
 from dsh_hooks.transcripts import (
-    CompactionBegan,
     CompactionEnded,
     Item,
     Reopened,
-    Summary,
-    TurnBegan,
+    ToolCall,
+    ToolResult,
     TurnEnded,
     UserMessage,
     types_of,
 )
-from dsh_realms import Compacted
 
-_RELAYED = ("goal", "agent-message")
-"""These can be what a turn was started to do, but no person wrote them."""
-
-MAX_EARLIER = 200
-_KEPT_OF_A_REQUEST, _KEPT_OF_HISTORY = 400_000, 12_000
+MAX_CALLS = 200
+_MAX_STARTED = 200
+_ID = re.compile(r"[\w-]+")
 
 
-@dataclass(eq=False)
-class Said:
-    """A message to the model. `text` is its start, if `length` is greater."""
+class Call(NamedTuple):
+    """A tool call that has been answered."""
 
     seq: int
-    text: str
-    length: int
-    relayed_by: str = ""
-    turn: Literal["running", "finished", "interrupted"] = "running"
-    mentions: tuple[Mention, ...] = ()
-    own_words: str = ""
-    """What stands beside the handoffs that it mentions."""
-
-
-class Closed(NamedTuple):
-    """A window, and the compaction that ended it."""
-
-    first_seq: int
-    last_seq: int
-    shadowed: Compacted
+    time: int
+    name: str
 
 
 class Digest:
-    TYPES: ClassVar[frozenset[str]] = Activity.TYPES | types_of(
-        UserMessage, TurnBegan, TurnEnded, Reopened, CompactionBegan, Summary, CompactionEnded
-    )
+    """A fold of what was said, what was done, and where each window began."""
+
+    TYPES: ClassVar[frozenset[str]] = Activity.TYPES | Conversation.TYPES | types_of(CompactionEnded)
 
     def __init__(self) -> None:
-        self.first: Said | None = None
-        self.running: list[Said] = []
-        self.earlier: deque[Said] = deque(maxlen=MAX_EARLIER)
-        """The user's latest messages in turns that are over, without `first`."""
-        self.earlier_count = 0
-        self.mentions: dict[Mention, None] = {}
+        self.conversation = Conversation()
         self.activity = Activity()
-        self.windows: list[Closed] = []
-        self.compacting = False
-        self._shadowed = Compacted(0, 0, 0)
-
-    @property
-    def window_start(self) -> int:
-        return self.windows[-1].last_seq + 1 if self.windows else 0
+        self.window_starts = [0]
+        """The first seq of each window. The last is that of the present one."""
+        self.calls: deque[Call] = deque(maxlen=MAX_CALLS)
+        """The latest calls, by which a checkpoint's age is told."""
+        self.threshold: int | None = None
+        """The compaction threshold that was last recorded, for a session that is not open."""
+        self._started_for: dict[str, int] = {}
+        """The seq of the request for which each subagent, job or goal was left running, by its id."""
+        self._reported: deque[tuple[int, int]] = deque(maxlen=_MAX_STARTED)
+        """The seq of each wake-up by one of those, with the seq of that request."""
 
     def add(self, item: Item) -> None:
+        """Take in the next item."""
         self.activity.add(item)
+        self.conversation.add(item)
         match item:
-            case UserMessage():
-                self._hear(item)
-            case TurnBegan() | Reopened():
-                self._end_turn(completed=False)
+            case ToolResult(call=ToolCall() as call):
+                self.calls.append(Call(call.seq, call.time, call.name))
+            case CompactionEnded(error=""):
+                self.window_starts.append(item.seq + 1)
             case TurnEnded():
-                self._end_turn(completed=item.reason == "completed")
-            case CompactionBegan():
-                self.compacting = True
-            case Summary():
-                self._shadowed = item.replaced
-            case CompactionEnded():
-                self.compacting = False
-                if not item.error:
-                    self.windows.append(Closed(self.window_start, item.seq, self._shadowed))
+                self._note_running_work()
+            case UserMessage(author="wake-up"):
+                self._note_report(item)
+            case UserMessage(author="hooks"):
+                self.threshold = recorded_threshold(item) or self.threshold
+            case Reopened():  # a new process numbers its jobs afresh
+                self._started_for = {id: self._started_for[id] for id in self._running() & self._started_for.keys()}
 
-    def _hear(self, message: UserMessage) -> None:
-        relayed = message.source in _RELAYED
-        if not (relayed or message.author in ("user", "parent")) or message.replaces or not (text := message.text):
-            return
-        said = Said(message.seq, text[:_KEPT_OF_A_REQUEST], len(text), message.source if relayed else "")
-        said.mentions, own_words = split_handoffs(text)
-        if said.mentions:
-            said.own_words = own_words[:_KEPT_OF_A_REQUEST]
-            self.mentions |= dict.fromkeys(said.mentions)
-        if self.first is None and not said.relayed_by:
-            self.first = said
-        self.running.append(said)
+    def open_requests(self) -> set[int]:
+        """Return the seqs of the requests whose subagents, jobs or goal still run or have just reported."""
+        reported = {request for seq, request in self._reported if seq >= self.conversation.in_hand_from}
+        return reported | {self._started_for[id] for id in self._running() & self._started_for.keys()}
 
-    def _end_turn(self, *, completed: bool) -> None:
-        for said in self.running:
-            said.turn = "finished" if completed else "interrupted"
-            if said is not self.first and not said.relayed_by:
-                said.text, said.own_words = said.text[:_KEPT_OF_HISTORY], said.own_words[:_KEPT_OF_HISTORY]
-                self.earlier.append(said)
-                self.earlier_count += 1
-        self.running, self.compacting = [], False
+    def _running(self) -> set[str]:
+        activity = self.activity
+        subagents = (id for id, subagent in activity.subagents.items() if subagent.state == "running")
+        return {
+            *subagents,
+            *activity.jobs,
+            *([activity.goal.id] if activity.goal and activity.goal.phase == "active" else []),
+        }
+
+    def _note_running_work(self) -> None:
+        if self.conversation.in_hand:
+            for id in self._running():
+                self._started_for.setdefault(id, self.conversation.in_hand[0].seq)
+        for id in list(self._started_for)[:-_MAX_STARTED]:
+            del self._started_for[id]
+
+    def _note_report(self, wake_up: UserMessage) -> None:
+        """Find whose work woke the session. DSH names a subagent or a goal beside the text, and a job only in it."""
+        named = {*map(str, wake_up.details.values()), *_ID.findall(wake_up.text[:200])}
+        for id in named & self._started_for.keys():
+            self._reported.append((wake_up.seq, self._started_for[id]))
+            if id not in self._running():
+                del self._started_for[id]

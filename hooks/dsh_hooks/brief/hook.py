@@ -1,63 +1,128 @@
-"""After every compaction, give the model a brief: its task, its checkpoint and lists of what it has done."""
+"""The `brief` hook, which has contributors put a brief together and gives it to the model after every compaction."""
 
-from collections.abc import Callable, Container
-from dataclasses import replace
-from typing import ClassVar, TypeVar
+from collections.abc import Awaitable, Callable, Container
+from copy import deepcopy
+from functools import partial
+from typing import ClassVar
 
-from dsh_hooks.archive import Archive
-from dsh_hooks.brief import texts
-from dsh_hooks.brief.compose import RUNNING_ROOM_FACTOR, TOOLS, Brief, gather
+from msgspec.structs import replace
+
+from dsh_hooks.archive import Archive, StoredSession
+from dsh_hooks.brief import notes, texts
+from dsh_hooks.brief.briefing import Brief, Briefing, Contributor
+from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_hand
 from dsh_hooks.brief.digest import Digest
+from dsh_hooks.brief.parts import Priority
+from dsh_hooks.brief.room import Room, render, room_for
+from dsh_hooks.brief.windows import windows
+from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
-from dsh_hooks.meter import Meter, section_name
-from dsh_hooks.notes import Access
-from dsh_realms import Context, HookConfig, HostError, Next, Opening, Refusal, Session, Step
+from dsh_hooks.formatting import excerpt, quote
+from dsh_hooks.meter import Meter, estimate, section_name
+from dsh_hooks.notes import Access, Pages, verify
+from dsh_realms import ROOT, Context, HookConfig, HostError, Next, Opening, Refusal, Session, Step, translate
 
 inject = ("archive", "meter")
 provides = ("briefs",)
 
-T = TypeVar("T")
+FIRST_CONTRIBUTORS = (notes.pins, earlier_messages, notes.handed_over, notes.checkpoint, *work.CONTRIBUTORS)
+LAST_CONTRIBUTORS = (windows, request_in_hand)
+"""The built-in contributors in the order of their parts. Those of other hooks come between the two."""
 
 
 class Briefs:
-    """Composes the brief of a live session."""
+    """The service that composes briefs. Its methods raise `Refusal` or `OSError` if the transcript cannot be read."""
 
     service_name: ClassVar[str] = "briefs"
 
     def __init__(self, ctx: Context) -> None:
-        self.room = or_default(ctx.config_of("rollover"), RolloverConfig).brief_max_chars
+        self.notebook = Access(ctx).notebook
+        self.max_chars = or_default(ctx.config_of("rollover"), RolloverConfig).brief_max_chars
         self._ctx = ctx
         self._archive = ctx.service(Archive)
-        self._notebook = Access(ctx).notebook
-
-    async def use(self, session: Session, work: Callable[[Brief], T]) -> T:
-        """Run `work` in a thread, on the brief of the session as it is now."""
-        settings = self._ctx.settings
-        lacks = {name for name in TOOLS if not self._ctx.has_tool(settings.tool_prefix + name, session)}
-        return await self._archive.consult(
-            session, Digest, lambda stored, digest: work(gather(stored, digest, self._notebook, settings, lacks))
-        )
+        self._meter = ctx.service(Meter)
 
     async def compose(self, session: Session, in_view: Container[int], closing_at: int | None = None) -> str:
-        """Write the brief. Raises `Refusal` or `OSError` if the transcript or the notes cannot be read."""
-        return await self.use(session, lambda each: self._render(replace(each, in_view=in_view, closing_at=closing_at)))
+        """Write the brief of a live session. With `closing_at`, it is to replace the window that ends at that seq."""
+        briefing = await self.prepare(session, await self._archive.own(session))
+        return await self._write(replace(briefing, in_view=in_view, replaces_window=closing_at is not None))
 
     async def without_transcript(self, session: Session, cause: Exception) -> str:
-        """Write a brief that holds only the checkpoint, and says why the rest is missing."""
-        settings = self._ctx.settings
-        pages = await self._ctx.offload(self._notebook.read, session.id)
-        warning = texts.UNREADABLE(settings.language, cause=str(cause)[:300])
-        brief = Brief(session.id, Digest(), pages, {}, settings.language, settings.tool_prefix, TOOLS)
-        return f"{brief.render(self.room - len(warning) - 1, 0)}\n{warning}"
+        """Write a brief that holds only the notes, and says why the rest is missing."""
+        briefing = await self.prepare(session, None)
+        warning = briefing.say(texts.UNREADABLE, cause=excerpt(translate(cause, briefing.language), 300))
+        return await self._write(replace(briefing, pages=briefing.pages._replace(warnings=[warning])))
 
-    def _render(self, brief: Brief) -> str:
-        return brief.render(self.room, self.room * RUNNING_ROOM_FACTOR)
+    async def preview(self, stored: StoredSession) -> str:
+        """Write what a new window would hold now. The session need not be open."""
+        session = self._ctx.session(stored.id) or session_of(stored)
+        await self._archive.flush_if_live(stored.id)
+        return await self._write(replace(await self.prepare(session, stored), replaces_window=True))
+
+    async def prepare(self, session: Session, stored: StoredSession | None) -> Briefing:
+        """Read all that contributors need. Notes that cannot be read must not cost the model its task too."""
+        ctx = self._ctx
+        if not ctx.serves(session):
+            raise Refusal(texts.IS_OFF.fill())
+        digest = await ctx.offload(self._archive.ask, stored, Digest, deepcopy) if stored else Digest()
+        try:
+            read = (
+                partial(self.notebook.read_with_inherited, stored)
+                if stored
+                else partial(self.notebook.read, session.id)
+            )
+            pages = await ctx.offload(read)
+            received = await ctx.offload(verify, digest.conversation.mentions, self.notebook)
+        except (Refusal, OSError) as error:
+            pages, received = Pages([], [translate(error, ctx.settings.language)]), {}
+        prefix = ctx.settings.tool_prefix
+        tools = {name for name in ("history_read", "history_search", "notes") if ctx.has_tool(prefix + name, session)}
+        return Briefing(
+            session_id=session.id,
+            session=session,
+            stored=stored,
+            digest=digest,
+            pages=pages,
+            received=received,
+            language=ctx.settings.language,
+            tool_prefix=prefix,
+            tools=tools if stored else tools & {"notes"},
+        )
+
+    async def collect(self, briefing: Briefing) -> Brief:
+        """Ask every contributor for its parts."""
+
+        async def empty() -> Brief:
+            return Brief(briefing.language)
+
+        return await self._ctx.bus.waterfall(briefing, empty)
+
+    async def _write(self, briefing: Briefing) -> str:
+        return await self._ctx.offload(render, await self.collect(briefing), await self._room(briefing))
+
+    async def _room(self, briefing: Briefing) -> Room:
+        if briefing.session.model is None:
+            return room_for(briefing.digest.threshold, 0, self.max_chars, estimate)
+        usage = await self._meter.usage(briefing.session)
+        reading = await self._meter.read(briefing.session)
+        leaving = sum(node.tokens for node in usage.nodes if node.seq not in briefing.in_view and node.kind != "system")
+        return room_for(reading.threshold.tokens, reading.used - round(leaving), self.max_chars, usage.count)
+
+
+def session_of(stored: StoredSession) -> Session:
+    """Describe a session that is not open, as far as its transcript's header does."""
+    header = stored.header
+    return Session(stored.id, header.preset or ROOT, header.cwd, header.parent, str(stored.path))
 
 
 def apply(ctx: Context, config: HookConfig) -> None:
-    """Provide `Briefs`, and add a brief to a step whose window has none."""
+    """Provide `Briefs`, put the built-in contributors on `Briefing`, and add a brief to a window that has none."""
     briefs = ctx.provide(Briefs, Briefs(ctx))
     meter = ctx.service(Meter)
+    # In a waterfall the handler with the highest order is the first to add its parts.
+    for order, contributors in ((100, FIRST_CONTRIBUTORS), (-100, LAST_CONTRIBUTORS)):
+        for contributor in reversed(contributors):
+            ctx.on(Briefing, order=order)(_handler(ctx, contributor))
 
     @ctx.on(Opening, order=-200)
     async def add_brief(event: Opening, next: Next[Step]) -> Step:
@@ -71,3 +136,19 @@ def apply(ctx: Context, config: HookConfig) -> None:
             ctx.log(f"the brief lacks what the transcript holds: {error}")
             text = await briefs.without_transcript(event.session, error)
         return step.add(section_name("brief"), text)
+
+
+def _handler(ctx: Context, contributor: Contributor) -> Callable[[Briefing, Next[Brief]], Awaitable[Brief]]:
+    """Make a handler of a contributor. If it fails the model is told, or it would take the brief to be complete."""
+
+    async def add_parts(event: Briefing, next: Next[Brief]) -> Brief:
+        brief = await next()
+        try:
+            return await ctx.offload(lambda: brief.add_parts(contributor(event)))
+        except Exception as error:
+            notice = texts.PART_FAILED.fill(name=quote(contributor.__name__), cause=excerpt(repr(error)))
+            ctx.log(notice)
+            label = translate(notice, event.language)
+            return brief.add_parts([event.passage("warning", label, "", priority=Priority.ESSENTIAL)])
+
+    return add_parts

@@ -1,5 +1,5 @@
 """Handing a task to another session."""
 
-from dsh_hooks.features import hook_on_first_use
+from dsh_hooks.handoff.hook import Arguments, apply, hand_off, inject
 
-__getattr__ = hook_on_first_use(__name__)
+__all__ = ["Arguments", "apply", "hand_off", "inject"]

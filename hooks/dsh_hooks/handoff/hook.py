@@ -1,16 +1,18 @@
-"""The `handoff` tool: pass a task, with its brief and the key to its history, to another session."""
+"""The `handoff` tool, which passes a task to another session with its brief and the key to its history."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from dsh_hooks.brief import Briefs
-from dsh_hooks.brief.compose import Brief
+from dsh_hooks.archive import Archive, StoredSession
+from dsh_hooks.brief import HANDOFF_SAVED, Briefs
 from dsh_hooks.handoff import texts
-from dsh_hooks.handoff.prompt import hand_off
-from dsh_hooks.notes import Access
-from dsh_hooks.notes.texts import NOT_SAVED
+from dsh_hooks.handoff.prompt import describe_handoff, with_note, write_prompt
+from dsh_hooks.notes import Note, Source
 from dsh_realms import Context, HookConfig, Refusal, Session
 
 inject = ("archive", "briefs")
+
+MAX_TASK_CHARS = 16_000
 
 
 class Arguments(Struct):
@@ -20,21 +22,40 @@ class Arguments(Struct):
     checkpoint: str = ""
 
 
+async def hand_off(ctx: Context, session: Session, stored: StoredSession, args: Arguments, source: Source) -> str:
+    """Save a handoff and return its prompt. Without a new checkpoint, its note is only a record of the task."""
+    if not args.task.strip():
+        raise Refusal(texts.NO_TASK.fill())
+    if len(args.task) > MAX_TASK_CHARS:
+        raise Refusal(texts.LONG_TASK.fill(length=len(args.task), most=MAX_TASK_CHARS))
+    briefs = ctx.service(Briefs)
+    briefing = await briefs.prepare(session, stored)
+    has_checkpoint = bool(args.checkpoint.strip())
+    note = Note(
+        ts=ctx.clock.millis(),
+        source=source if has_checkpoint else "auto",
+        tag="handoff",
+        text=args.checkpoint if has_checkpoint else args.task,
+        compactions=len(briefing.digest.window_starts) - 1,
+        position=session.seq if session.seq >= 0 else None,
+    )
+    briefing = with_note(briefing, note)
+    brief = await briefs.collect(briefing)
+    handoff = await ctx.offload(describe_handoff, briefing, brief, args.task)
+    await ctx.offload(briefs.notebook.append, session.id, replace(note, handoff=handoff))
+    return await ctx.offload(write_prompt, briefing, brief, handoff, briefs.max_chars)
+
+
 def apply(ctx: Context, config: HookConfig) -> None:
     """Offer the `handoff` tool."""
-    briefs = ctx.service(Briefs)
-    notebook = Access(ctx).notebook
+    archive = ctx.service(Archive)
     language = ctx.settings.language
     about = {"task": texts.TASK(language), "checkpoint": texts.CHECKPOINT(language)}
 
     @ctx.tool(f"{ctx.settings.tool_prefix}handoff", texts.TOOL(language), about)
     async def handoff(args: Arguments, session: Session) -> str:
-        now = ctx.clock.millis()
-
-        def write(brief: Brief) -> str:
-            return hand_off(brief, notebook, args.task, args.checkpoint, source="model", ts=now, room=briefs.room)
-
         try:
-            return f"{texts.SAVED(language)}\n\n{await briefs.use(session, write)}"
-        except OSError as error:
-            raise Refusal(NOT_SAVED(language, cause=error)) from error
+            prompt = await hand_off(ctx, session, await archive.own(session), args, "model")
+        except (Refusal, OSError) as error:
+            raise Refusal(texts.NOT_SAVED.fill(cause=error)) from error
+        return f"{HANDOFF_SAVED(language)}\n\n{prompt}"

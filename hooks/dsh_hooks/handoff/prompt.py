@@ -1,46 +1,63 @@
-"""Hands a task to another session: saves the handoff's note, and makes the prompt that names it."""
+"""Makes a handoff: the prompt for the successor, and the note in which it later finds what it was handed."""
 
 import os
-from dataclasses import replace
+from collections.abc import Iterator
 
-import msgspec
+from msgspec.structs import replace
 
-from dsh_hooks.brief.compose import Brief
-from dsh_hooks.formatting import quote
+from dsh_hooks.brief import Brief, Briefing, Label, Room, excerpts_of, render, words_to_hand_over
+from dsh_hooks.formatting import clip, quote
 from dsh_hooks.handoff import texts
-from dsh_hooks.notes import Handoff, Note, Notebook, Pages, Source
-from dsh_hooks.notes.handoffs import chain_of, enclose
-from dsh_realms import Refusal
+from dsh_hooks.notes import MAX_NOTE_CHARS, Excerpt, Handoff, Note, chain_of, enclose
 
-MAX_TASK_CHARS = 16_000
-_MOST_FOR_THE_BRIEF, _MOST_FOR_THE_REQUEST = 16_000, 12_000
-"""With the task, these keep a prompt under the 50,000 characters at which DSH cuts a tool's result."""
+_PROMPT_CHARS = 46_000
+"""For the task and the brief together. DSH cuts a tool's result at about 50,000 characters."""
+_BRIEF_CHARS = 16_000
+_REQUEST_CHARS = 12_000
+_NOT_EXCERPTED = ("pins", "messages", "request", "handed over", "sessions")
+"""The parts that reach the successor's own briefs in another form."""
 
 
-def hand_off(
-    brief: Brief, notebook: Notebook, task: str, checkpoint: str, *, source: Source, ts: int, room: int
-) -> str:
-    """Save a handoff and return its prompt. Without a new checkpoint, its note repeats the latest one."""
-    language, session_id, goal = brief.language, brief.session_id, brief.goal
-    if not task.strip():
-        raise Refusal(texts.NO_TASK(language))
-    if len(task) > MAX_TASK_CHARS:
-        raise Refusal(texts.LONG_TASK(language, length=len(task), most=MAX_TASK_CHARS))
-    if goal:
-        goal = msgspec.structs.replace(goal, text=goal.text[:_MOST_FOR_THE_BRIEF])
-    handoff = Handoff(os.urandom(8).hex(), task, goal, tuple(chain_of(brief.received.values())))
-    carried = None if checkpoint.strip() else brief.checkpoint
-    text, author = (carried.text, carried.source) if carried else (checkpoint if checkpoint.strip() else task, source)
-    note = Note(ts=ts, source=author, tag="handoff", text=text, compactions=len(brief.digest.windows), handoff=handoff)
-    brief = replace(brief, pages=Pages([*brief.pages.notes, note], []), for_successor=True)
-    prompt = texts.PROMPT(
-        language,
-        id=quote(session_id),
+def describe_handoff(briefing: Briefing, brief: Brief, task: str) -> Handoff:
+    """Collect what the successor keeps through its own windows, under a new token."""
+    said = tuple(words_to_hand_over(briefing))
+    return Handoff(
+        token=os.urandom(8).hex(),
         task=task,
-        brief=brief.render(min(room, _MOST_FOR_THE_BRIEF), _MOST_FOR_THE_REQUEST),
-        notes=brief.call("notes", action="read"),
-        search=brief.call("history_search", query="…"),
-        read=brief.call("history_read"),
+        goal=replace(said[0], text=said[0].text[:_BRIEF_CHARS]) if said else None,
+        chain=tuple(chain_of(briefing.received.values())),
+        pins=tuple(pin for _, pin in briefing.pages.pins),
+        said=said,
+        excerpts=tuple(_excerpts(briefing, brief)),
     )
-    notebook.append(session_id, note)
-    return enclose(prompt, handoff.token, session_id)
+
+
+def write_prompt(briefing: Briefing, brief: Brief, handoff: Handoff, max_chars: int | None) -> str:
+    """Write the prompt, between the two lines that name its token."""
+    room = Room(len, min(max_chars or _BRIEF_CHARS, _BRIEF_CHARS), _REQUEST_CHARS, _PROMPT_CHARS - len(handoff.task))
+    notes = briefing.call("notes", action="read")
+    prompt = briefing.say(
+        texts.PROMPT,
+        id=quote(briefing.session_id),
+        task=handoff.task,
+        notes=briefing.say(texts.NOTES, call=notes) if notes else "",
+        brief=render(brief, room, for_successor=True),
+    )
+    return enclose(prompt, handoff.token, briefing.session_id)
+
+
+def with_note(briefing: Briefing, note: Note) -> Briefing:
+    """Return the briefing for a successor, as it will be once the handoff's note is saved."""
+    return replace(briefing, pages=briefing.pages._replace(notes=[*briefing.pages.notes, note]), for_successor=True)
+
+
+def _excerpts(briefing: Briefing, brief: Brief) -> Iterator[Excerpt]:
+    """Yield the notes and the work in hand. A session that wrote no note passes on those that it was handed."""
+    if not briefing.pages.standing():
+        for received in briefing.received.values():
+            yield from (each for each in excerpts_of(briefing, received) if each.name == "notes")
+    for part in brief.parts:
+        if part.name not in _NOT_EXCERPTED and (steps := len(part.growth())):
+            label, *lines = part.lines(steps)
+            if text := "\n".join(line for line in lines if not isinstance(line, Label)):
+                yield Excerpt(briefing.session_id, part.name, str(label), clip(text, MAX_NOTE_CHARS))

@@ -10,19 +10,14 @@ TOOL = Text(
 TASK = Text("What the successor is to do", "接手者要做的事")
 CHECKPOINT = Text("What is done, what was decided, what is next", "已完成的、已决定的和下一步")
 
-SAVED = Text(
-    "The handoff is saved. Give the prompt below, whole and with both bracketed lines, to a subagent, or to the user "
-    "for a new session.",
-    "交接已保存。请把下面的提示词连同首尾两行方括号原样交给子代理，或交给用户用于新会话。",
-)
 PROMPT = Text(
-    "You are taking over from session {id}. Your task:\n{task}\n\n{brief}\n\n"
-    "That session's notes: {notes}\nFind anything in it: {search}\nIts latest events: {read}\n"
-    "When you stop, report one of: done, blocked (and by what), partial (and what is left).",
-    "你将接手会话 {id} 的工作。你的任务：\n{task}\n\n{brief}\n\n"
-    "该会话的笔记：{notes}\n在其中查找：{search}\n它最近的事件：{read}\n"
-    "结束时请报告以下之一：done（完成）、blocked（受阻及原因）、partial（部分完成及剩余内容）。",
+    "You are taking over from session {id}. Your task:\n{task}\n\n"
+    "When you stop, report one of: done, blocked (and by what), partial (and what is left).\n{notes}\n{brief}",
+    "你将接手会话 {id} 的工作。你的任务：\n{task}\n\n"
+    "结束时请报告以下之一：done（完成）、blocked（受阻及原因）、partial（部分完成及剩余内容）。\n{notes}\n{brief}",
 )
+NOTES = Text("That session's notes: {call}\n", "该会话的笔记：{call}\n")
+NOT_SAVED = Text("The handoff was not saved: {cause}", "交接未能保存：{cause}")
 NO_TASK = Text("task is empty. Say what the successor is to do.", "task 为空。请说明接手者要做什么。")
 LONG_TASK = Text(
     "task has {length:,} characters, and the limit is {most:,}. Put the details in the checkpoint.",

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.notes.handoffs import Mention, Mentions, Received, chain_of, enclose, split_handoffs, verify
-from dsh_hooks.notes.note import MAX_NOTE_CHARS, Handoff, Note, Pages, Quote, Source
+from dsh_hooks.notes.note import MAX_NOTE_CHARS, Excerpt, Handoff, Note, Pages, Quote, Source
 from dsh_hooks.notes.notebook import Notebook
 from dsh_hooks.notes.pins import MAX_PINNED_CHARS, MAX_PINS, Pins
 
@@ -17,6 +17,7 @@ __all__ = [
     "MAX_PINNED_CHARS",
     "MAX_PINS",
     "Access",
+    "Excerpt",
     "Handoff",
     "Mention",
     "Mentions",

@@ -17,13 +17,24 @@ _ALWAYS_ENOUGH_CHARS = 2_000
 _MOST_WEIGHED = 200
 
 
-class Quote(Struct, frozen=True, rename="camel"):
-    """A message that stands in a transcript. `text` is its start, if `length` is greater."""
+class Quote(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """A message that stands in a transcript. `text` is only a part of it, if `length` is greater."""
 
     session_id: str
     seq: int
     text: str
     length: int
+    question: str | None = None
+    """What the model had asked, if it is the user's reply."""
+
+
+class Excerpt(Struct, frozen=True, rename="camel"):
+    """A part of a session's brief, as it stood at a handoff."""
+
+    session_id: str
+    name: str
+    label: str
+    text: str
 
 
 class Handoff(Struct, frozen=True):
@@ -38,6 +49,10 @@ class Handoff(Struct, frozen=True):
     """The sessions before this one, the earliest first."""
     pins: tuple["Note", ...] = ()
     """The pins at the time, which the successor takes over."""
+    said: tuple[Quote, ...] = ()
+    """What the user has typed in the whole chain, without pastes."""
+    excerpts: tuple[Excerpt, ...] = ()
+    """The notes and the work in hand."""
 
 
 class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from dsh_hooks.archive import Archive
 from dsh_hooks.archive.homes import find_session
-from dsh_hooks.brief.digest import Digest
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.rollover import texts
+from dsh_hooks.rollover.compactions import Compactions
 from dsh_hooks.rollover.outcomes import Outcome, Outcomes, done, outcome
 from dsh_hooks.rollover.requests import is_persons
 from dsh_hooks.transcripts import Follower
@@ -88,7 +88,7 @@ class Watchdog:
         """None while a compaction is still open. It is never run again: it may have been paid for."""
         settings = self._ctx.settings
 
-        def verdict(digest: Digest) -> Outcome | None:
+        def verdict(digest: Compactions) -> Outcome | None:
             since = [each for each in digest.windows if each.last_seq > claim.seq >= 0]
             if since:
                 return done(since[0].shadowed, settings)
@@ -98,11 +98,11 @@ class Watchdog:
 
         def from_disk() -> Outcome | None:
             stored = find_session(self._ctx.home / "sessions", claim.session_id)
-            return verdict(Follower(stored.path, Digest).read() if stored else Digest())
+            return verdict(Follower(stored.path, Compactions).read() if stored else Compactions())
 
         try:
             if session:
-                return await self._archive.consult(session, Digest, lambda _, digest: verdict(digest))
+                return await self._archive.consult(session, Compactions, lambda _, digest: verdict(digest))
             return await self._ctx.offload(from_disk)
         except Refusal as error:
             return outcome("failed", settings, cause=f"{texts.INTERRUPTED(settings.language)} {error}")

@@ -25,7 +25,7 @@ def test_crossing_the_threshold_mid_turn_with_no_note_keeps_the_request_word_for
         chat = Chat(dsh)
         requests = chat.turn(REQUEST, *(work(chat, seed) for seed in range(30)))
     first = next(each for each in requests if "Earlier work, summarised." in each.text)
-    assert f"go on with it.\n{REQUEST}\n" in brief_in(first) and brief_in(first) in first.tail
+    assert f"go on with it.\n§1 User (seq 8):\n{REQUEST}\n" in brief_in(first) and brief_in(first) in first.tail
     assert line_in(first.tail).compactions == 1 and "⚠" not in first.tail
     assert_calls_keep_their_results(first)
     assert requests[-1].text.count("[context brief]") == 1
@@ -49,12 +49,13 @@ def test_the_compact_command_is_followed_by_a_brief_that_marks_finished_turns(tm
         dsh.command("/compact", chat.id)
         (first,) = chat.turn("third: write the report")
     brief = brief_in(first)
-    assert "do not do it again.\nfirst: delete the old logs\n" in brief
-    assert "do not do it again.\nsecond: never touch prod\n" in brief
+    earlier, latest = brief.split("The latest request follows. Its turn has ended")
+    assert "corrections in them still hold" in earlier and "\nfirst: delete the old logs\n" in earlier
+    assert "\nsecond: never touch prod\n" in latest
     assert "third: write the report" not in brief and "third: write the report" in first.tail
 
 
-def test_the_ledger_helps_when_no_note_was_written(chat):
+def test_the_work_in_hand_helps_when_no_note_was_written(chat):
     todos = [
         {"content": "port the lexer", "status": "completed"},
         {"content": "port the parser", "status": "in_progress"},
@@ -69,10 +70,8 @@ def test_the_ledger_helps_when_no_note_was_written(chat):
         ours("new_window"),
     ]
     brief = brief_in(chat.turn("port it", *steps)[-1])
-    seqs = [each["seq"] for each in chat.dsh.events(chat.id) if each["type"] == "tool/call"]
-    assert f"- seq {seqs[1]} lexer.py\n" in brief and "absent.py" not in brief
+    assert "lexer.py" in brief and "absent.py" not in brief
     assert "[in_progress] port the parser" in brief and "port the lexer" not in brief
-    assert f"- seq {seqs[4]} FAILED (exit code: 4): echo" in brief and f"- seq {seqs[5]} ok: cat" in brief
     assert "Lines that start with §1 are labels" in brief
 
 
@@ -81,7 +80,7 @@ def test_briefs_neither_nest_nor_grow(chat):
     briefs = [brief_in(each) for each in chat.turn("the long haul", *steps)[2::2]]
     assert all(each.count("the long haul") == 1 and f"part {n} done" in each for n, each in enumerate(briefs))
     assert len(briefs[8]) == pytest.approx(len(briefs[7]), abs=20)
-    assert "#5 " in briefs[8] and "#9 " in briefs[8] and "#4 " not in briefs[8]
+    assert "This is window 10." in briefs[8] and "(window 5)" in briefs[8] and "(window 4)" not in briefs[8]
 
 
 def test_what_is_cut_names_the_call_that_reads_the_rest(tmp_path):
@@ -93,5 +92,5 @@ def test_what_is_cut_names_the_call_that_reads_the_rest(tmp_path):
         rest = chat.turn("read on", calls_in(brief, "history_read")[0], calls_in(brief, "notes")[0])
     assert running in brief and len(brief) - len(running) < 2_000 + 100
     offset = calls_in(brief, "history_read")[0].calls[0].arguments["offset"]
-    assert offset > 200 and f"{goal[:offset]}\n§ Cut here." in brief and goal[offset:] in rest[1].results[0].text
+    assert offset > 200 and f"{goal[:offset].rstrip()}\n§ " in brief and goal[offset:] in rest[1].results[0].text
     assert checkpoint in rest[2].results[0].text

@@ -112,6 +112,6 @@ def test_a_person_hands_off_from_the_command_line(chat):
     chat.turn(GOAL, ours("notes", action="write", text="schema is copied"))
     done = cli(chat.dsh.home, "handoff", chat.id, "finish the cut-over")
     assert done.returncode == 0, done.stderr
-    assert "by the model (note #2):\nschema is copied" in done.stdout
+    assert "Note #1, written by the model in window 1:\nschema is copied" in done.stdout
     brief = roll(Chat(chat.dsh), done.stdout)
     assert GOAL in brief and "finish the cut-over" in brief and "schema is copied" in brief

@@ -1,0 +1,102 @@
+"""Cuts a message into the pieces that a brief keeps or leaves out one by one. Joined, they are the text as it was."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from dsh_hooks.brief import texts
+from dsh_hooks.brief.dialogue.cues import Reading, read_sentence
+from dsh_hooks.brief.dialogue.pasted import find_bulk
+
+Kind = Reading | Literal["glimpse", "bulk", "text"]
+"""A typed sentence has its `Reading`. A paste is "bulk" between two "glimpse"s. What others wrote is plain "text"."""
+
+TYPED = ("rule", "statement", "one-off")
+
+_PIECE_CHARS = 400
+_GLIMPSE_CHARS = 160
+
+_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\d)[.!?][\"”’)]?\s+|[。！？][”）]?\s*|\n\s*(?![\sa-z])")
+_ITEM = re.compile(r"[-*•`]|\d{1,2}[.)、]")
+_BRIEF_END = "|".join(map(re.escape, texts.END))
+_OURS = re.compile(
+    rf"""\[?handoff\ (?P<token>[0-9a-f]{{16}})\ from\ \S+\]\s*(?P<prompt>.*?)\s*\[?end\ of\ handoff\ (?P=token)\]
+      | \[?handoff\ [0-9a-f]{{16}}\ from\ \S+\]\s*(?P<torn>.*§\d*\ (?:{_BRIEF_END})|.*)
+      | \[(?:context\ brief|上下文简报)\][^\n§]{{1,400}}(?P<mark>§\d*)\ .*?\n(?P=mark)\ (?:{_BRIEF_END})
+      | {"|".join(map(re.escape, texts.HANDOFF_SAVED))}""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Piece(NamedTuple):
+    """A sentence or a few lines of a message, with its offset in it."""
+
+    start: int
+    text: str
+    kind: Kind
+
+    @property
+    def end(self) -> int:
+        """The offset after it."""
+        return self.start + len(self.text)
+
+
+def cut_typed(text: str) -> Iterator[Piece]:
+    """Cut a person's message into sentences and pastes. A brief or a handoff in it is left out: we wrote those."""
+    for start, end in _not_ours(text):
+        position = start
+        for first, last in find_bulk(text[start:end]):
+            yield from _sentences(text, position, start + first)
+            yield from _paste(text, start + first, start + last)
+            position = start + last
+        yield from _sentences(text, position, end)
+
+
+def cut_plain(text: str) -> Iterator[Piece]:
+    """Cut a text that no person typed into even pieces. A brief or a handoff in it is left out."""
+    for start, end in _not_ours(text):
+        yield from cut_evenly(text, start, end, "text")
+
+
+def cut_evenly(text: str, start: int, end: int, kind: Kind) -> Iterator[Piece]:
+    """Cut a stretch of text into pieces of one size."""
+    return (Piece(at, text[at : min(at + _PIECE_CHARS, end)], kind) for at in range(start, end, _PIECE_CHARS))
+
+
+def find_handoffs(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield each handoff in a text: all of it, and the start and the end of the prompt between its bracketed lines."""
+    for match in _OURS.finditer(text) if "handoff " in text else ():
+        if inner := next((name for name in ("prompt", "torn") if match[name] is not None), None):
+            yield match[0], *match.span(inner)
+
+
+def _not_ours(text: str) -> Iterator[tuple[int, int]]:
+    may_hold_ours = "handoff " in text or "§" in text
+    edges = [
+        0,
+        *(edge for match in (_OURS.finditer(text) if may_hold_ours else ()) for edge in match.span()),
+        len(text),
+    ]
+    return ((start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip())
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[Piece]:
+    """Yield the sentences of a stretch. What follows a rule that ends in a colon, such as a list, is a part of it."""
+    follows_colon = in_list = False
+    for stop in [*(match.end() for match in _BREAK.finditer(text, start, end)), end]:
+        if not (sentence := text[start:stop].strip()) and stop < end:
+            continue
+        in_list = follows_colon or (in_list and bool(_ITEM.match(sentence)))
+        kind = "rule" if in_list else read_sentence(sentence[: 2 * _PIECE_CHARS]) if sentence else "glimpse"
+        follows_colon = kind == "rule" and sentence.endswith((":", "："))
+        yield from cut_evenly(text, start, stop, kind)
+        start = stop
+
+
+def _paste(text: str, start: int, end: int) -> Iterator[Piece]:
+    """Yield a paste as its first lines, its middle and its last lines."""
+    head = text.rfind("\n", start + _GLIMPSE_CHARS // 4, start + _GLIMPSE_CHARS) + 1 or start + _GLIMPSE_CHARS
+    tail = text.find("\n", end - _GLIMPSE_CHARS, end - _GLIMPSE_CHARS // 4) + 1 or end - _GLIMPSE_CHARS
+    yield Piece(start, text[start:head], "glimpse")
+    yield from cut_evenly(text, head, tail, "bulk")
+    yield Piece(tail, text[tail:end], "glimpse")

@@ -1,0 +1,78 @@
+"""The labels over what was said."""
+
+from dsh_realms import Text
+
+EARLIER = Text(
+    "Earlier messages, oldest first. Their turns are over, so do not carry out these requests again unless one is "
+    "marked as open or you know it to be unfinished. The user's rules, preferences and corrections in them still "
+    "hold; where two disagree, the later one does.",
+    "之前的消息，最早的在前。它们所在的轮次已经结束，除非标明尚未了结或你知道还没做完，否则不要重做其中的请求。"
+    "用户在其中提出的规则、偏好和纠正依然有效；如有冲突，以较晚的为准。",
+)
+RUNNING = Text(
+    "The request in hand follows. Its turn is still running: go on with it.",
+    "以下是手头的请求。这一轮仍在进行：请继续完成。",
+)
+OPEN_AND_WOKEN = Text(
+    "The request in hand follows. It is still open: its turn ended while work that was started for it went on, and "
+    "that work has woken this session since. Go on with what is left of it.",
+    "以下是手头的请求。它尚未了结：那一轮结束时，为它启动的工作仍在进行，此后该工作唤醒了本会话。请继续完成剩下的部分。",
+)
+WOKEN = Text(
+    "The latest request follows, with what has woken this session since. Its turn has ended, but it may be still "
+    "open: go on with whatever is left to do.",
+    "以下是最近的请求，以及此后唤醒本会话的消息。那一轮已经结束，但它可能尚未了结：请继续完成剩下的事。",
+)
+WITHOUT_REQUEST = Text("The latest messages that have left your window:", "最近移出你的窗口的消息：")
+WAITING = Text(
+    "The latest request follows. Its turn has ended, but work that was started for it is still running, so it may "
+    "still be open.",
+    "以下是最近的请求。那一轮已经结束，但为它启动的工作仍在运行，所以它可能尚未了结。",
+)
+ENDED = Text(
+    "The latest request follows. Its turn has ended; the log does not show whether anything is left to do.",
+    "以下是最近的请求。那一轮已经结束；从记录中看不出是否还有事情没做完。",
+)
+STOPPED = Text(
+    "The latest request follows. Its turn was cut off, so it may be unfinished.",
+    "以下是最近的请求。那一轮中途中断了，所以它可能还没做完。",
+)
+AT_THE_HANDOFF = Text(
+    "The latest request to that session follows, as background to your task.",
+    "以下是该会话收到的最近一个请求，作为你的任务的背景。",
+)
+
+SPEAKERS = {
+    "user": Text("User ({where}):", "用户（{where}）："),
+    "reply": Text("User, in reply to the question {about} ({where}):", "用户对问题 {about} 的回答（{where}）："),
+    "parent": Text(
+        "The prompt from the model that started this subagent, not the user's words ({where}):",
+        "启动本子代理的模型所给的提示词，并非用户的话（{where}）：",
+    ),
+    "handoff": Text(
+        "A pasted handoff whose record was not found, not the user's words ({where}):",
+        "一段粘贴进来的交接，未找到对应的记录，并非用户的话（{where}）：",
+    ),
+    "task": Text(
+        "The task that session {about} handed over, to be reported as done, blocked or partial ({where}):",
+        "会话 {about} 交接的任务，结束时请报告 done、blocked 或 partial（{where}）：",
+    ),
+    "wake-up": Text(
+        "A message from {about}, not from the user ({where}):", "来自 {about} 的消息，并非用户所写（{where}）："
+    ),
+    "model": Text("The model's answer ({where}):", "模型的回答（{where}）："),
+}
+ON_A_PLAN = Text("User, in reply to the model ({where}):", "用户对模型的答复（{where}）：")
+IN_SESSION = Text(" of session {id}", "，会话 {id}")
+IN_PART = Text(", in part", "，节选")
+CUT_OFF = Text(", its turn was cut off", "，该轮中途中断")
+STILL_OPEN = Text(
+    ", may be open: work that was started for it is running or has just reported",
+    "，可能尚未了结：为它启动的工作仍在运行或刚刚汇报",
+)
+
+GAP = Text("{count:,} characters are left out here.", "此处省略了 {count:,} 个字符。")
+MESSAGES_LEFT_OUT = Text(
+    "Messages left out for lack of room: {count:,}. Pastes, repeats and one-off requests go first.",
+    "因篇幅不足省略的消息：{count:,} 条。最先省略的是粘贴的内容、重复的话和一次性的请求。",
+)

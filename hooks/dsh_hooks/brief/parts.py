@@ -1,0 +1,118 @@
+"""The parts that a brief is made of. Each can be shown at several sizes, and says what it has left out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple, Protocol
+
+_STEP_CHARS = 300
+
+
+class Priority(IntEnum):
+    """How much a piece of a brief matters. When room is short, the lowest go first. Numbers in between work too."""
+
+    ESSENTIAL = 100
+    """Without it the work cannot go on: the request, the start of the checkpoint, the id of a running job."""
+    HIGH = 80
+    """On a level with the rules that the user has given."""
+    NORMAL = 60
+    """Below the user's rules, and above the requests that have been dealt with."""
+    LOW = 40
+    """Shown only when all that the user typed has found room."""
+
+
+class Label(str):
+    """A line in our own voice. It gets a mark that no quoted text has, while a plain `str` is shown as a quotation."""
+
+
+class Growth(NamedTuple):
+    """One step by which a part can grow."""
+
+    priority: int
+    chars: int
+    """Roughly what it adds. Parts of equal priority grow at the same pace."""
+
+
+class Part(Protocol):
+    """Something in a brief that grows step by step for as long as there is room."""
+
+    @property
+    def name(self) -> str:
+        """What a hook knows it by."""
+
+    @property
+    def on_top(self) -> bool:
+        """Whether it takes from the extra room that is kept for pins and the request in hand."""
+
+    def growth(self) -> Sequence[Growth]:
+        """List its steps. No step has a higher priority than the one before it."""
+
+    def lines(self, steps: int) -> Iterator[str]:
+        """Yield its labels and quotations after one or more steps."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A text under a label. It is cut at its end."""
+
+    name: str
+    label: str
+    text: str
+    notice: Callable[[int], str]
+    """Says that the text was cut after so many characters."""
+    priority: int = Priority.NORMAL
+    """That of the label and the first few lines."""
+    rest_priority: int = Priority.LOW
+    length: int = 0
+    """The length of the original, if `text` is only its start."""
+    whole: bool = False
+    """Whether to show none of the text unless all of it fits."""
+    on_top: bool = False
+
+    def growth(self) -> list[Growth]:
+        """Grow by a few lines at a time."""
+        rest_priority = min(self.priority, self.rest_priority)
+        if self.whole:
+            return [Growth(self.priority, len(self.label)), Growth(rest_priority, len(self.text))]
+        later = (len(self.text) - 1) // _STEP_CHARS
+        return [Growth(self.priority, _STEP_CHARS), *[Growth(rest_priority, _STEP_CHARS)] * later]
+
+    def lines(self, steps: int) -> Iterator[str]:
+        """Yield the label, the start of the text, and the notice if that is not all."""
+        kept = self.text[: (steps - 1) * len(self.text) if self.whole else steps * _STEP_CHARS]
+        yield Label(self.label)
+        if kept:
+            yield kept
+        if len(kept) < max(len(self.text), self.length):
+            yield Label(self.notice(len(kept)))
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Entries under one label. They are dropped from the end, and a listing without any is not shown."""
+
+    name: str
+    label: str
+    entries: Sequence[str]
+    notice: Callable[[int], str]
+    """Says that so many entries were left out."""
+    priority: int = Priority.NORMAL
+    """That of the label and the `first` entries."""
+    rest_priority: int = Priority.LOW
+    first: int = 5
+    on_top: bool = False
+
+    def growth(self) -> list[Growth]:
+        """Grow by one entry at a time."""
+        rest_priority = min(self.priority, self.rest_priority)
+        return [
+            Growth(self.priority if index < self.first else rest_priority, len(entry))
+            for index, entry in enumerate(self.entries)
+        ]
+
+    def lines(self, steps: int) -> Iterator[str]:
+        """Yield the label, the first entries, and the notice if there are more."""
+        yield Label(self.label)
+        yield from self.entries[:steps]
+        if steps < len(self.entries):
+            yield Label(self.notice(len(self.entries) - steps))

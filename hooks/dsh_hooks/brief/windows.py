@@ -1,0 +1,25 @@
+"""The part of a brief that says which window this is, and how to look back into the earlier ones."""
+
+from collections.abc import Iterator
+
+from dsh_hooks.brief import texts
+from dsh_hooks.brief.briefing import Briefing
+from dsh_hooks.brief.parts import Part, Priority
+
+_WINDOWS_SHOWN = 5
+
+
+def windows(briefing: Briefing) -> Iterator[Part]:
+    """Give the window's number and the calls that look back. Only starts are named: the last end is not logged yet."""
+    if briefing.stored is None:
+        return
+    starts = briefing.digest.window_starts
+    closed = list(enumerate(starts if briefing.replaces_window else starts[:-1], 1))
+    if closed and not briefing.for_successor:
+        listed = [briefing.say(texts.WINDOW_START, number=number, seq=seq) for number, seq in closed[-_WINDOWS_SHOWN:]]
+        label = briefing.say(texts.THIS_WINDOW, number=len(closed) + 1, starts=", ".join(listed))
+        yield briefing.passage("windows", label, "", priority=Priority.HIGH)
+    if search := briefing.call("history_search", query="…"):
+        read = briefing.call("history_read", from_seq=closed[-1][1] if closed and not briefing.for_successor else None)
+        label = briefing.say(texts.LOOK_BACK, search=search, read=read)
+        yield briefing.passage("history", label, "", priority=Priority.ESSENTIAL)
