@@ -1,17 +1,19 @@
-"""`dsh-hooks uninstall`."""
+"""`dsh-hooks uninstall` takes the plugin's row out of DSH's patch files."""
 
 import argparse
 
-from dsh_hooks.cli.output import complain, say
+from dsh_hooks.cli.output import say, warn
 from dsh_hooks.setup import uninstall
 from dsh_realms import state_dir
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
     parser.add_argument("--profile", metavar="NAME", help="only this profile's own row (default: every row)")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Uninstall, and say which files changed."""
     change = uninstall(args.home, profile=args.profile)
     for path in change.written:
         say(f"Removed from {path}")
@@ -19,6 +21,5 @@ def run(args: argparse.Namespace) -> int:
         say(f"Restart DSH if it is running. Notes and settings are kept in {state_dir(args.home)}")
     else:
         say(f"Nothing to remove in {args.home}")
-    for warning in change.warnings:
-        complain(f"warning: {warning}")
+    warn(change.warnings)
     return 0

@@ -1,4 +1,4 @@
-"""`install` and `uninstall`. Each file is replaced whole or not at all, and running either again is harmless."""
+"""Installs and uninstalls the plugin. A file is replaced whole or not at all, and a second run is harmless."""
 
 import contextlib
 import json
@@ -11,9 +11,9 @@ from typing import Any
 
 import dsh_realms
 from dsh_hooks.setup.mounts import find_mount, named_rows, rivals
-from dsh_hooks.setup.patchfile import edit, patch_path, profiles, read_patches
+from dsh_hooks.setup.patchfile import chosen_profiles, edit, patch_path, profiles, read_patches
 from dsh_hooks.setup.rows import PLUGIN_FILE, inserted, is_main, is_ours, repointed, settings, with_row, without_row
-from dsh_realms import Refusal, private_dir, state_dir
+from dsh_realms import Refusal, lock, state_dir
 
 PLUGIN = Path(dsh_realms.__file__).absolute().parent.parent / PLUGIN_FILE
 LOCK_SECONDS = 30
@@ -21,6 +21,8 @@ LOCK_SECONDS = 30
 
 @dataclass
 class Change:
+    """What `install` or `uninstall` did."""
+
     written: list[Path] = field(default_factory=list)
     """Empty if everything was already as asked."""
     warnings: list[str] = field(default_factory=list)
@@ -32,7 +34,8 @@ def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any]
     `config` adds keys to the row. The interpreter's path is not resolved: in a virtual environment it is a link, and
     its target cannot import us.
     """
-    path, change = patch_path(home, profile), Change()
+    path = patch_path(home, profile)
+    change = Change()
     python = {"python": sys.executable}
     wanted = json.loads(json.dumps(python | dict(config or {}), default=os.fspath))
     with _lock(home):
@@ -57,8 +60,8 @@ def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any]
 
 def uninstall(home: Path, *, profile: str | None = None) -> Change:
     """Take the row out of every patch file, or of one profile's. Notes and `config.toml` stay."""
-    names = [profile] if profile is not None else [None, *profiles(home)]
-    paths, change = [path for name in names if (path := patch_path(home, name)).exists()], Change()
+    paths = [path for name in chosen_profiles(home, profile) if (path := patch_path(home, name)).exists()]
+    change = Change()
     with _lock(home) if paths else contextlib.nullcontext():
         for path in paths:
             with contextlib.nullcontext() if path == patch_path(home, profile) else _as_warning(change):
@@ -70,6 +73,7 @@ def uninstall(home: Path, *, profile: str | None = None) -> Change:
 
 
 def _take_out(path: Path, change: Change) -> None:
+    """Remove our row from one file, and warn of what went with it or stays behind."""
     patches = read_patches(path) or []
     if edit(path, without_row):
         change.written.append(path)
@@ -77,9 +81,7 @@ def _take_out(path: Path, change: Change) -> None:
         if own := [f"{key}: {value}" for key, value in settings(row).items() if key != "python"]:
             change.warnings.append(f"Your settings in the row went with it: {'; '.join(own)}")
     if any(is_ours(row) for patch in read_patches(path) or [] for row in named_rows(patch)):
-        change.warnings.append(
-            f"{path} still has a row of yours that loads the plugin. Delete it if you remove dsh-hooks."
-        )
+        change.warnings.append(f"{path} still has a row of yours that loads the plugin. Delete it before dsh-hooks.")
 
 
 def _doubled(profile_file: Path, home_file: Path) -> str:
@@ -89,19 +91,12 @@ def _doubled(profile_file: Path, home_file: Path) -> str:
 
 @contextlib.contextmanager
 def _as_warning(change: Change) -> Iterator[None]:
-    """A fault in a file that the user did not ask about does not undo what they did ask for."""
+    """Turn a refusal into a warning, for a file that the user did not ask about."""
     try:
         yield
     except Refusal as error:
         change.warnings.append(f"Skipped {error}")
 
 
-@contextlib.contextmanager
-def _lock(home: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    try:
-        with FileLock(private_dir(state_dir(home)) / "install.lock", timeout=LOCK_SECONDS):
-            yield
-    except Timeout:
-        raise Refusal(f"Another install or uninstall has been busy in {home} for {LOCK_SECONDS} s.") from None
+def _lock(home: Path) -> contextlib.AbstractContextManager[object]:
+    return lock(state_dir(home) / "install.lock", LOCK_SECONDS)

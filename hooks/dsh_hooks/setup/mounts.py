@@ -1,4 +1,4 @@
-"""What a home mounts once DSH has applied its patch files: our row, and any predecessor beside it."""
+"""Works out what DSH mounts once it has applied a home's patch files: our row, and any older plugin beside it."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dsh_hooks.setup.parsing import Js
-from dsh_hooks.setup.patchfile import patch_path, profiles, read_patches
+from dsh_hooks.setup.patchfile import chosen_profiles, patch_path, read_patches
 from dsh_hooks.setup.rows import Row, inserted, is_main, is_ours, settings
 from dsh_realms import Refusal
 
@@ -19,6 +19,8 @@ PREDECESSORS = {
 
 
 class Mount(NamedTuple):
+    """Our row, and where it comes from."""
+
     path: Path
     """The file that inserts the row."""
     row: Row
@@ -26,13 +28,15 @@ class Mount(NamedTuple):
 
 
 class Rival(NamedTuple):
+    """An older context plugin that DSH would load beside ours."""
+
     problem: str
     fix: str
 
 
 def find_mount(home: Path, profile: str | None = None) -> Mount | None:
-    """Our row as `profile` gets it. With no profile: the home's row, else that of the first profile which has one."""
-    for name in [profile] if profile else [None, *profiles(home)]:
+    """Find our row as `profile` gets it. With no profile, find the home's row, or else the first profile's."""
+    for name in chosen_profiles(home, profile):
         mount = None
         for path, patch in _layers(home, name):
             for row in filter(is_main, inserted([patch])):
@@ -45,7 +49,7 @@ def find_mount(home: Path, profile: str | None = None) -> Mount | None:
 
 
 def row_config(home: Path, profile: str | None = None, *, warn: Callable[[str], None] | None = None) -> Row:
-    """The config of our row, whose flat keys win over `config.toml`; empty if it is not installed.
+    """Return the config of our row, whose flat keys win over `config.toml`. It is empty if we are not installed.
 
     A `!!js` value is left out and reported to `warn`, since only DSH can evaluate it.
     """
@@ -59,9 +63,9 @@ def row_config(home: Path, profile: str | None = None, *, warn: Callable[[str], 
 
 
 def rivals(home: Path, profile: str | None = None) -> list[Rival]:
-    """Each predecessor that DSH would load: on `profile`, or on any."""
+    """List the older context plugins that DSH would load on `profile`, or on any."""
     found: list[Rival] = []
-    for name in [profile] if profile else [None, *profiles(home)]:
+    for name in chosen_profiles(home, profile):
         try:
             found += _rivals(home, name)
         except Refusal as error:
@@ -70,7 +74,7 @@ def rivals(home: Path, profile: str | None = None) -> list[Rival]:
 
 
 def named_rows(patch: Row) -> Iterator[Row]:
-    """Each row that a patch brings, at any depth: those in a preset's `plugins` too."""
+    """Yield each row that a patch brings, at any depth, those in a preset's `plugins` included."""
     return (each for each in _values(list(patch.values())) if isinstance(each, dict) and "name" in each)
 
 
@@ -79,10 +83,8 @@ def _rivals(home: Path, profile: str | None) -> Iterator[Rival]:
     if profile:
         manifest = patch_path(home, profile).with_name("package.json")
         for bundle in _bundles(manifest):
-            fix = f"dsh plugin --profile {profile} remove {bundle}"
-            found.append(
-                ({"id": bundle.rpartition("/")[2], "name": bundle}, f"as a bundle in {manifest}", f"Run: {fix}")
-            )
+            fix = f"Run: dsh plugin --profile {profile} remove {bundle}"
+            found.append(({"id": bundle.rpartition("/")[2], "name": bundle}, f"as a bundle in {manifest}", fix))
     for path, patch in _layers(home, profile):
         found = [(row | patch if _targets(patch, row) else row, where, fix) for row, where, fix in found]
         found += [(row, f"in {path}", "Delete its row, or add `disabled: true` to it.") for row in named_rows(patch)]
@@ -106,17 +108,19 @@ def _bundles(manifest: Path) -> list[str]:
 
 
 def _layers(home: Path, profile: str | None) -> Iterator[tuple[Path, Row]]:
-    """In DSH's order: the home's file has the last word."""
+    """Yield each patch with its file, in DSH's order: the profile's first, and the home's, which wins, last."""
     for path in ([patch_path(home, profile)] if profile else []) + [patch_path(home)]:
         yield from ((path, patch) for patch in read_patches(path) or [])
 
 
 def _targets(patch: Row, row: Row) -> bool:
+    """Whether the patch changes this row."""
     same_name = patch.get("name") in (None, row.get("name"))
     return not patch.get("insert") and "id" in patch and patch["id"] == row.get("id") and same_name
 
 
 def _values(data: Any) -> Iterator[Any]:
+    """Yield a value and all the values nested in it."""
     yield data
     for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
         yield from _values(each)

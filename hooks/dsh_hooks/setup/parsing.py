@@ -42,17 +42,19 @@ class Node:
     height: int = 0
 
     def entry(self, key: str) -> tuple["Node", "Node"] | None:
+        """Return the nodes of a key and its value, if this is a mapping that has the key."""
         pairs = zip(self.children[::2], self.children[1::2], strict=True) if isinstance(self.data, dict) else ()
         return next((pair for pair in pairs if pair[0].data == key), None)
 
     def walk(self) -> Iterator["Node"]:
+        """Yield this node and all the nodes below it."""
         yield self
         for child in self.children:
             yield from child.walk()
 
 
 def parse(text: str) -> Node | None:
-    """The list of patches, or None if there are only comments. What would stop DSH from booting is a `Refusal`."""
+    """Read the list of patches, or None if there are only comments. What would stop DSH is a `Refusal`."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import MarkedYAMLError
     from ruamel.yaml.reader import ReaderError
@@ -85,7 +87,7 @@ def _for_ruamel(text: str) -> str:
 
 
 def _at(text: str, index: int, problem: str) -> Refusal:
-    """Show the start of the line with its escapes, or a no-break space pasted from a page would be invisible."""
+    """Make the error for a place. It quotes the line with escapes, so that a pasted no-break space shows."""
     number = text.count("\n", 0, index) + 1
     line = text[text.rfind("\n", 0, index) + 1 :].partition("\n")[0]
     return Refusal(f"line {number}, {line[:40]!r}: {problem}")
@@ -100,6 +102,7 @@ class _Reader:
         self._anchors: dict[str, Node] = {}
 
     def document(self) -> Node | None:
+        """Read the file's one document, if it has any."""
         root = None
         for event in self._events:
             if type(event).__name__ == "DocumentStartEvent":

@@ -1,4 +1,4 @@
-"""A `cordis.patch.yml` on disk: where DSH looks for one, and how to replace it and keep its link, mode and owner."""
+"""Finds, reads and replaces a `cordis.patch.yml`, keeping its link, mode and owner."""
 
 import codecs
 import contextlib
@@ -21,14 +21,20 @@ _BLANK = "# DSH's patch file, created by `dsh-hooks install`.\n[]\n"
 
 
 def profiles(home: Path) -> list[str]:
+    """List the names of the profiles that have a folder in the home."""
     found = {
         path.parent.name for name in ("package.json", "cordis.patch.yml") for path in home.glob(f"profiles/*/{name}")
     }
     return sorted(found - {"node_modules"})
 
 
+def chosen_profiles(home: Path, profile: str | None) -> list[str | None]:
+    """List what a command covers: the profile that was named, or else the home itself (None) and every profile."""
+    return [None, *profiles(home)] if profile is None else [profile]
+
+
 def patch_path(home: Path, profile: str | None = None) -> Path:
-    """The home's own file, which applies to every profile, or the file of one."""
+    """Return the path of one profile's patch file, or of the home's own, which applies to every profile."""
     if profile is None:
         return home / "cordis.patch.yml"
     if profile not in (known := sorted({*SHIPPED_PROFILES, *profiles(home)})):
@@ -37,7 +43,7 @@ def patch_path(home: Path, profile: str | None = None) -> Path:
 
 
 def read_patches(path: Path) -> list[Row] | None:
-    """The patches in a file, which may be missing; None for one that holds only comments."""
+    """Return the patches in a file: none if it is missing, and None if it holds only comments."""
     with _naming(path):
         root = parse(_read(path)[1])
     return root.data if root else None
@@ -63,6 +69,7 @@ def edit(path: Path, change: Callable[[str], str]) -> bool:
 
 
 def _read(path: Path) -> tuple[bytes, str]:
+    """Return a file's byte order mark, if it has one, and its text."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -87,6 +94,7 @@ def _replace(target: Path, data: bytes) -> None:
 
 @contextlib.contextmanager
 def _naming(path: Path) -> Iterator[None]:
+    """Put the file's name before the cause of a failure."""
     try:
         yield
     except Refusal as error:

@@ -1,4 +1,4 @@
-"""Our rows in the text of one patch file: finding them, adding one, pointing them at this copy, taking them out."""
+"""Finds, adds, repoints and removes our rows in the text of one patch file."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,7 @@ Row = dict[str, Any]
 
 
 def settings(row: Row) -> Row:
+    """Return a row's config, or an empty one if it is not a mapping."""
     config = row.get("config")
     return config if isinstance(config, dict) else {}
 
@@ -28,26 +29,20 @@ def is_ours(row: Row) -> bool:
 
 
 def is_main(row: Row) -> bool:
-    """The row that starts Python, as opposed to one that only offers a group's engine."""
+    """Whether this is the row that starts Python, and not one that only offers a group's engine."""
     return (row.get("id") == ROW_ID or is_ours(row)) and settings(row).get("realmRollover") is not True
 
 
 def inserted(patches: list[Row]) -> Iterator[Row]:
-    """Each row that these patches insert, those in groups included."""
-
-    def with_members(rows: list[Any]) -> Iterator[Row]:
-        for row in rows:
-            if isinstance(row, dict):
-                yield row
-                if row.get("group") and isinstance(row.get("config"), list):
-                    yield from with_members(row["config"])
-
-    for patch in patches:
-        yield from with_members(patch.get("insert") or [])
+    """Yield each row that these patches insert, those in groups included."""
+    for row in (row for patch in patches for row in patch.get("insert") or [] if isinstance(row, dict)):
+        yield row
+        if row.get("group") and isinstance(row.get("config"), list):
+            yield from inserted([{"insert": row["config"]}])
 
 
 def with_row(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
-    """The text with our row in it, and these keys in the row's config. Other keys there are the user's, and stay."""
+    """Return the text with our row in it and these keys in its config. The user's other keys there stay."""
     root = parse(text)
     before = root.data if root else []
     if not any(map(is_main, inserted(before))):
@@ -60,7 +55,7 @@ def with_row(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
 
 
 def repointed(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
-    """The text with each of our rows loading `plugin`, and `config` set wherever the main row gets its config from."""
+    """Return the text with all our rows loading `plugin`, and with `config` set for the main row."""
     wanted = parse(text)
     if not wanted or not (repairs := list(_repairs(wanted, plugin, config))):
         return text
@@ -74,7 +69,7 @@ def repointed(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
 
 
 def without_row(text: str) -> str:
-    """The text without the main row, and without the `insert` that held nothing else."""
+    """Return the text without the main row, and without an `insert` that held nothing else."""
     while (root := parse(text)) and (place := next(_main_places(root), None)):
         items, index = place
         text = remove_item(text, items, index)
@@ -84,6 +79,7 @@ def without_row(text: str) -> str:
 
 
 def _main_places(root: Node) -> Iterator[tuple[Node, int]]:
+    """Yield the list and the index of each item whose removal takes a main row out."""
     mains = [id(row) for row in inserted(root.data) if is_main(row)]
     for index, patch in enumerate(root.data):
         if len(rows := patch.get("insert") or []) == 1 and id(rows[0]) in mains:
@@ -94,6 +90,7 @@ def _main_places(root: Node) -> Iterator[tuple[Node, int]]:
 
 
 def _repairs(root: Node, plugin: Path, config: Mapping[str, Any]) -> Iterator[tuple[Node, str, Any]]:
+    """Yield the mapping, key and value of each edit that `repointed` still has to make."""
     mains = [id(row) for row in inserted(root.data) if is_main(row)]
     # A later patch replaces the row's whole config, so one that lacks `python` would leave the plugin without it.
     overrides = [id(patch) for patch in root.data if patch.get("id") == ROW_ID and "config" in patch]
@@ -126,6 +123,6 @@ def _reread(text: str) -> Node:
 
 
 def _expect(text: str, wanted: list[Row]) -> None:
-    """No edit is kept unless it reads back as meant: a wrong one could stop DSH from booting."""
+    """Refuse an edit that does not read back as meant, since a wrong one could stop DSH from booting."""
     if _reread(text).data != wanted:
         raise Refusal(_UNSAFE)

@@ -11,11 +11,12 @@ _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\ufff
 
 
 def spell(value: Any) -> str:
-    """A value on one line, with every string quoted, so that no path can be read as syntax."""
+    """Write a value on one line with every string quoted, so that no path can be read as syntax."""
     return _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def spell_entry(key: str, value: Any) -> str:
+    """Write one `key: value` of a mapping."""
     return f"{key if re.fullmatch(r'[A-Za-z]+', key) else spell(key)}: {spell(value)}"
 
 
@@ -71,7 +72,9 @@ def remove_item(text: str, items: Node, index: int) -> str:
 
 
 def _fill_empty_list(text: str, root: Node, lines: list[str]) -> str:
-    eol, head, column = _line_end(text), text[: root.start], _column(text, root.start)
+    """Put `lines` in the place of `[]`, after any comments that stood between the brackets."""
+    eol = _line_end(text)
+    head, column = text[: root.start], _column(text, root.start)
     if head[len(head) - column :].strip():  # as in `--- []`
         head, column = head + eol, 0
     comments = re.findall(r"#[^\r\n]*", text[root.start : root.end])
@@ -79,7 +82,7 @@ def _fill_empty_list(text: str, root: Node, lines: list[str]) -> str:
 
 
 def _dash(text: str, items: Node, index: int) -> int:
-    """Where the dash of an item in a block list is: the first one after the item before, comments aside."""
+    """Find the dash of an item in a block list: the first one after the item before, comments aside."""
     start = items.children[index - 1].end if index else items.start
     if not index and text[start - 1 : start] == "-" and text[start].isspace():
         return start - 1  # ruamel starts a list that is not indented under its key after the dash

@@ -15,9 +15,10 @@ _MAX_SPINS = 1_000_000
 
 
 class FakeClock(Clock):
-    """Starts at the real time unless given another. Code under it must not wait for real threads or sockets.
+    """A clock for tests. It starts at the real time unless it is given another.
 
-    Such a wait looks like a hang, and `until` would run the clock past the hook's deadline.
+    Code under it must not wait for real threads or sockets. Such a wait looks like a hang, and `until` would run the
+    clock past the hook's deadline.
     """
 
     def __init__(self, start: float | None = None) -> None:
@@ -41,7 +42,7 @@ class FakeClock(Clock):
         return lambda: self._callbacks.pop(number, None)
 
     async def offload(self, work: Callable[[], T]) -> T:
-        """The work runs inline. Other tasks get a turn before and after it, as they would beside a thread."""
+        """Run the work inline. Other tasks get a turn before and after it, as they would beside a thread."""
         await asyncio.sleep(0)
         result = work()
         await asyncio.sleep(0)
@@ -79,7 +80,7 @@ class FakeClock(Clock):
 
 
 async def _settle() -> None:
-    """asyncio has no public way to ask whether anything is ready to run."""
+    """Let every task run until it waits. This reads the loop's private queue, as asyncio offers no other way."""
     ready = asyncio.get_running_loop()._ready  # type: ignore[attr-defined]
     for _ in range(_MAX_SPINS):
         await asyncio.sleep(0)

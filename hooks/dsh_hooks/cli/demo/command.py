@@ -1,6 +1,7 @@
-"""`dsh-hooks demo`. All that it prints is taken from the requests that the model received."""
+"""Runs the demo and narrates it. All that it prints is taken from the requests that the model received."""
 
 import argparse
+import asyncio
 import re
 import tempfile
 from importlib.util import find_spec
@@ -10,10 +11,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from dsh_hooks.cli.demo import hosts, task
+from dsh_hooks.cli.demo import task
 from dsh_hooks.formatting import spell_call
 from dsh_hooks.meter.tokens import estimate
-from dsh_realms import Refusal
+from dsh_hooks.setup import install
+from dsh_hooks.suite import SUITE
+from dsh_realms import Refusal, testing
 from dsh_realms.testing import ModelRequest, Reply, ScriptedModel
 
 _OURS = re.compile(
@@ -23,21 +26,20 @@ _BAR = 24
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--host", type=str.lower, choices=["dsh", "sim"], help="default: the real DSH if it is installed"
-    )
+    """Add the command's options."""
+    parser.add_argument("--host", type=str.lower, choices=["dsh", "sim"], help="default: dsh, if it is installed")
 
 
 def run(args: argparse.Namespace) -> int:
-    console, has_dsh = Console(markup=False, highlight=False), find_spec("deepseek_harness_runtime") is not None
+    """Run the task in a temporary home, and return 1 if it did not go as it should."""
+    console = Console(markup=False, highlight=False)
+    has_dsh = find_spec("deepseek_harness_runtime") is not None
     if args.host == "dsh" and not has_dsh:
         raise Refusal("DSH is not installed in this Python. Install dsh-hooks with its extra [dsh], or use --host sim.")
     real = has_dsh and args.host != "sim"
     reason = "" if has_dsh else " DSH is not installed in this Python; the extra [dsh] brings it."
-    host = (
-        "This runs the real DSH, offline, in a temporary home." if real else f"This runs on the SIMULATED host.{reason}"
-    )
-    console.print(f"{host} The model is a script, and its window is {task.WINDOW:,} tokens.\n", style="bold")
+    host = "the real DSH, offline, in a temporary home." if real else f"on the SIMULATED host.{reason}"
+    console.print(f"This runs {host} The model is a script, and its window is {task.WINDOW:,} tokens.\n", style="bold")
     console.print(Text.assemble(("User: ", "bold"), task.PROMPT, "\n"))
 
     def narrated(request: ModelRequest) -> Reply:
@@ -47,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
     model = ScriptedModel(narrated, count=estimate)
     with tempfile.TemporaryDirectory(prefix="dsh-hooks-demo-", ignore_cleanup_errors=True) as folder:
         ticket = task.write_logs(workspace := Path(folder, "workspace"))
-        answer = (hosts.on_dsh if real else hosts.on_sim)(Path(folder, "home"), workspace, model)
+        home = Path(folder, "home")
+        answer = _on_dsh(home, workspace, model) if real else asyncio.run(_on_sim(home, workspace, model))
     checks = _checks(model, ticket, answer)
     console.print()
     for what, passed in checks.items():
@@ -55,7 +58,23 @@ def run(args: argparse.Namespace) -> int:
     return 0 if all(checks.values()) else 1
 
 
+def _on_dsh(home: Path, workspace: Path, model: ScriptedModel) -> str:
+    install(home)
+    try:
+        with testing.Dsh(home, workspace, model, **task.HOST) as dsh:
+            return dsh.run(task.PROMPT, "demo").text
+    except testing.DshError as error:
+        raise Refusal(f"DSH did not get through the demo: {error}") from error
+
+
+async def _on_sim(home: Path, workspace: Path, model: ScriptedModel) -> str:
+    tools = {"read": lambda file_path: (workspace / file_path).read_text(encoding="utf-8")}
+    async with testing.Sim(home, workspace, model, suite=SUITE, tools=tools, **task.HOST) as sim:
+        return (await sim.run(task.PROMPT, "demo")).text
+
+
 def _narrate(console: Console, number: int, request: ModelRequest, reply: Reply) -> None:
+    """Print one request: how full the window is, what we added, and what the model does next."""
     filled = min(request.prompt_tokens * _BAR // task.WINDOW, _BAR)
     bar = ("#" * filled, "cyan"), ("." * (_BAR - filled), "dim")
     console.print(Text.assemble((f"Request {number:<3}", "bold"), *bar, f" {request.prompt_tokens:,} tokens"))
@@ -67,6 +86,7 @@ def _narrate(console: Console, number: int, request: ModelRequest, reply: Reply)
 
 
 def _checks(model: ScriptedModel, ticket: str, answer: str) -> dict[str, bool]:
+    """Return each claim that the demo makes, and whether the requests bear it out."""
     steps = model.steps()
     reminded = next((number for number, each in enumerate(steps) if "⚠" in each.tail), len(steps))
     after = steps[reminded + 1].text if reminded + 1 < len(steps) else ""

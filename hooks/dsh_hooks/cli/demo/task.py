@@ -3,18 +3,21 @@
 import random
 import re
 from pathlib import Path
+from typing import Any
 
 from dsh_realms.testing import ModelRequest, Reply, call, say
 
 DAYS = 7
 PROMPT = f"Read day-1.log to day-{DAYS}.log, then tell me the ticket number of the outage on day 1."
-WINDOW, MAX_TOKENS, COMPACTION = 48_000, 2_000, {"headroomTokens": 2_000}
+WINDOW = 48_000
+HOST: dict[str, Any] = {"window": WINDOW, "max_tokens": 2_000, "compaction": {"headroomTokens": 2_000}}
+"""The options of either host."""
 
 _LINES_A_DAY = 250
 
 
 def write_logs(workspace: Path) -> str:
-    """Returns the ticket number. It is drawn afresh at each run, so the script cannot know it."""
+    """Write the logs to read, and return the ticket in them. It is drawn afresh, so the script cannot know it."""
     draw = random.Random()
     ticket = f"INC-{draw.randrange(10_000, 100_000)}"
     workspace.mkdir(parents=True, exist_ok=True)
@@ -30,6 +33,7 @@ def write_logs(workspace: Path) -> str:
 
 
 def script(request: ModelRequest) -> Reply:
+    """Choose the model's next move from the request alone."""
     read = re.findall(r"day (\d+) worker|have read up to day-(\d+)", request.text)
     last = max((int(seen or noted) for seen, noted in read), default=0)
     if "⚠" in request.tail:

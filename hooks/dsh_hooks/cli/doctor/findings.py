@@ -1,4 +1,4 @@
-"""What a check found."""
+"""What a check of the doctor found."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Finding(Struct, frozen=True):
-    """`dsh-hooks doctor --json` prints these, so the names are public. Only an "ok" has no fix."""
+    """One line of the doctor's report. `doctor --json` prints these, so the names of the fields are public."""
 
     check: str
     status: Literal["ok", "warning", "failed"]
@@ -15,17 +15,15 @@ class Finding(Struct, frozen=True):
 
 
 def ok(check: str, detail: str) -> Finding:
+    """Report a check that passed."""
     return Finding(check, "ok", detail)
 
 
 def warning(check: str, detail: str, fix: str) -> Finding:
+    """Report something that works, but perhaps not as the user means it to."""
     return Finding(check, "warning", detail, fix)
 
 
 def failed(check: str, detail: str, fix: str) -> Finding:
+    """Report something that does not work."""
     return Finding(check, "failed", detail, fix)
-
-
-def last_line(text: str) -> str:
-    """Of a program's output: a traceback ends with its cause."""
-    return text.strip().rpartition("\n")[2][:300] or "it printed nothing"

@@ -1,17 +1,16 @@
-"""What lies in the home: the config, our folders, the newest transcript and the flags."""
+"""Checks what lies in the home: the config, our folders, the newest transcript and the flags."""
 
+import contextlib
 import os
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
-from dsh_hooks.archive.homes import find_session, newest_transcript
+from dsh_hooks.archive import find_session, newest_transcript
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.config import RolloverConfig, or_default
-from dsh_hooks.formatting import clock, counted
+from dsh_hooks.formatting import counted, local_time
 from dsh_hooks.history.cache import cache_root
 from dsh_hooks.meter.tokens.vocabulary import load
 from dsh_hooks.report.records import Waiting
@@ -20,13 +19,15 @@ from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.setup import row_config
 from dsh_hooks.setup.configured import config_of, current_plan, notebook_of
 from dsh_hooks.suite import SUITE
-from dsh_hooks.transcripts.log import LogReader
+from dsh_hooks.transcripts import AssistantMessage, LogReader, types_of
 from dsh_hooks.window.choices import window_flags
 from dsh_realms import Plan, Refusal, config_path, configured_path, load_plan, state_dir
 
 
 def check_config(home: Path, profile: str | None) -> Iterator[Finding]:
-    path, unknown = config_path(home), list[str]()
+    """Check that the settings, each hook and the tokenizer load."""
+    path = config_path(home)
+    unknown: list[str] = []
     try:
         plan = current_plan(home, profile)
         row_config(home, profile, warn=unknown.append)
@@ -50,7 +51,7 @@ def check_config(home: Path, profile: str | None) -> Iterator[Finding]:
 
 
 def check_folders(home: Path, profile: str | None) -> Iterator[Finding]:
-    """A folder that is not there yet is not made: the nearest one that is there is tried in its place."""
+    """Check that our folders can be written. For one that is missing, its nearest parent is tried."""
     notes = notebook_of(_plan(home, profile)).folder
     folders = (state_dir(home), notes, rollover_flags(home).folder, window_flags(home).folder, cache_root(home))
     findings = []
@@ -67,6 +68,7 @@ def check_folders(home: Path, profile: str | None) -> Iterator[Finding]:
 
 
 def check_transcript(sessions: Path) -> Iterator[Finding]:
+    """Check that the newest transcript can be read to its end."""
     if not (path := newest_transcript(sessions)):
         yield ok("transcript", f"There is none yet under {sessions}")
         return
@@ -86,41 +88,45 @@ def check_transcript(sessions: Path) -> Iterator[Finding]:
 
 
 def check_flags(home: Path, sessions: Path, profile: str | None) -> Iterator[Finding]:
+    """Check that no waiting request is stuck."""
     config = or_default(config_of(_plan(home, profile), "rollover"), RolloverConfig)
-    requests, findings = waiting_requests(home), []
+    requests = waiting_requests(home)
+    findings = []
     for request in requests:
-        if cause := _why_stuck(request, config, sessions):
-            detail = f"A {request.kind} request for {request.session_id} from {clock(request.since)} {cause}."
+        if cause := _why_stuck(request, config, home, sessions):
+            detail = f"A {request.kind} request for {request.session_id} from {local_time(request.since)} {cause}."
             fix = f"Restart DSH and go on with that session, which settles it; or delete {request.path}"
             findings.append(failed("flags", detail, fix))
     waiting = f"{counted(len(requests), 'request')} due at a next step" if requests else "no request is waiting"
     yield from findings or [ok("flags", f"None is stuck; {waiting}.")]
 
 
-def _why_stuck(request: Waiting, config: RolloverConfig, sessions: Path) -> str | None:
-    """A person's request may wait for ever, as long as its session does."""
+def _why_stuck(request: Waiting, config: RolloverConfig, home: Path, sessions: Path) -> str | None:
+    """Say why a request is stuck, if it is. A person's request may wait for as long as its session is idle."""
     age = time.time() - request.since / 1000
     if request.state == "unreadable":
         return "cannot be read"
     if request.state == "claimed":
-        claimant = int(Path(request.path).name.split(".")[-4])
-        return None if psutil.pid_exists(claimant) else "was claimed by a process that has ended"
+        flags = rollover_flags(home) if request.kind == "rollover" else window_flags(home)
+        # A live claimant holds the claim's lock, so only an orphan can be adopted. It is let go as it was.
+        with flags.adopt(Path(request.path)) or contextlib.nullcontext() as orphan:
+            return "was claimed by a process that has ended" if orphan else None
     if age < config.stale_after_seconds:
         return None
     if request.source == "model" and age > config.expire_after_seconds:
         return "should have expired, so no DSH with the plugin has run since"
     try:
         session = find_session(sessions, request.session_id)
-        steps = LogReader(session.path).read_new({"step/start"}) if session else ()
+        replies = LogReader(session.path).read_items(types_of(AssistantMessage)) if session else ()
         # The first of them may have been under way when the request came.
-        passed = sum(step.time > request.since for step in steps) > 1
+        passed = sum(reply.time > request.since for reply in replies) > 1
     except Refusal:
         return None
     return "was passed over by later steps" if passed else None
 
 
 def _plan(home: Path, profile: str | None) -> Plan:
-    """The defaults stand in for a config that does not load, which has a finding of its own."""
+    """Load the home's settings, or the defaults if they do not load, which `check_config` reports."""
     try:
         return current_plan(home, profile)
     except Refusal:

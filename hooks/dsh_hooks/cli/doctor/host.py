@@ -1,4 +1,4 @@
-"""DSH itself: its version, and a trial of each feature on it.
+"""Checks DSH itself: its version, and then each feature on it.
 
 The trial runs in a scratch home against a scripted model, with every row that could reach an outside host turned off.
 Those rows are known only for the versions that we support, so no other version is ever booted.
@@ -7,24 +7,26 @@ Those rows are known only for the versions that we support, so no other version 
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
-from dsh_hooks.cli.doctor.findings import Finding, failed, last_line, ok, warning
-from dsh_hooks.cli.doctor.row import START_SECONDS, plugin_of, python_of
+from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
+from dsh_hooks.cli.doctor.programs import last_line, output_of
+from dsh_hooks.cli.doctor.row import plugin_of, python_of
 from dsh_hooks.cli.doctor.trial import try_features
 from dsh_hooks.setup.mounts import Mount
 from dsh_realms import Refusal
 from dsh_realms.testing import bundled_command
 
 SUPPORTED = "0.2.1-rc.2 or a later 0.2"
-_TRIED = {"0.1.5-rc.1": "It was tried once: the tools work, but a narrowed window keeps the usual cap on replies."}
+_PARTLY_WORKS = "0.1.5-rc.1"
 _VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)(?:-([a-z]+)\.?(\d*))?")
 
 
 def is_supported(version: str) -> bool:
+    """Whether this version of DSH is one that `SUPPORTED` describes."""
     if not (match := _VERSION.match(version)):
         return False
     release = tuple(map(int, match.groups()[:3]))
@@ -34,20 +36,14 @@ def is_supported(version: str) -> bool:
 
 
 def check_host(given: str | None, working: list[Mount]) -> Iterator[Finding]:
+    """Check the given dsh, or the one that is found, with the first of the rows that work."""
     if not (command := _find(given)):
-        if given:
-            yield failed("dsh", f"There is no program {given}.", "Give --dsh the path of the dsh that you run.")
-        else:
-            yield warning("dsh", "No dsh is on PATH, so its version and seams are unchecked.", "Name it with --dsh.")
+        yield warning("dsh", "No dsh is on PATH, so its version and seams are unchecked.", "Name it with --dsh.")
         return
-    version, upgrade = _version(command), f"Use DSH {SUPPORTED}, or a dsh-hooks that supports this one."
-    if not is_supported(version):
-        detail = f"{command[0]} is DSH {version}, which is not supported."
-        yield (
-            warning("dsh", f"{detail} {_TRIED[version]}", upgrade)
-            if version in _TRIED
-            else failed("dsh", detail, upgrade)
-        )
+    if not is_supported(version := _version(command)):
+        report = warning if version == _PARTLY_WORKS else failed
+        upgrade = f"Use DSH {SUPPORTED}, or a dsh-hooks that supports this one."
+        yield report("dsh", f"{command[0]} is DSH {version}, which is not supported.", upgrade)
         return
     yield ok("dsh", f"{command[0]} is DSH {version}.")
     if working:
@@ -57,29 +53,18 @@ def check_host(given: str | None, working: list[Mount]) -> Iterator[Finding]:
 
 
 def _find(given: str | None) -> Sequence[str] | None:
+    """Return the command that starts DSH: the given one, else the one on PATH, else that of the extra [dsh]."""
     if path := shutil.which(Path(given).expanduser() if given else "dsh"):
         return [str(Path(path).absolute())]
-    try:
-        return None if given else bundled_command()
-    except Refusal:
-        return None
+    if given:
+        raise Refusal(f"There is no program {given}. Give --dsh the path of the dsh that you run.")
+    return bundled_command() if find_spec("deepseek_harness_runtime") else None
 
 
 def _version(command: Sequence[str]) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         env = os.environ | {"DSH_HOME": scratch, "DSH_TELEMETRY_MODE": "DISABLED"}
-        try:
-            answer = subprocess.run(
-                [*command, "--version"],
-                env=env,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=START_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise Refusal(f"{command[0]} --version gave no answer in {START_SECONDS} s.") from None
-    if answer.returncode or not (match := _VERSION.search(answer.stdout)):
-        raise Refusal(f"{command[0]} --version gave no version: {last_line(answer.stdout + answer.stderr)}")
+        printed = output_of([*command, "--version"], env)
+    if not (match := _VERSION.search(printed)):
+        raise Refusal(f"{command[0]} --version gave no version: {last_line(printed)}")
     return match[0]

@@ -1,22 +1,26 @@
-"""One offline turn on the real DSH that uses each feature, judged by what the scripted model receives."""
+"""Tries each feature on the real DSH, offline, and judges it by what the scripted model receives."""
 
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dsh_hooks.cli.doctor.findings import Finding, failed, last_line, ok
+from dsh_hooks.cli.doctor.findings import Finding, failed, ok
+from dsh_hooks.cli.doctor.programs import last_line
 from dsh_hooks.window.choices import window_flags
 from dsh_realms.testing import Dsh, DshError, ScriptedModel, call, say
 
 _SECONDS = 60
-_WINDOW, _REPLY_CAP = 307_200, 76_800
-_FACT, _CHECKPOINT = "the harbour code is 7391", "next: repaint the lighthouse"
+_WINDOW = 307_200
+_REPLY_CAP = 76_800
+_FACT = "the harbour code is 7391"
+_CHECKPOINT = "next: repaint the lighthouse"
 _MISSING = re.compile(r"^dsh-hooks: this (DSH (?:has|offers) no .*)", re.MULTILINE)
 _FIX = "The other features work. Use the DSH that the extra [dsh] installs, or upgrade dsh-hooks."
 
 
 def try_features(command: Sequence[str], plugin: Path, python: str) -> Iterator[Finding]:
+    """Run two turns in a scratch home, and report the features that did not work."""
     model = ScriptedModel()
     model.queue(
         say(f"Noted: {_FACT}. " + "Enough words follow to be worth a new window. " * 400),

@@ -1,4 +1,4 @@
-"""`dsh-hooks simulate`. It runs in a temporary home, and never touches yours."""
+"""Plays a scenario in a temporary home, and prints its timeline."""
 
 import argparse
 import asyncio
@@ -10,16 +10,19 @@ from dsh_hooks.cli.output import say, say_json
 from dsh_hooks.cli.simulate.play import Play
 from dsh_hooks.cli.simulate.scenario import read_scenario, shipped
 from dsh_hooks.cli.simulate.timeline import timeline
+from dsh_hooks.formatting import table
 from dsh_realms import ConfigError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
     parser.add_argument("scenario", metavar="SCENARIO", help=f"a TOML file, or one of: {', '.join(shipped())}")
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same timeline (default: 0)")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Play the scenario, and print what happened and how each request for a new window ended."""
     scenario = read_scenario(args.scenario)
     with tempfile.TemporaryDirectory(prefix="dsh-hooks-sim-") as folder:
         try:
@@ -27,17 +30,16 @@ def run(args: argparse.Namespace) -> int:
         except ConfigError as error:
             raise ConfigError(f"In {args.scenario}, under [config]: {str(error).partition('.toml: ')[2]}") from None
         asyncio.run(play.run())
-        entries, waiting = timeline(play), play.flags.waiting()
+        entries = timeline(play)
+        waiting = play.flags.waiting()
     outcomes = Counter(entry.text.partition(":")[0] for entry in entries if entry.kind == "outcome")
     if args.json:
         listed = [entry._asdict() for entry in entries]
         say_json({"seed": args.seed, "timeline": listed, "outcomes": outcomes, "waiting": waiting})
         return 0
     say(f"{scenario.description}\nSimulated host, scripted model, seed {args.seed}.\n".lstrip())
-    places = ["/".join(filter(None, (entry.realm, entry.session))) for entry in entries]
-    width = max(map(len, places), default=0)
-    for entry, place in zip(entries, places, strict=True):
-        say(f"{entry.seconds:8.2f} s  {place:{width}}  {entry.kind:10}  {entry.text}")
+    rows = [(f"{e.seconds:8.2f} s", f"{e.realm}/{e.session}".strip("/"), f"{e.kind:10}", e.text) for e in entries]
+    say("\n".join(table(rows)))
     counts = ", ".join(f"{count} {name}" for name, count in outcomes.most_common())
     say(f"\nOutcomes: {counts or 'none'}. Requests still waiting: {len(waiting)}.")
     return 0

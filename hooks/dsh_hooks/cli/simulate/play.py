@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import TypeVar
 
-from dsh_hooks.cli.simulate.scenario import Event, Move, Scenario
+from dsh_hooks.cli.simulate.scenario import Incident, Move, Scenario
 from dsh_hooks.rollover.requests import post_request, rollover_flags
 from dsh_hooks.suite import SUITE
 from dsh_realms import ROOT
@@ -21,24 +21,28 @@ _WORK_LINES = 400
 
 
 def mark(session: str) -> str:
-    """In all that a session says or reads, so that a leak into another shows."""
+    """Return the mark that is put in all that a session says or reads, so that a leak into another shows."""
     return f"«{session}»"
 
 
-class _Disk(FakeClock):
-    """Hooks reach the disk through `offload`, so that is where it can fail."""
+class _ClockWithDisk(FakeClock):
+    """A clock that can make the disk fail, since hooks do their file work through `offload`."""
 
-    broken_until = 0.0
+    disk_fails = False
 
     async def offload(self, work: Callable[[], T]) -> T:
-        if self.monotonic() < self.broken_until:
+        if self.disk_fails:
             raise OSError(errno.EIO, os.strerror(errno.EIO))
         return await super().offload(work)
 
 
 class Play:
+    """One run of a scenario on the simulated host, in `folder`."""
+
     def __init__(self, scenario: Scenario, seed: int, folder: Path) -> None:
-        self._scenario, self._random, self._clock = scenario, Random(seed), _Disk(START)
+        self._scenario = scenario
+        self._random = Random(seed)
+        self._clock = _ClockWithDisk(START)
         self.events = scenario.schedule(self._random)
         self.sim = Sim(
             folder / "home",
@@ -57,22 +61,21 @@ class Play:
         self._turns: list[asyncio.Task[object]] = []
 
     async def run(self) -> None:
-        """An event that lasts comes up twice: to begin, and to end."""
+        """Carry out each event at its time. A fault comes up twice: to begin, and to end."""
         moments = [(event.at, False, event) for event in self.events]
-        moments += [(event.at + event.seconds, True, event) for event in self.events if "-" in event.do]
+        moments += [(event.at + event.seconds, True, event) for event in self.events if event.is_fault]
         async with self.sim as sim:
             for session, realm in self._scenario.realms.items():
                 sim.create_session(_realm(realm), session=session)
             for at, ending, event in sorted(moments, key=lambda moment: moment[:2]):
                 await self._clock.advance(max(at - self._clock.monotonic(), 0))
-                await (self._end(event) if ending else self._begin(event))
+                await (self._switch_fault(event, not ending) if event.is_fault else self._act(event))
             await self._clock.advance(self._scenario.run_on_seconds)
-        for turn in self._turns:
-            if not turn.cancelled():
-                turn.result()
+        await asyncio.gather(*(turn for turn in self._turns if not turn.cancelled()))
 
-    async def _begin(self, event: Event) -> None:
-        sim, session = self.sim, event.session
+    async def _act(self, event: Incident) -> None:
+        sim = self.sim
+        session = event.session
         match event.do:
             case "prompt":
                 sim.model.queue(*(self._reply(move, event) for move in event.replies), "Done.", session=session)
@@ -87,26 +90,22 @@ class Play:
                 turn = sim.agents[session].turn
                 if turn is None or turn.done():
                     await sim.close_session(session)
-            case "kill-hooks":
-                await sim.kill_hooks()
-            case "fail-engine":
-                sim.engines[_realm(event.realm)].failure = "the engine is out of order"
-            case "slow-engine":
-                sim.engines[_realm(event.realm)].seconds = event.seconds
-            case "fail-disk":
-                self._clock.broken_until = event.at + event.seconds
 
-    async def _end(self, event: Event) -> None:
+    async def _switch_fault(self, event: Incident, on: bool) -> None:
+        sim = self.sim
         match event.do:
             case "kill-hooks":
-                await self.sim.start_hooks()
+                await (sim.kill_hooks() if on else sim.start_hooks())
             case "fail-engine":
-                self.sim.engines[_realm(event.realm)].failure = None
+                sim.engines[_realm(event.realm)].failure = "the engine is out of order" if on else None
             case "slow-engine":
-                self.sim.engines[_realm(event.realm)].seconds = self.sim.reply_seconds
+                sim.engines[_realm(event.realm)].seconds = event.seconds if on else sim.reply_seconds
+            case "fail-disk":
+                self._clock.disk_fails = on
 
-    def _reply(self, move: Move, event: Event) -> Reply:
-        prefix, text = self.sim.runtime.plan.settings.tool_prefix, f"Half way through {mark(event.session)}."
+    def _reply(self, move: Move, event: Incident) -> Reply:
+        prefix = self.sim.runtime.plan.settings.tool_prefix
+        text = f"Half way through {mark(event.session)}."
         return {
             "work": call("work", task=mark(event.session), seconds=round(self._random.uniform(0, 1), 2)),
             "wait": call("wait", seconds=event.seconds),

@@ -1,9 +1,11 @@
-"""What happened in a play, read back from the sessions' logs, their notes and the host's log."""
+"""Lists what happened in a play, from the sessions' logs, their notes and the host's log."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from dsh_hooks import transcripts as log
 from dsh_hooks.cli.simulate.play import START, Play
+from dsh_hooks.formatting import clip
 from dsh_hooks.setup.configured import notebook_of
 from dsh_realms import ORIGIN
 
@@ -21,6 +23,8 @@ _INJECTED = {
 
 
 class Entry(NamedTuple):
+    """One line of a timeline."""
+
     seconds: float
     realm: str
     session: str
@@ -29,21 +33,23 @@ class Entry(NamedTuple):
 
 
 def timeline(play: Play) -> list[Entry]:
-    sim, entries = play.sim, []
+    """Return the entries of a finished play, in order of time."""
+    sim = play.sim
+    entries = []
     notebook = notebook_of(sim.runtime.plan)
     realms = {session: agent.realm or "root" for session, agent in sim.agents.items()}
 
     def add(seconds: float, session: str, kind: str, text: str, realm: str = "") -> None:
         line = text.replace(str(sim.home), "<home>").strip().partition("\n")[0]
-        line = line if len(line) <= _LONGEST else f"{line[: _LONGEST - 1]}…"
-        entries.append(Entry(round(seconds, 2), realms.get(session, realm), session, kind, line))
+        entries.append(Entry(round(seconds, 2), realms.get(session, realm), session, kind, clip(line, _LONGEST)))
 
     for event in play.events:
         if text := _INJECTED.get(event.do):
-            session, realm = ("" if "-" in event.do else event.session), event.realm * event.do.endswith("-engine")
-            add(event.at, session, "injected", text.format(event.seconds), realm)
-    for session in realms:
-        found = [(row["time"], kind, text) for row in sim.events(session) for kind, text in _read(row)]
+            realm = event.realm if event.do.endswith("-engine") else ""
+            add(event.at, "" if event.is_fault else event.session, "injected", text.format(event.seconds), realm)
+    for session, agent in sim.agents.items():
+        items = log.LogReader(agent.log.path).read_items()
+        found = [(item.time, kind, text) for item in items for kind, text in _describe(item)]
         found += [(n.ts, "outcome", f"{n.outcome}: {n.text}") for n in notebook.read(session).notes if n.outcome]
         for millis, kind, text in sorted(found, key=lambda each: (each[0], each[1] == "told")):
             add(millis / 1000 - START, session, kind, text)
@@ -52,21 +58,21 @@ def timeline(play: Play) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.seconds)
 
 
-def _read(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    data = row["data"]
-    match row["type"]:
-        case "turn/start":
+def _describe(item: log.Item) -> Iterator[tuple[str, str]]:
+    """Yield the kind and the text of each entry that a logged item makes."""
+    match item:
+        case log.TurnBegan():
             yield "turn", "begins"
-        case "turn/end":
-            yield "turn", data["reason"]["kind"]
-        case "tool/call":
-            yield "tool", data["name"]
-        case "tool/result" if data["message"]["isError"]:
-            yield "tool", data["message"]["content"][0]["text"]
-        case "compaction/summary":
-            how = "the brief" if data["provider"] == ORIGIN else "a summary"
-            yield "compaction", "seqs {start} to {end} are replaced by ".format(**data["shadowedRange"]) + how
-        case "compaction/end" if "error" in data:
-            yield "compaction", f"failed: {data['error']}"
-        case "user/message" if data["source"]["kind"] == ORIGIN:
-            yield from (("told", section["text"]) for section in data["source"]["sections"])
+        case log.TurnEnded():
+            yield "turn", item.reason
+        case log.ToolCall():
+            yield "tool", item.name
+        case log.ToolResult(failed=True):
+            yield "tool", item.output
+        case log.Summary(replaced=span):
+            how = "the brief" if item.is_brief else "a summary"
+            yield "compaction", f"seqs {span.first} to {span.last} are replaced by {how}"
+        case log.CompactionEnded() if item.error:
+            yield "compaction", f"failed: {item.error}"
+        case log.UserMessage() if item.source == ORIGIN:
+            yield from (("told", section.text) for section in item.sections)

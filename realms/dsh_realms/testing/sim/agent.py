@@ -15,18 +15,11 @@ from dsh_realms.errors import HostError
 from dsh_realms.events import ORIGIN, ROOT, CallOptions, Message, Model, PreStep, Request, Retry, Section, Session, Step
 from dsh_realms.services import Limit
 from dsh_realms.testing.model import Answer, ModelRequest
+from dsh_realms.testing.sim import messages as wire
 from dsh_realms.testing.sim.engine import SimEngine
 from dsh_realms.testing.sim.link import spawn
 from dsh_realms.testing.sim.log import SessionLog
-from dsh_realms.testing.sim.messages import (
-    Json,
-    assistant_message,
-    request_body,
-    result_message,
-    spell,
-    text_message,
-    text_of,
-)
+from dsh_realms.testing.sim.messages import Json
 
 if TYPE_CHECKING:
     from dsh_realms.testing.sim.host import Sim
@@ -83,7 +76,7 @@ class Agent:
         self.log.append("turn/start", {"turn": self._at["turn"]})
         reason: Json = {"kind": "completed"}
         try:
-            inbox = [text_message("user", "user", prompt)]
+            inbox = [wire.text_message("user", "user", prompt)]
             while await self._step(inbox):
                 inbox = []
         except _ProviderError as error:
@@ -127,7 +120,7 @@ class Agent:
             return Step(messages=_plain(decisions[0]))
 
         async def dispatch(runtime: Runtime, session: Session) -> Step:
-            preamble = "" if self.log.header else f"{self._sim.system}\n\n{spell(self._sim.schemas)}"
+            preamble = "" if self.log.header else f"{self._sim.system}\n\n{wire.spell(self._sim.schemas)}"
             event = PreStep(
                 session_id=session.id, session=session, **self._at, messages=_plain(inbox), preamble=preamble
             )
@@ -150,7 +143,7 @@ class Agent:
         path = self._cwd / "AGENTS.md"
         if any(self.log.message(seq)["source"]["kind"] == _INSTRUCTIONS for seq in self.log.surface):
             return []
-        return [text_message("user", _INSTRUCTIONS, path.read_text(encoding="utf-8"))] if path.is_file() else []
+        return [wire.text_message("user", _INSTRUCTIONS, path.read_text(encoding="utf-8"))] if path.is_file() else []
 
     async def _recover(self) -> bool:
         """Compact after a provider's overflow error. The retry has no pre-step, so hooks hear `Retry` instead."""
@@ -180,23 +173,22 @@ class Agent:
         if sim.wants(Request):
             self.options = await sim.link.ask(self, dispatch) or self.options
         if not log.surface:
-            log.show(text_message("system", "system-prompt", sim.system), **self._at)
+            log.show(wire.text_message("system", "system-prompt", sim.system), **self._at)
         for message in messages:
             log.show(message)
-        body = request_body(map(log.message, log.surface), self._log_header(limit))
+        body = wire.request_body(map(log.message, log.surface), self._log_header(limit))
         log.flush()
         await sim.clock.sleep(sim.reply_seconds)
         return sim.model.answer(ModelRequest(log.id, "step", body))
 
     def _log_header(self, limit: Limit | None) -> Json:
-        model = self.model
-        window, max_tokens = model.window, model.max_tokens
-        if limit and window and limit.window < window:
-            window, max_tokens = limit.window, min(max_tokens, limit.max_tokens)
-        header = {"config": msgspec.to_builtins(self.options) | {"maxTokens": max_tokens}, "tools": self._sim.schemas}
+        model = limit.narrow(self.model) if limit else self.model
+        config = msgspec.to_builtins(self.options) | {"maxTokens": model.max_tokens}
+        header = {"config": config, "tools": self._sim.schemas}
         if header != self.log.header:
             self.log.append("request/header", {"header": header, "reason": "change" if self.log.header else "initial"})
-        context = {"provider": model.provider, "model": model.name, **({"contextWindow": window} if window else {})}
+        window = {"contextWindow": model.window} if model.window else {}
+        context = {"provider": model.provider, "model": model.name, **window}
         if context != self._context:
             self._context = context
             self.log.append("request/context", context)
@@ -206,7 +198,7 @@ class Agent:
         """Log the reply, and return its tool calls. As in DSH, a usage that was not reported is logged as zeros."""
         counts = answer.usage or (0, 0, 0)
         usage = dict(zip(("inputTokens", "cacheReadTokens", "outputTokens"), counts, strict=True))
-        message = assistant_message(answer.reply, len(self.log.events))
+        message = wire.assistant_message(answer.reply, len(self.log.events))
         self.log.show(message, **self._at, usage=usage | {"totalTokens": sum(counts)})
         self.log.calibrate(sum(counts))
         return [block for block in message["content"] if block["type"] == "tool-call"]
@@ -218,11 +210,11 @@ class Agent:
                 self.log.append("tool/call", self._at | {"callId": call_id, "name": name, "arguments": arguments})
                 self.log.flush()
                 text, failed = await self._use_tool(name, json.loads(arguments))
-                self.log.show(result_message(call_id, f"Error: {text}" if failed else text, failed), **self._at)
+                self.log.show(wire.result_message(call_id, f"Error: {text}" if failed else text, failed), **self._at)
                 calls.pop(0)
         finally:
             for call in calls:
-                self.log.show(result_message(call["id"], "Error: the turn was cancelled", True), **self._at)
+                self.log.show(wire.result_message(call["id"], "Error: the turn was cancelled", True), **self._at)
 
     async def _use_tool(self, name: str, arguments: Json) -> tuple[str, bool]:
         if function := self._sim.tools.get(name):
@@ -239,9 +231,9 @@ class Agent:
 
 
 def _plain(messages: list[Json]) -> tuple[Message, ...]:
-    return tuple(Message(message["source"]["kind"], text_of(message)) for message in messages)
+    return tuple(Message(message["source"]["kind"], wire.text_of(message)) for message in messages)
 
 
 def _addition(sections: tuple[Section, ...]) -> list[Json]:
     text, listed = "\n\n".join(section.text for section in sections), msgspec.to_builtins(list(sections))
-    return [text_message("user", ORIGIN, text, form="snapshot", sections=listed)] if sections else []
+    return [wire.text_message("user", ORIGIN, text, form="snapshot", sections=listed)] if sections else []

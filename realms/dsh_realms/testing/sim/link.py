@@ -1,4 +1,4 @@
-"""The hooks' side of the simulated host. Like the real child it can die, and the host then goes on without it."""
+"""Connects the simulated host to the hooks. Like the real child it can die, and the host then goes on without it."""
 
 import asyncio
 import contextvars
@@ -23,12 +23,12 @@ T = TypeVar("T")
 
 
 def spawn(work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-    """A task that inherits no deadline or other context, as if it ran in the other process."""
+    """Start a task that inherits no deadline or other context, as if it ran in the other process."""
     return asyncio.create_task(work, context=contextvars.Context())
 
 
 class Link:
-    """One life of the runtime."""
+    """One life of the hooks' runtime, from its start until it is killed."""
 
     runtime: Runtime
 
@@ -38,6 +38,7 @@ class Link:
         self._sent: dict[str, int] = {}
 
     async def start(self, plan: Plan, log: Callable[[str], object]) -> None:
+        """Open the runtime, and return once its hooks have loaded."""
         ready = asyncio.get_running_loop().create_future()
         self._task = spawn(self._live(plan, log, ready))
         await asyncio.wait([ready, self._task], return_when=asyncio.FIRST_COMPLETED)
@@ -45,6 +46,7 @@ class Link:
             self._task.result()
 
     async def stop(self) -> None:
+        """Kill the runtime, with all its work in hand."""
         self.alive = False
         self.runtime.tasks.cancel_scope.cancel()
         await self._task
@@ -59,7 +61,7 @@ class Link:
             await anyio.sleep_forever()
 
     async def ask(self, agent: "Agent", work: Callable[[Runtime, Session], Awaitable[T]] | None = None) -> T | None:
-        """Report the session, then do `work` among the hooks. None if they are dead, or die on the way."""
+        """Report the session, and then run `work` in the runtime. Return None if the hooks are dead, or die."""
         if not self.alive:
             return None
         session, answers = self.report(agent), list[T]()
@@ -85,6 +87,7 @@ class Link:
         return answers[0] if answers and self.alive else None
 
     def report(self, agent: "Agent") -> Session:
+        """Give the runtime the session's latest figures, and the events that it has not had."""
         session, realm = agent.describe(), agent.engine_realm
         self.runtime.enter(session)
         if realm is not None and Compaction.service_name not in self.runtime.realm(realm).services:
@@ -95,7 +98,7 @@ class Link:
         return session
 
     async def call(self, agent: "Agent", work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Host's work that a hook asked for. It outlives that hook, and what it logged is handled before it returns."""
+        """Do work in the host for a hook. The work outlives the hook, and hooks hear its events before it returns."""
         if not self.alive:
             raise HostError("the host has gone")
         task = agent.spawn(work())
@@ -108,6 +111,7 @@ class Link:
         return task.result()
 
     def agent(self, session_id: str) -> "Agent":
+        """Return an open session's agent, or raise `HostError`."""
         agent = self.sim.agents.get(session_id)
         if not (agent and agent.is_open):
             raise HostError("that session is not open in this host")

@@ -11,16 +11,18 @@ from dsh_realms.testing.sim.messages import Json, price, quarter, spell
 
 
 class SessionLog:
-    """As on `sdk-minimal`, the file is uncompressed and lags behind until `flush`."""
+    """The events of one session. As on `sdk-minimal`, its file is uncompressed and lags behind until `flush`."""
 
     def __init__(self, home: Path, clock: Clock, session_id: str, cwd: str, **header: object) -> None:
-        self.id, self._clock = session_id, clock
+        self.id = session_id
+        self._clock = clock
         project = f"--{re.sub(r'[^A-Za-z0-9._]+', '-', cwd).strip('-')[-200:]}--"
         self.path = home / "sessions" / project / escape_id(session_id) / "session.v4.jsonl"
         self.events: list[Json] = []
         self.surface: list[int] = []
+        """The seqs of the messages that the model sees, in order."""
         self.header: Json | None = None
-        """Of the latest request."""
+        """The header of the latest request."""
         self._prices: dict[int, int] = {}
         self._correction = 0
         self._written = 0
@@ -30,6 +32,7 @@ class SessionLog:
             file.write(_line(first | {"isSeeded": False, "delegationDepth": 0} | header))
 
     def append(self, kind: str, data: Json, **placement: object) -> int:
+        """Log an event, and return its seq."""
         seq = len(self.events)
         self.events.append({"type": kind, "seq": seq, "time": self._clock.millis(), "data": data, **placement})
         if kind == "request/header":
@@ -38,7 +41,8 @@ class SessionLog:
 
     def show(self, message: Json, replaces: list[int] | None = None, **data: object) -> int:
         """Log a message and put it in view: at the end, or in the place of a span."""
-        seq, role = len(self.events), message["role"]
+        seq = len(self.events)
+        role = message["role"]
         message = message | {"id": f"m{seq}"}
         self._prices[seq] = price(message)
         operation: object = "append"
@@ -51,11 +55,13 @@ class SessionLog:
         return self.append(kind, message if role == "user" else {**data, "message": message}, surfaceOp=operation)
 
     def message(self, seq: int) -> Json:
+        """Return the message that was logged at this seq."""
         data: Json = self.events[seq]["data"]
         message: Json = data.get("message", data)
         return message
 
     def tokens(self, seqs: list[int]) -> int:
+        """Return the price of these messages."""
         return sum(self._prices[seq] for seq in seqs)
 
     @property
@@ -64,20 +70,23 @@ class SessionLog:
         return self.tokens(self.surface) + self._correction
 
     def calibrate(self, counted: int | None) -> None:
+        """Make `used` agree with the provider's count, or add the tools' price if it gave none."""
         tools = quarter(spell(self.header["tools"])) if self.header and not counted else 0
         self._correction = counted - self.tokens(self.surface) if counted else tools
 
     def can_cut_before(self, position: int) -> bool:
-        """A cut before a tool result would part it from its call."""
+        """Whether a cut at this position of the surface leaves each tool result with its call."""
         return position >= len(self.surface) or self.message(self.surface[position])["role"] != "tool"
 
     def flush(self) -> None:
+        """Write the new events to the file."""
         if self._written < len(self.events):
             with self.path.open("ab") as file:
                 file.write(b"".join(map(_line, self.events[self._written :])))
             self._written = len(self.events)
 
     def live(self, seq: int) -> SessionEvent:
+        """Return a logged event as hooks hear it."""
         event = self.events[seq]
         operation = event.get("surfaceOp")
         return SessionEvent(
@@ -92,6 +101,8 @@ class SessionLog:
         )
 
     def snapshot(self) -> Snapshot:
+        """Return what a hook needs to catch up: the latest header, the surface and the summaries."""
+
         def seqs(kind: str) -> list[int]:
             return [event["seq"] for event in self.events if event["type"] == kind]
 

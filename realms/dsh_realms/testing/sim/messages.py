@@ -1,4 +1,4 @@
-"""Messages in the shape of DSH's log, what its meter charges for them, and how they are sent to a provider."""
+"""Builds messages in the shape of DSH's log, prices them as its meter does, and turns them into a request."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -13,11 +13,13 @@ _OVERHEAD = 4
 
 
 def text_message(role: str, kind: str, *texts: str, **source: object) -> Json:
+    """Build a message with one block for each text. `kind` and `source` say where it comes from."""
     content = [{"type": "text", "text": text} for text in texts]
     return {"role": role, "content": content, "source": {"kind": kind, **source}}
 
 
 def assistant_message(reply: Reply, first_call: int) -> Json:
+    """Build the model's message. `first_call` makes the ids of its tool calls unique."""
     said = (("reasoning", reply.reasoning), ("text", reply.text))
     content = [{"type": kind, "text": text} for kind, text in said if text]
     content += [
@@ -28,19 +30,22 @@ def assistant_message(reply: Reply, first_call: int) -> Json:
 
 
 def result_message(call_id: str, text: str, is_error: bool) -> Json:
+    """Build a tool's result."""
     return text_message("tool", "tool", text, callId=call_id) | {"toolCallId": call_id, "isError": is_error}
 
 
 def text_of(message: Json) -> str:
+    """Return the text of a message's blocks."""
     return "\n".join(block.get("text", "") for block in message["content"])
 
 
 def spell(value: object) -> str:
+    """Write a value as compact JSON, as JavaScript does."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=dict)
 
 
 def price(message: Json) -> int:
-    """A quarter of the characters, whatever the script: DSH's meter reads low on Chinese, and so must this one."""
+    """Return what DSH's meter charges: a quarter of the characters, which reads low on Chinese, there as here."""
     if message["role"] == "system":
         return quarter(text_of(message)) + _OVERHEAD
     texts = (block.get(key, "") for block in message["content"] for key in ("text", "name", "arguments"))
@@ -48,11 +53,12 @@ def price(message: Json) -> int:
 
 
 def quarter(text: str) -> int:
+    """Return a quarter of a text's length, rounded up."""
     return -(-len(text) // 4)
 
 
 def request_body(messages: Iterable[Json], header: Mapping[str, Any]) -> Json:
-    """Anthropic Messages: the system prompt apart, tool results as the user's, and no two in a row from one side."""
+    """Build an Anthropic Messages request: the system prompt apart, and user and assistant in turn."""
     config = header["config"]
     tools = [
         {"name": each["name"], "description": each["description"], "input_schema": each["parameters"]}

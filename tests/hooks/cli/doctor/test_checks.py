@@ -145,10 +145,22 @@ def test_a_request_that_can_still_be_taken_is_not_stuck(home):
         assert troubles(local.check_flags(home, home / "sessions", None)) == []
 
 
+def test_a_claim_is_judged_by_its_lock_whatever_pid_it_names(home):
+    flags = rollover_flags(home)
+    flags.post("s", {"ts": minutes_ago(0)})
+    with flags.claim("s") as claim:
+        pass  # left unlocked, under the pid of this process, which lives
+    [found] = troubles(local.check_flags(home, home / "sessions", None))
+    assert "a process that has ended" in found and claim.path.exists()
+    foreign = claim.path.rename(claim.path.with_name(claim.path.name.replace(str(os.getpid()), "999999999", 1)))
+    with flags.adopt(foreign):  # locked, as by a process in another container
+        assert troubles(local.check_flags(home, home / "sessions", None)) == []
+
+
 def test_each_kind_of_stuck_request_fails_with_its_file(home):
     flags, busy = rollover_flags(home), Log(home / "sessions", "busy", created_at=minutes_ago(4))
-    busy.event("step/start", {})
-    busy.event("step/start", {})
+    busy.assistant("One step.")
+    busy.assistant("Another.")
     flags.post("old", {"ts": minutes_ago(11)})
     flags.post("busy", {"ts": minutes_ago(5), "source": "user"})
     write(window_flags(home).path("garbled"), "300K")
