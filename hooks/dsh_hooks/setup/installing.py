@@ -13,7 +13,7 @@ import dsh_realms
 from dsh_hooks.setup.mounts import find_mount, named_rows, rivals
 from dsh_hooks.setup.patchfile import chosen_profiles, edit, patch_path, profiles, read_patches
 from dsh_hooks.setup.rows import PLUGIN_FILE, inserted, is_main, is_ours, repointed, settings, with_row, without_row
-from dsh_realms import Refusal, lock, state_dir
+from dsh_realms import Refusal, file_lock, state_dir
 
 PLUGIN = Path(dsh_realms.__file__).absolute().parent.parent / PLUGIN_FILE
 LOCK_SECONDS = 30
@@ -99,4 +99,4 @@ def _as_warning(change: Change) -> Iterator[None]:
 
 
 def _lock(home: Path) -> contextlib.AbstractContextManager[object]:
-    return lock(state_dir(home) / "install.lock", LOCK_SECONDS)
+    return file_lock(state_dir(home) / "install.lock", LOCK_SECONDS)
