@@ -3,6 +3,7 @@
 import pytest
 
 from dsh_hooks.cli import main
+from dsh_hooks.meter import section_name
 from dsh_hooks.notes import Note, Notebook
 from tests.hooks.report.events import open_window, our_message, usage
 from tests.support.logs import Log
@@ -56,6 +57,24 @@ def test_the_chart_marks_each_event_where_it_happened(tmp_path, show):
         assert (box["x"] + box["width"] / 2 - tokens["x"]) / tokens["width"] == pytest.approx(place / 3, abs=0.01)
     assert "12.5%" in page.locator(".figures").inner_text()
     assert "tool: words" in page.locator("#largest tr").nth(1).inner_text()
+
+
+def test_the_page_shows_the_pins_that_stand_and_what_each_window_kept(tmp_path, show):
+    log = Log(tmp_path / "sessions")
+    notebook = Notebook(tmp_path / "context-budget/notes")
+    for fields in ({"text": "Removed.", "pin": "a"}, {"text": MARKUP, "pin": "b"}, {"text": "", "unpin": "a"}):
+        notebook.append(log.id, Note(ts=1, source="user", **fields))
+    for text in ("Old.", "Recent.", "Latest."):
+        log.user(text)
+    log.compact("By the summariser.", keep=2)
+    our_message(log, **{section_name("brief"): "Beside the summary."})
+    log.assistant("Working.")
+    log.compact(MARKUP, provider="dsh-hooks")
+    page = show(log)
+    assert page.locator("#pins td.text").all_inner_texts() == [MARKUP]
+    assert page.locator("#kept pre:visible").all_inner_texts() == [MARKUP]
+    page.locator("#kept summary", has_text="summary and the brief, and 2 earlier messages").press("Enter")
+    assert page.locator("#kept pre:visible").all_inner_texts() == ["By the summariser.", "Beside the summary.", MARKUP]
 
 
 def test_transcript_text_stays_text(tmp_path, show):

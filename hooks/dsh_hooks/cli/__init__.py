@@ -23,6 +23,8 @@ COMMANDS = {
     "sessions": "list stored sessions",
     "status": "show a session's context use and waiting requests",
     "report": "write a session's context history as one HTML page",
+    "export": "give a session as Markdown that a colleague can read",
+    "usage": "total tokens and cost by session, folder, day or model",
     "search": "find text in one session or in all of them",
     "read": "print a session's original text",
     "notes": "read or add to a session's notes",

@@ -10,6 +10,8 @@ from dsh_hooks.formatting import printable as printable
 
 MATCH = "1;31"
 HEADING = "36"
+TOTAL = "1"
+FAINT = "2"
 _LEFT_RAW_BY_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

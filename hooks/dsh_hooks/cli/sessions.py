@@ -1,25 +1,21 @@
 """`dsh-hooks sessions`: list the stored sessions."""
 
 import argparse
-from itertools import islice
 
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import one_line, say, say_json, warn
+from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
 from dsh_hooks.cli.progress import progress_bar
-from dsh_hooks.formatting import local_time, printable, table
-from dsh_hooks.history.cache import cache_root, sweep
-from dsh_hooks.transcripts import LogReader, Titled
-from dsh_realms import Refusal
-
-_OPENING = 100
-"""DSH titles a session at its first prompt, so only this many items are read for the title."""
+from dsh_hooks.formatting import clip, local_time, printable, short, table
+from dsh_hooks.history import cache_root, sweep
+from dsh_hooks.report.costs import Tally, TallyStore
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.add_argument("--limit", metavar="N", type=whole_number(1), help="only the N latest")
+    stored.add_folder(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
     stored.add_root(parser)
 
@@ -27,39 +23,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print the sessions, the latest first."""
     warnings: list[str] = []
-    sessions = stored.all_sessions(args, warnings)[: args.limit]
+    sessions = stored.all_sessions(args, warnings)
+    sessions = [each for each in sessions if stored.is_in_folder(args, each.header.cwd)][: args.limit]
     sweep(cache_root(args.home))
-    titled = []
+    store = TallyStore(args.home, warnings)
+    listed = []
     with progress_bar(len(sessions)) as progress:
         for session in sessions:
-            titled.append((session, _title(session, warnings)))
-            progress(len(titled))
+            listed.append((session, store.tally_of(session.path)))
+            progress(len(listed))
     if args.json:
-        say_json({"sessions": [_describe(*pair) for pair in titled], "warnings": warnings})
+        say_json({"sessions": [_describe(*pair) for pair in listed], "warnings": warnings})
         return 0
-    if titled:
-        _show(titled)
+    if listed:
+        _show(listed)
+    elif args.folder:
+        say(f"No session was started in {args.folder} or below it.")
     else:
         say(f"No sessions under {stored.root_in(args)}.")
     warn(warnings)
     return 0
 
 
-def _title(session: StoredSession, warnings: list[str]) -> str:
-    try:
-        opening = islice(LogReader(session.path).read_items(), _OPENING)
-        titles = [item.title for item in opening if isinstance(item, Titled)]
-    except (Refusal, OSError) as error:
-        warnings.append(f"Session {session.id}: {error}")
-        return ""
-    return titles[-1] if titles else ""
-
-
-def _describe(session: StoredSession, title: str) -> dict[str, object]:
+def _describe(session: StoredSession, tally: Tally | None) -> dict[str, object]:
     header = session.header
+    spent = tally.requests() if tally else None
     return {
         "session_id": session.id,
-        "title": title,
+        "title": tally.title if tally else "",
         "cwd": header.cwd,
         "parent": header.parent,
         "preset": header.preset,
@@ -68,22 +59,24 @@ def _describe(session: StoredSession, title: str) -> dict[str, object]:
         "updated_at": int(session.mtime * 1000),
         "bytes": session.size,
         "path": str(session.path),
+        "requests": spent and spent.calls,
+        "input_tokens": spent and spent.input,
+        "cached_tokens": spent and spent.cached,
+        "output_tokens": spent and spent.output,
     }
 
 
-def _show(titled: list[tuple[StoredSession, str]]) -> None:
+def _show(listed: list[tuple[StoredSession, Tally | None]]) -> None:
     """Print a table. No id is cut and no row is wrapped, so that they can be copied or piped to grep."""
     from rich.filesize import decimal
 
-    rows = [["SESSION", "UPDATED", "SIZE", "FOLDER", "TITLE"]]
-    for session, title in titled:
-        about = f"{title[:80]} (child of {session.header.parent})" if session.header.parent else title[:80]
-        cells = [
-            session.id,
-            local_time(session.mtime * 1000),
-            decimal(session.size),
-            session.header.cwd or "",
-            about,
-        ]
+    rows = [["SESSION", "UPDATED", "SIZE", "TOKENS IN", "OUT", "FOLDER", "TITLE"]]
+    for session, tally in listed:
+        header = session.header
+        spent = tally.requests() if tally else None
+        tokens = [short(spent.input), short(spent.output)] if spent else ["?", "?"]
+        about = clip(tally.title if tally else "", 80) + (f" (child of {header.parent})" if header.parent else "")
+        cells = [session.id, local_time(session.mtime * 1000), decimal(session.size), *tokens, header.cwd or "", about]
         rows.append([printable(one_line(cell)).strip() for cell in cells])
-    say("\n".join(table(rows)))
+    heading, *lines = table(rows, right={2, 3, 4})
+    print(paint(heading, HEADING), *lines, sep="\n")

@@ -1,31 +1,28 @@
 """`dsh-hooks status`: show how full a session is, what filled it, and which requests wait for it."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from dsh_hooks.cli import stored
+from dsh_hooks.cli import stored, surveys
 from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
-from dsh_hooks.cli.progress import progress_bar
-from dsh_hooks.formatting import excerpt, local_time, percent, short
-from dsh_hooks.report import Status, Waiting, survey_session
+from dsh_hooks.formatting import counted, excerpt, local_time, percent, printable, short, table
+from dsh_hooks.report import FileTotal, LargeItem, Status, Waiting
 
 _BAR = 30
+_FILES = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    parser.add_argument("session", metavar="SID", help="an id or the start of one")
+    stored.add_session(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
-    stored.add_root(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Print the session's figures."""
-    session = stored.one_session(args, args.session)
-    with progress_bar(session.size) as progress:
-        status = survey_session(args.home, session, progress).status()
+    status = surveys.survey(args).status()
     if args.json:
         say_json(msgspec.to_builtins(status))
         return 0
@@ -53,13 +50,50 @@ def _rows(status: Status) -> Iterator[tuple[str, str]]:
     yield "Windows", f"{status.compactions + 1:,}, of which {status.rollovers:,} opened by a rollover"
     cache = "" if status.cache_hit_rate is None else f", {percent(status.cache_hit_rate)} from the cache"
     totals = f"{short(status.input_tokens)} tokens in{cache}; {short(status.output_tokens)} out"
-    yield "Requests", f"{status.requests:,}: {totals}"
-    for number, item in enumerate(status.largest[:3]):
-        yield "" if number else "Largest", f"{short(item.tokens):>5}  seq {item.seq}  {item.source}"
+    inherited = f" ({status.inherited_requests:,} inherited from its parent)" if status.inherited_requests else ""
+    yield "Requests", f"{status.requests:,}{inherited}: {totals}"
+    yield from _labelled("Largest", _largest(status))
+    yield from _labelled("Files", _files(status.files))
+    yield from _labelled("Repeated", _read_again(status.files))
+    yield from _labelled("Pins", [excerpt(pin, 100) for pin in status.pins])
     latest = f"; the latest checkpoint: {excerpt(status.checkpoint, 100)}" if status.checkpoint else ""
     yield "Notes", f"{status.notes:,}{latest}"
-    for number, text in enumerate([_request(each) for each in status.waiting] or ["nothing"]):
-        yield "" if number else "Waiting", text
+    yield from _labelled("Waiting", [_request(each) for each in status.waiting] or ["nothing"])
+
+
+def _labelled(label: str, lines: list[str]) -> list[tuple[str, str]]:
+    return [("" if number else label, line) for number, line in enumerate(lines)]
+
+
+def _largest(status: Status) -> list[str]:
+    return _aligned([short(item.tokens), f"seq {item.seq}", item.source, _about(item)] for item in status.largest)
+
+
+def _about(item: LargeItem) -> str:
+    return excerpt(item.command, 100) if item.command else item.file or excerpt(item.about, 60)
+
+
+def _files(files: list[FileTotal]) -> list[str]:
+    rows = []
+    for file in files[:_FILES]:
+        uses = [counted(count, use) for count, use in ((file.reads, "read"), (file.changes, "change")) if count]
+        rows.append([short(file.tokens), file.path, ", ".join(uses)])
+    if rest := files[_FILES:]:
+        rows.append([short(sum(file.tokens for file in rest)), counted(len(rest), "more file"), ""])
+    return _aligned(rows)
+
+
+def _read_again(files: list[FileTotal]) -> list[str]:
+    repeated = sorted((file for file in files if file.unchanged_reads), key=lambda file: -file.unchanged_tokens)
+    return _aligned(
+        [short(file.unchanged_tokens), file.path, f"read again unchanged {counted(file.unchanged_reads, 'time')}"]
+        for file in repeated[:_FILES]
+    )
+
+
+def _aligned(rows: Iterable[list[str]]) -> list[str]:
+    """Lay out rows that begin with a number of tokens."""
+    return table([[tokens.rjust(5), *(printable(one_line(cell)) for cell in rest)] for tokens, *rest in rows])
 
 
 def _request(request: Waiting) -> str:

@@ -29,6 +29,17 @@ def add_session(parser: argparse.ArgumentParser) -> None:
     add_root(parser)
 
 
+def add_folder(parser: argparse.ArgumentParser) -> None:
+    """Add the `--folder` option. See `is_in_folder`."""
+    about = "only sessions started in this folder or below it (with no DIR: the present one)"
+    parser.add_argument("--folder", metavar="DIR", nargs="?", const=".", type=_typed_folder, help=about)
+
+
+def is_in_folder(args: argparse.Namespace, cwd: str | None) -> bool:
+    """Tell whether a session that was started in `cwd` passes `--folder`."""
+    return args.folder is None or ((folder := _real_folder(cwd)) is not None and folder.is_relative_to(args.folder))
+
+
 def root_in(args: argparse.Namespace) -> Path:
     """Return the folder of sessions. A home that has none yet is fine, but a missing home is refused."""
     given = getattr(args, "sessions_dir", None)
@@ -53,7 +64,7 @@ def session_to_read(args: argparse.Namespace) -> StoredSession:
     here = Path.cwd().resolve()
     warnings: list[str] = []
     sessions = (each for each in all_sessions(args, warnings) if each.header.origin != "subagent")
-    latest = next((each for each in sessions if folder_of(each) == here), None)
+    latest = next((each for each in sessions if _real_folder(each.header.cwd) == here), None)
     warn(warnings)
     if latest is None:
         raise Refusal(f"No session was started in {here}. Give an id: `dsh-hooks sessions` lists them.")
@@ -61,9 +72,12 @@ def session_to_read(args: argparse.Namespace) -> StoredSession:
     return latest
 
 
-def folder_of(session: StoredSession) -> Path | None:
-    """Return the folder in which a session was started, with links resolved, if its header names one."""
-    cwd = session.header.cwd
+def _typed_folder(text: str) -> Path | None:
+    return _real_folder(os.path.expanduser(text) or ".")  # noqa: PTH111 (Path raises on an unknown user)
+
+
+def _real_folder(cwd: str | None) -> Path | None:
+    """Resolve the links in a folder's path, so that two names for it compare equal."""
     return Path(os.path.realpath(cwd)) if cwd and "\0" not in cwd else None
 
 

@@ -1,10 +1,12 @@
 """What a stored session did and how its context filled, for the commands that show it.
 
-`survey` gathers the figures from the transcript, and `page` draws them. None of it needs the plugin to have been there.
+`survey` gathers the figures from the transcript, `page` draws them, and `document` tells the session in Markdown.
+`costs` totals many sessions. None of it needs the plugin to have been there.
 """
 
-from dsh_hooks.report.records import Status, Waiting
-from dsh_hooks.report.survey import survey_session
+from dsh_hooks.report.document import compose
+from dsh_hooks.report.records import FileTotal, LargeItem, Status, Waiting
+from dsh_hooks.report.survey import Survey, survey_session
 from dsh_hooks.report.waiting import waiting_requests
 
-__all__ = ["Status", "Waiting", "survey_session", "waiting_requests"]
+__all__ = ["FileTotal", "LargeItem", "Status", "Survey", "Waiting", "compose", "survey_session", "waiting_requests"]

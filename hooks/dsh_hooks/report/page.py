@@ -24,6 +24,7 @@ MARKS: dict[MarkKind, str] = {
     "note": "Note",
 }
 MAX_SOURCES = 12
+MAX_FILES = 15
 MAX_WINDOWS = 500
 MAX_NOTES = 200
 
@@ -35,6 +36,7 @@ def render(survey: Survey) -> bytes:
     requests = timeline.requests
     style = files(__package__).joinpath("page.css").read_text("utf-8")
     shares = timeline.spending.shares(MAX_SOURCES)
+    notes = [note for note in survey.pages.notes if not (note.pin or note.unpin)]
     page = _template().render(
         style=Markup(style),
         style_hash=Markup(base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()),
@@ -51,8 +53,11 @@ def render(survey: Survey) -> bytes:
         shares=shares,
         shared_total=max(sum(share.tokens for share in shares), 1),
         in_view={node.seq for node in timeline.usage.nodes},
+        files=timeline.files.totals()[:MAX_FILES],
         windows=timeline.windows[-MAX_WINDOWS:],
-        notes=survey.notes[-MAX_NOTES:],
+        pins=survey.pages.pins,
+        notes=notes[-MAX_NOTES:],
+        note_count=len(notes),
     )
     return formats.printable(page.replace("\r\n", "\n")).encode()
 

@@ -47,15 +47,45 @@ class Window(msgspec.Struct, gc=False):
     """The tokens in its first request."""
     peak: int = 0
     ended_by: MarkKind | None = None
+    kept: "Kept | None" = None
+    """None for the first window."""
 
 
-class LargeItem(msgspec.Struct, gc=False, order=True):
+class Kept(msgspec.Struct, gc=False):
+    """What a window began with, of all that came before it."""
+
+    seq: int
+    """Of its summary."""
+    is_brief: bool
+    """Whether our brief took the place of a summary."""
+    texts: list[str]
+    """The summary and the brief. They are dropped for all but the latest windows."""
+    messages: int = 0
+    """How many earlier messages stayed in view as they were."""
+    message_tokens: int = 0
+
+
+class LargeItem(msgspec.Struct, gc=False):
     """One of the largest messages or results, at the size with which it was first put before the model."""
 
     tokens: int
     seq: int
     source: str
     about: str
+    file: str | None = None
+    command: str | None = None
+
+
+class FileTotal(msgspec.Struct, gc=False):
+    """The tokens of all that was read from one file or written to it."""
+
+    path: str
+    tokens: int = 0
+    reads: int = 0
+    changes: int = 0
+    unchanged_reads: int = 0
+    """Reads that gave the same text as the read of those lines before."""
+    unchanged_tokens: int = 0
 
 
 class Share(msgspec.Struct, gc=False):
@@ -103,6 +133,7 @@ class Status(msgspec.Struct, kw_only=True):
     in_view: dict[str, int]
     peak: int
     requests: int
+    inherited_requests: int
     input_tokens: int
     cached_tokens: int
     output_tokens: int
@@ -112,6 +143,8 @@ class Status(msgspec.Struct, kw_only=True):
     reminders: int
     notes: int
     checkpoint: str | None
+    pins: list[str]
     largest: list[LargeItem]
+    files: list[FileTotal]
     waiting: list[Waiting]
     warnings: list[str]

@@ -1,7 +1,6 @@
 """What a session spent its tokens on: a total for each source, and the largest single items."""
 
-import heapq
-from collections.abc import Callable
+from bisect import insort
 
 from dsh_hooks.report.records import LargeItem, Share
 
@@ -13,21 +12,20 @@ class Spending:
 
     def __init__(self) -> None:
         self._shares: dict[str, Share] = {}
-        self._largest: list[LargeItem] = []
+        self.largest: list[LargeItem] = []
+        """The largest first, and of equal ones the earliest."""
 
-    def add(self, source: str, tokens: int, seq: int, about: Callable[[], str]) -> None:
-        """Count one item. `about` describes it, and is called only if the item is among the largest so far."""
+    def add(self, source: str, tokens: int, seq: int) -> LargeItem | None:
+        """Count one item. If it is among the largest so far, return its record for the caller to describe."""
         share = self._shares.setdefault(source, Share(source))
         share.items += 1
         share.tokens += tokens
-        if len(self._largest) < LARGEST:
-            heapq.heappush(self._largest, LargeItem(tokens, seq, source, about()))
-        elif tokens > self._largest[0].tokens:
-            heapq.heapreplace(self._largest, LargeItem(tokens, seq, source, about()))
-
-    def largest(self) -> list[LargeItem]:
-        """List the largest items, the largest first."""
-        return sorted(self._largest, key=lambda item: (-item.tokens, item.seq))
+        if len(self.largest) == LARGEST and tokens <= self.largest[-1].tokens:
+            return None
+        item = LargeItem(tokens, seq, source, "")
+        insort(self.largest, item, key=lambda each: -each.tokens)
+        del self.largest[LARGEST:]
+        return item
 
     def shares(self, at_most: int) -> list[Share]:
         """List the total of each source, the largest first. Those past `at_most` are summed in the last."""

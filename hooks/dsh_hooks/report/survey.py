@@ -8,13 +8,12 @@ from pathlib import Path
 
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.formatting import excerpt
-from dsh_hooks.notes import Note, Notebook
+from dsh_hooks.notes import Notebook, Pages
 from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
-from dsh_hooks.report.timeline import TYPES, Timeline
+from dsh_hooks.report.timeline import Timeline, read_timeline
 from dsh_hooks.report.waiting import waiting_requests
-from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_hooks.transcripts import LogReader
-from dsh_realms import Refusal, state_dir
+from dsh_realms import Refusal
 
 
 @dataclass
@@ -24,13 +23,13 @@ class Survey:
     session: StoredSession
     timeline: Timeline
     warnings: list[str]
-    notes: list[Note] = field(default_factory=list)
+    pages: Pages = field(default_factory=lambda: Pages([], []))
     waiting: list[Waiting] = field(default_factory=list)
 
     def marks(self) -> list[Mark]:
         """List the chart's marks in order. An automatic note gets none, since its compaction has one."""
         times = [request.time for request in self.timeline.requests]
-        written = (note for note in self.notes if note.is_checkpoint)
+        written = (note for note in self.pages.notes if note.is_checkpoint)
         notes = [Mark("note", bisect_left(times, note.ts), note.ts, note.seq, excerpt(note.text)) for note in written]
         return sorted(self.timeline.marks + notes, key=lambda mark: mark.before)
 
@@ -42,7 +41,7 @@ class Survey:
         in_view = defaultdict(float, system=timeline.usage.tools)
         for node in timeline.usage.nodes:
             in_view[node.kind] += node.tokens
-        checkpoints = [note for note in self.notes if note.is_checkpoint]
+        checkpoint = self.pages.latest_checkpoint()
         return Status(
             session_id=self.session.id,
             title=timeline.title,
@@ -57,6 +56,7 @@ class Survey:
             in_view={kind: round(tokens) for kind, tokens in in_view.items() if tokens},
             peak=max((request.tokens for request in requests), default=0),
             requests=len(requests),
+            inherited_requests=timeline.inherited,
             input_tokens=sum(request.tokens for request in requests),
             cached_tokens=sum(request.cached or 0 for request in requests),
             output_tokens=sum(request.output for request in requests),
@@ -64,28 +64,24 @@ class Survey:
             compactions=len(timeline.windows) - 1,
             rollovers=sum(window.ended_by == "rollover" for window in timeline.windows),
             reminders=sum(mark.kind == "reminder" for mark in timeline.marks),
-            notes=len(self.notes),
-            checkpoint=checkpoints[-1].text if checkpoints else None,
-            largest=timeline.spending.largest()[:5],
+            notes=sum(not note.unpin for note in self.pages.notes),
+            checkpoint=checkpoint[1].text if checkpoint else None,
+            pins=[pin.text for _, pin in self.pages.pins],
+            largest=timeline.spending.largest[:5],
+            files=timeline.files.totals(),
             waiting=self.waiting,
             warnings=self.warnings,
         )
 
 
-def survey_session(home: Path, session: StoredSession, progress: Callable[[int], None]) -> Survey:
+def survey_session(home: Path, session: StoredSession, notebook: Notebook, progress: Callable[[int], None]) -> Survey:
     """Read a session's transcript, notes and flags. Of the last two, what cannot be read becomes a warning."""
     reader = LogReader(session.path)
-    timeline = Timeline(reader.header)
-    for number, item in enumerate(reader.read_items(TYPES)):
-        timeline.add(item)
-        if number % 1000 == 0:
-            progress(reader.position)
-    timeline.windows[-1].last_seq = max(reader.last_seq, timeline.windows[-1].first_seq)
+    timeline = read_timeline(reader, progress)
     found = Survey(session, timeline, list(map(str, reader.warnings)))
     try:
-        pages = _notebook(home, found.warnings).read_with_inherited(session)
-        found.notes = pages.notes
-        found.warnings += map(str, pages.warnings)
+        found.pages = notebook.read_with_inherited(session)
+        found.warnings += map(str, found.pages.warnings)
     except (Refusal, OSError) as error:
         found.warnings.append(f"The notes could not be read: {error}")
     try:
@@ -93,11 +89,3 @@ def survey_session(home: Path, session: StoredSession, progress: Callable[[int],
     except (Refusal, OSError) as error:
         found.warnings.append(f"Waiting requests could not be read: {error}")
     return found
-
-
-def _notebook(home: Path, warnings: list[str]) -> Notebook:
-    try:
-        return notebook_of(current_plan(home))
-    except Refusal as error:
-        warnings.append(f"The config does not load, so notes were looked for in the usual folder only. {error}")
-        return Notebook(state_dir(home) / "notes")

@@ -1,15 +1,19 @@
 """Folds a transcript into its requests, its windows and what happened between them. No item is kept."""
 
-from functools import partial
+from collections.abc import Callable
 
 from dsh_hooks import transcripts as log
 from dsh_hooks.formatting import clip, excerpt
 from dsh_hooks.meter import Usage, estimate, own_sections
-from dsh_hooks.report.records import Mark, MarkKind, SentRequest, Window
+from dsh_hooks.report.files import Files, command_of
+from dsh_hooks.report.records import Kept, LargeItem, Mark, MarkKind, SentRequest, Window
 from dsh_hooks.report.spending import Spending
 from dsh_hooks.report.threshold import LoggedThreshold
 
-TYPES = Usage.TYPES | log.types_of(log.RequestContext, log.CompactionEnded, log.Titled, log.Reopened)
+TYPES = Usage.TYPES | log.types_of(log.RequestContext, log.CompactionEnded, log.Titled, log.Reopened, log.FolderChanged)
+
+WINDOWS_WITH_TEXT = 50
+_KEPT_CHARS = 20_000
 
 _IN_VIEW_PER_REPLY = 1000
 """`Usage` walks every message in view to take in the provider's count. In a log that never compacts that would take
@@ -23,6 +27,7 @@ class Timeline:
         self.usage = Usage(estimate)
         self.threshold = LoggedThreshold()
         self.spending = Spending()
+        self.files = Files(header.cwd)
         self.requests: list[SentRequest] = []
         self.marks: list[Mark] = []
         self.windows = [Window(1, 0, 0, header.created_at)]
@@ -33,7 +38,8 @@ class Timeline:
         self._seed_length = header.seed_length
         self._preamble = log.RequestHeader(0, 0, False, None, "", 0, [], "")
         self._asked_for_window = False
-        self._opens_with_brief = False
+        self._kept = Kept(0, False, [])
+        self._large_reply: tuple[LargeItem, log.ToolCall] | None = None
         self._counts_skipped = 0
 
     def add(self, item: log.Item) -> None:
@@ -46,7 +52,9 @@ class Timeline:
             case log.RequestHeader():
                 self._take_header(item)
             case log.Summary():
-                self._opens_with_brief = item.is_brief
+                self._kept = Kept(item.seq, item.is_brief, [clip(item.text, _KEPT_CHARS)])
+            case log.FolderChanged():
+                self.files.folder = item.path
             case log.CompactionEnded() if item.error:
                 self._mark("failure", item, excerpt(item.error))
             case log.CompactionEnded():
@@ -68,9 +76,11 @@ class Timeline:
         self.usage.add(header)
         if header.tools and header.tools != self._preamble.tools:
             names = ", ".join(str(tool.get("name")) for tool in header.tools if isinstance(tool, dict))
-            self.spending.add("tool schemas", round(self.usage.tools), header.seq, partial(excerpt, names))
-        if header.system and header.system != self._preamble.system:
-            self.spending.add("system", estimate(header.system), header.seq, partial(excerpt, header.system))
+            if large := self.spending.add("tool schemas", round(self.usage.tools), header.seq):
+                large.about = excerpt(names)
+        is_new = header.system and header.system != self._preamble.system
+        if is_new and (large := self.spending.add("system", estimate(header.system), header.seq)):
+            large.about = excerpt(header.system)
         self._preamble = header
 
     def _take_reply(self, reply: log.AssistantMessage) -> None:
@@ -101,22 +111,48 @@ class Timeline:
                 self._mark("reminder", message, excerpt(section.text))
             elif section.kind == "new-window" and len(self.windows) > 1 and not self.windows[-1].requests:
                 self._call_it_a_rollover()
+            elif section.kind == "brief" and not self.windows[-1].requests:
+                self._kept.texts.append(clip(section.text, _KEPT_CHARS))
 
     def _count(self, item: log.Item) -> None:
         self.usage.add(item)
         nodes = self.usage.nodes if item.replaces else self.usage.nodes[-1:]
-        if node := next((node for node in nodes if node.seq == item.seq), None):
-            source = f"{node.kind}: {clip(node.label, 64)}" if node.label else node.kind
-            source = "summary" if item.replaces and node.kind == "context" else source
-            self.spending.add(source, round(node.tokens), item.seq, partial(_about, item))
+        if (node := next((node for node in nodes if node.seq == item.seq), None)) is None:
+            return
+        source = f"{node.kind}: {clip(node.label, 64)}" if node.label else node.kind
+        source = "summary" if item.replaces and node.kind == "context" else source
+        large = self.spending.add(source, round(node.tokens), item.seq)
+        if large:
+            large.about = _about(item)
+        if isinstance(item, log.ToolResult):
+            self._take_result(item, round(node.tokens), large)
+        elif isinstance(item, log.AssistantMessage):
+            self._large_reply = (large, max(item.calls, key=_length)) if large and item.calls else None
+
+    def _take_result(self, result: log.ToolResult, tokens: int, large: LargeItem | None) -> None:
+        """Name the file or command of a large result. A reply that is large for its call gets that call's."""
+        file = self.files.add(result, tokens)
+        named = [large] if large else []
+        if self._large_reply and self._large_reply[1].id == result.call_id:
+            reply, call = self._large_reply
+            named += [reply] if _length(call) > reply.tokens else []
+        for item in named:
+            item.file = file
+            item.command = (command := command_of(result)) and clip(command, 1000)
 
     def _open_window(self, end: log.CompactionEnded) -> None:
         last = self.windows[-1]
         last.last_seq = end.seq
         last.ended_by = "compaction"
-        self.windows.append(Window(last.number + 1, end.seq + 1, end.seq + 1, end.time))
+        kept = self._kept
+        stayed = [node.tokens for node in self.usage.nodes if node.seq < kept.seq and node.kind != "system"]
+        kept.messages = len(stayed)
+        kept.message_tokens = round(sum(stayed))
+        self.windows.append(Window(last.number + 1, end.seq + 1, end.seq + 1, end.time, kept=kept))
+        if len(self.windows) > WINDOWS_WITH_TEXT and (old := self.windows[-WINDOWS_WITH_TEXT - 1].kept):
+            old.texts = []
         self._mark("compaction", end)
-        if self._opens_with_brief or self._asked_for_window:
+        if kept.is_brief or self._asked_for_window:
             self._call_it_a_rollover()
 
     def _call_it_a_rollover(self) -> None:
@@ -126,6 +162,21 @@ class Timeline:
 
     def _mark(self, kind: MarkKind, item: log.Item, text: str = "") -> None:
         self.marks.append(Mark(kind, len(self.requests), item.time, item.seq, text))
+
+
+def read_timeline(reader: log.LogReader, progress: Callable[[int], None] = lambda position: None) -> Timeline:
+    """Read a whole transcript. `progress` is told now and then how many of its bytes are done."""
+    timeline = Timeline(reader.header)
+    for number, item in enumerate(reader.read_items(TYPES)):
+        timeline.add(item)
+        if number % 1000 == 0:
+            progress(reader.position)
+    timeline.windows[-1].last_seq = max(reader.last_seq, timeline.windows[-1].first_seq)
+    return timeline
+
+
+def _length(call: log.ToolCall) -> int:
+    return len(str(call.given))
 
 
 def _about(item: log.Item) -> str:

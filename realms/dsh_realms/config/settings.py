@@ -29,6 +29,8 @@ class Settings(HookConfig, kw_only=True):
     tokenizer: str = ""
     trace: str = ""
     hook_timeout_seconds: Annotated[float, Meta(gt=0, le=30)] = 3.0
+    prices: dict[str, Any] = {}
+    """Checked only by whoever reads it, so that a wrong price never stops a hook."""
     hooks: dict[str, Any] = {}
     realms: dict[str, Any] = {}
 

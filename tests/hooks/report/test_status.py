@@ -1,5 +1,6 @@
 """The figures of a stored session, whether the plugin was there or not."""
 
+import os
 import time
 
 import pytest
@@ -89,6 +90,54 @@ def test_a_pruned_result_counts_once_and_frees_its_tokens(log, status):
     assert found["used"] < found["largest"][0]["tokens"] / 5
 
 
+def test_large_items_name_their_file_or_command(log, status, run):
+    log.tool("write", {"file_path": "/project/src/big.py", "content": "x = 1\n" * 3000}, "Written.")
+    log.tool("read", {"file_path": "docs/../README.md"}, "word " * 3000)
+    log.tool("bash", {"description": "Run the tests " * 20, "command": "make test"}, "word " * 2000)
+    named = [(each["source"], each["file"], each["command"]) for each in status()["largest"][:3]]
+    assert named == [
+        ("assistant", "src/big.py", None),
+        ("tool: read", "README.md", None),
+        ("tool: bash", None, "make test"),
+    ]
+    assert [each["path"] for each in status()["files"]] == ["src/big.py", "README.md"]
+    assert "make test" in run("status", "s1").out
+
+
+def test_only_the_same_lines_with_the_same_text_count_as_read_again(log, status, run):
+    def repeats():
+        return [(each["path"], each["unchanged_reads"]) for each in status()["files"]]
+
+    for offset, text in ((1, "old"), (50, "later lines"), (1, "new"), (1, "old")):
+        log.tool("read", {"file_path": "a.py", "offset": offset}, text)
+    log.tool("edit", {"file_path": "a.py"}, "Edited further down.")
+    log.tool("read", {"file_path": "/project/a.py", "offset": 1}, "old")
+    for _ in range(2):
+        log.tool("read", {"file_path": "missing.py"}, "No such file.", error=True)
+        log.tool("bash", {"command": "cat missing.py"}, "No such file.\n[exit code: 1]")
+        log.tool("bash", {"command": "cat a.py | wc -l"}, "80")
+    assert repeats() == [("a.py", 0)] and "unchanged" not in run("status", "s1").out
+    log.tool("read", {"file_path": "./a.py", "offset": 1}, "old")
+    for command in ("cat a.py", "sed -n '1,9p' a.py", "head -n 5 'a.py'") * 2:
+        log.tool("bash", {"command": command}, "old")
+    assert repeats() == [("a.py", 4)] and "read again unchanged 4 times" in run("status", "s1").out
+
+
+def test_with_no_id_the_folders_latest_conversation_is_taken_and_named(tmp_path, run, monkeypatch):
+    (here := tmp_path / "shop").mkdir()
+    helper = {"origin": "subagent", "parentSession": "newer"}
+    sessions = (("older", here, {}), ("newer", here, {}), ("helper", here, helper), ("elsewhere", here / "api", {}))
+    for written, (name, folder, header) in enumerate(sessions):
+        os.utime(Log(tmp_path / "sessions", name, cwd=str(folder), **header).path, (written, written))
+    monkeypatch.chdir(here)
+    assert run("status", "--json").json["session_id"] == "newer"
+    for command in (["status"], ["export"], ["report", "--out", "r.html"]):
+        assert "using session newer" in run(*command).err
+    monkeypatch.chdir(tmp_path)
+    ran = run("status")
+    assert ran.status == 2 and "No session was started in" in ran.err
+
+
 def test_waiting_requests_are_shown_and_left_as_they_are(tmp_path, log, status, run):
     now = int(time.time() * 1000)
     rollover_flags(tmp_path).post("s1", {"ts": now, "source": "user"})
@@ -165,8 +214,9 @@ _SHAPES = st.recursive(
     )
 )
 @settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
-def test_data_of_any_shape_still_gives_a_status_and_a_page(tmp_path, run, events):
+def test_data_of_any_shape_still_gives_an_answer_from_every_command(tmp_path, run, events):
     log = Log(tmp_path / "sessions")
     for type, data in events:
         log.event(type, data, surface=type.endswith(("message", "result")))
     assert run("status", "s1").status == run("report", "s1", "--out", tmp_path / "r.html").status == 0
+    assert run("export", "s1", "--full").status == run("usage", "--by", "week").status == 0

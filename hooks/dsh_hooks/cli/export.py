@@ -1,0 +1,29 @@
+"""`dsh-hooks export`: give a session as Markdown that a colleague can read."""
+
+import argparse
+from pathlib import Path
+
+from dsh_hooks.cli import stored, surveys
+from dsh_hooks.cli.output import complain, say, warn
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    stored.add_session(parser)
+    parser.add_argument("--out", metavar="FILE.md", type=Path, help="the file to write or replace (default: print)")
+    parser.add_argument("--full", action="store_true", help="add reasoning, tool output and each window's summary")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Print or write the document."""
+    out = surveys.target(args) if args.out else None
+    found = surveys.survey(args)
+    document = surveys.as_markdown(found, full=args.full)
+    if out is None:
+        say(document.removesuffix("\n"))
+    else:
+        surveys.write(out, document.encode())
+        if out.suffix.lower() not in (".md", ".markdown", ".txt"):
+            complain(f"{out.name} is Markdown, whatever its name says. `dsh-hooks report` gives an HTML page.")
+    warn(found.warnings)
+    return 0

@@ -1,0 +1,46 @@
+"""What `status`, `report` and `export` share: reading a whole session, and writing the result to a file."""
+
+import argparse
+from pathlib import Path
+
+from dsh_hooks.cli import stored
+from dsh_hooks.cli.output import say
+from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.report import Survey, compose, survey_session
+from dsh_realms import Refusal, write_atomically
+
+
+def survey(args: argparse.Namespace) -> Survey:
+    """Read the session that the command is about."""
+    session = stored.session_to_read(args)
+    warnings: list[str] = []
+    notebook = stored.notebook_in(args.home, warnings)
+    with progress_bar(session.size) as progress:
+        found = survey_session(args.home, session, notebook, progress)
+    found.warnings += warnings
+    return found
+
+
+def as_markdown(found: Survey, *, full: bool = False) -> str:
+    """Return the session as a Markdown document."""
+    with progress_bar(found.session.size) as progress:
+        return compose(found, progress, full=full)
+
+
+def target(args: argparse.Namespace) -> Path:
+    """Return the file that `--out` names. A folder, or a place among the transcripts, is refused."""
+    out: Path = args.out.expanduser().resolve()
+    if out.exists() and not out.is_file():
+        raise Refusal(f"{out} is not a file. Give --out a file name.")
+    if out.is_relative_to(stored.root_in(args).resolve()):
+        raise Refusal(f"{out} is among DSH's transcripts, which are never written to. Choose another folder.")
+    return out
+
+
+def write(out: Path, data: bytes) -> None:
+    """Write or replace a file, and say so."""
+    try:
+        write_atomically(out, data, sync=False)
+    except OSError as error:
+        raise Refusal(f"{out} cannot be written: {error.strerror}") from None
+    say(f"Wrote {out}")

@@ -1,0 +1,71 @@
+"""Totals a session's tokens by file, and notices a file that was read again unchanged."""
+
+import os
+import re
+from collections import defaultdict
+
+from dsh_hooks import transcripts as log
+from dsh_hooks.meter import estimate
+from dsh_hooks.report.records import FileTotal
+
+_PRINTS_ONE_FILE = re.compile(
+    r"""(?:cat|nl|head|tail|sed -n ['"]?\d+,\d+p['"]?)(?: -\w+| \d+)* (?:([\w./@+][\w./@+-]*)|'([^']+)'|"([^"$`]+)")"""
+)
+_RANGE_ARGUMENTS = ("offset", "limit", "view_range", "command")
+
+
+class Files:
+    """The files that a session read or changed with DSH's file tools, or printed with a plain `cat` or the like."""
+
+    def __init__(self, cwd: str | None) -> None:
+        self.folder = ""
+        """The working folder, once the session has changed it."""
+        self._cwd = cwd or ""
+        self._totals: dict[str, FileTotal] = {}
+        self._texts: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        """By file, the hash of what each range of lines last held."""
+
+    def add(self, result: log.ToolResult, tokens: int) -> str | None:
+        """Count a result of this size, and return the file that it is about, if any."""
+        if result.call is None or (use := log.file_of(result, self.folder) or self._printed(result)) is None:
+            return None
+        path = relative(use.path, self._cwd)
+        total = self._totals.setdefault(path, FileTotal(path))
+        total.tokens += tokens
+        if use.changed:
+            total.changes += 1
+            total.tokens += estimate(result.call.text)
+            self._texts.pop(path, None)
+            return path
+        total.reads += 1
+        arguments = result.call.arguments
+        lines = str([arguments.get(name) for name in _RANGE_ARGUMENTS])
+        text = hash(result.output)
+        # The text of an image's result does not show whether the picture has changed.
+        if self._texts[path].get(lines) == text and result.name != "read_image":
+            total.unchanged_reads += 1
+            total.unchanged_tokens += tokens
+        self._texts[path][lines] = text
+        return path
+
+    def totals(self) -> list[FileTotal]:
+        """List every file, the one with the most tokens first."""
+        return sorted(self._totals.values(), key=lambda total: -total.tokens)
+
+    def _printed(self, result: log.ToolResult) -> log.FileUse | None:
+        match = _PRINTS_ONE_FILE.fullmatch((command_of(result) or "").strip())
+        if not match or log.ending_of(result).state not in ("ok", "unknown"):
+            return None
+        folder = str(result.meta.get("cwd") or self.folder)
+        return log.FileUse(os.path.normpath(os.path.join(folder, match[match.lastindex or 0])), False)  # noqa: PTH118
+
+
+def command_of(result: log.ToolResult) -> str | None:
+    """Return the shell command that gave a result, if one did."""
+    command = result.call.arguments.get("command") if result.call and result.name in log.SHELLS else None
+    return command if isinstance(command, str) else None
+
+
+def relative(path: str, cwd: str | None) -> str:
+    """Spell a path from the session's folder if it lies in it, so that one file has one name."""
+    return path.removeprefix(cwd.rstrip(os.sep) + os.sep) if cwd else path
