@@ -86,7 +86,7 @@ def _columns(statement: Statement, *, compact: bool) -> list[_Column]:
         _Column("HITS", lambda row: f"{row.cached_tokens / max(row.input_tokens, 1):.0%}"): True,
         _Column("OUTPUT", lambda row: spell(row.output_tokens)): True,
         _Column("SUMMARISER", summariser): total.summariser_calls,
-        _Column("COST", lambda row: _money(row, statement.currency)): total.cost is not None,
+        _Column("COST", lambda row: _money(row, statement)): total.cost is not None,
         _Column("", bar, False): not by_session,
         _Column("MODELS", lambda row: ", ".join(row.models), False): statement.by not in ("session", "model")
         and not compact,
@@ -99,10 +99,12 @@ def _weight(row: Row) -> int:
     return row.input_tokens + row.output_tokens + row.summariser_input_tokens + row.summariser_output_tokens
 
 
-def _money(row: Row, currency: str) -> str:
+def _money(row: Row, statement: Statement) -> str:
+    """Spell a cost. While the total is below 1, whole cents would hide the differences between rows."""
     if row.cost is None:
         return "?"
-    amount = f"{row.cost:,.2f}" if row.cost >= 0.1 else f"{row.cost:.4f}"
+    currency = statement.currency
+    amount = f"{row.cost:,.{2 if (statement.total.cost or 0) >= 1 else 4}f}"
     return (f"{amount} {currency}" if currency.isalpha() else currency + amount) + "+" * bool(row.unpriced_models)
 
 

@@ -20,7 +20,7 @@ def compose(survey: Survey, progress: Callable[[int], None], *, full: bool = Fal
     blocks = [f"# {inline(survey.timeline.title or survey.session.id)}", "\n".join(_facts(survey, story))]
     if story.changed:
         files = "\n".join(f"- {code(path)}" for path in story.changed)
-        blocks += ["## Files changed", files, "A file that only a shell command changed is not listed."]
+        blocks += ["## Files changed", files, "A file that only a shell command or a subagent changed is not listed."]
     blocks.append(story.finish() or "Nothing has been said in this session yet.")
     pins = survey.pages.pins
     written = enumerate(survey.pages.notes, 1)

@@ -143,8 +143,8 @@ class Status(msgspec.Struct, kw_only=True):
     reminders: int
     notes: int
     checkpoint: str | None
-    pins: list[str]
     largest: list[LargeItem]
     files: list[FileTotal]
+    pins: list[str]
     waiting: list[Waiting]
     warnings: list[str]
