@@ -13,7 +13,7 @@ _HOOKS = {
     "rollover": "dsh_hooks.rollover",
     "rollover_consumer": "dsh_hooks.rollover.consumer",
     "window": "dsh_hooks.window",
-    "window_guard": "dsh_hooks.window.guard",
+    "window_guard": "dsh_hooks.rollover.guard",
     "panel": "dsh_hooks.panel",
 }
 _ROW_KEYS = {

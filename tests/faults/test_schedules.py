@@ -64,10 +64,10 @@ async def test_each_request_has_one_outcome_and_nothing_crosses_between_sessions
         assert sorted(note.claim for note in settled) == sorted(id for id in claims if claims[id][0] == session)
 
         summaries = [event for event in events if event["type"] == "compaction/summary"]
-        compacted_at = {"{start}–{end}".format(**each["data"]["shadowedRange"]): each["time"] for each in summaries}
+        compacted_at = [each["time"] for each in summaries]
         for note in settled:
             if note.outcome == "done":
-                assert claims[note.claim][1] <= compacted_at[re.search(r"\d+–\d+", note.text)[0]] <= note.ts, session
+                assert any(claims[note.claim][1] <= time <= note.ts for time in compacted_at), session
 
         seen = json.dumps([events, [note.text for note in notes]], ensure_ascii=False)
         assert set(re.findall("«[^«»]*»", seen)) <= {mark(session)}

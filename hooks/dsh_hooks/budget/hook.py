@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
+from dsh_hooks.brief import Briefs
 from dsh_hooks.budget import texts
-from dsh_hooks.budget.lines import budget_line, remaining_report
+from dsh_hooks.budget.lines import budget_line, remaining_report, reminder_text
 from dsh_hooks.budget.reminder import is_line_due, is_reminder_due
 from dsh_hooks.config import BudgetConfig
-from dsh_hooks.meter import Meter, section_name
+from dsh_hooks.meter import Meter, Reading, section_name
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import Rollover
 from dsh_realms import Context, Next, NoArguments, Opening, Session, Step
@@ -23,7 +24,7 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
 
     @ctx.tool(f"{prefix}remaining", texts.REMAINING(language))
     async def remaining(args: NoArguments, session: Session) -> str:
-        notes = ctx.find(Notes)
+        notes = ctx.find(Notes, session)
         checkpoint = (await notes.read(session.id)).latest_checkpoint() if notes else None
         return remaining_report(session, await meter.read(session), checkpoint, language)
 
@@ -42,16 +43,17 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         if not (remind or config.budget_line_every == "step" or is_line_due(reading, usage)):
             return step
         line_tokens = usage.count(budget_line(reading, language))
-        text = budget_line(replace(reading, used=reading.used + line_tokens), language)
-        if remind:
-            advice = texts.ADVICE[_working_tools(ctx, event.session)](language, prefix=prefix)
-            text = texts.REMINDER(language, line=text, advice=advice)
+        line = budget_line(replace(reading, used=reading.used + line_tokens), language)
         name = section_name("reminder" if remind else "budget", threshold=reading.threshold.tokens, band=reading.band)
-        return step.add(name, text)
+        return step.add(name, f"⚠ {line}\n{_advice(ctx, event.session, reading)}" if remind else line)
 
 
-def _working_tools(ctx: Context, session: Session) -> tuple[str, ...]:
-    """List the tools by which the session can leave its window. A request that nobody would take does not count."""
-    rollover = ctx.find(Rollover)
-    tools = ("new_window", "handoff") if rollover and rollover.has_consumer(session) else ("handoff",)
-    return tuple(tool for tool in tools if ctx.has_tool(ctx.settings.tool_prefix + tool, session))
+def _advice(ctx: Context, session: Session, reading: Reading) -> str:
+    """Write the reminder for what the session has. A tool whose request nobody would take does not count."""
+    prefix = ctx.settings.tool_prefix
+    tools = {name for name in ("new_window", "handoff", "notes") if ctx.has_tool(prefix + name, session)}
+    rollover = ctx.find(Rollover, session)
+    if not (rollover and rollover.has_consumer(session)):
+        tools.discard("new_window")
+    briefed = ctx.find(Briefs, session) is not None
+    return reminder_text(reading, tools, briefed=briefed, prefix=prefix, language=ctx.settings.language)

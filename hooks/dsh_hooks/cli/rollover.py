@@ -1,4 +1,4 @@
-"""`dsh-hooks rollover`"""
+"""`dsh-hooks rollover` asks a session to open a new window at its next step."""
 
 import argparse
 
@@ -12,6 +12,7 @@ from dsh_realms import Clock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument("session", metavar="SID", help="a session id, or the start of one")
     parser.add_argument(
         "--checkpoint", metavar="TEXT", default="", help="what the new window starts with; - reads stdin"
@@ -21,8 +22,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    session, plan, now = stored.one_session(args, args.session), current_plan(args.home), Clock().millis()
-    checkpoint, flags = typed_text(args.checkpoint), rollover_flags(args.home)
+    """Save the checkpoint, if there is one, and post the request."""
+    session = stored.one_session(args, args.session)
+    plan = current_plan(args.home)
+    checkpoint = typed_text(args.checkpoint)
+    flags = rollover_flags(args.home)
+    now = Clock().millis()
     if saved := bool(checkpoint.strip()):
         notebook_of(plan).append(session.id, Note(ts=now, source="user", tag="checkpoint", text=checkpoint))
     post_request(flags, session.id, ts=now, source="user", checkpoint=saved)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import anyio
 
-from dsh_hooks.meter.threshold import Reading, threshold_of
+from dsh_hooks.meter.threshold import Reading, Threshold, threshold_of
 from dsh_hooks.meter.tokens import estimate
 from dsh_hooks.meter.usage import FRAMING, Usage
 from dsh_hooks.transcripts import LogReader
@@ -44,6 +44,7 @@ class Meter:
         self._usages: dict[str, Usage] = {}
         self._arrivals: dict[Usage, list[SessionEvent]] = {}
         """For each count that is being loaded, the events that have come meanwhile."""
+        self._guards: list[Callable[[Session], bool]] = []
         self._count: Callable[[str], int] | None = None if ctx.settings.tokenizer.strip() else estimate
         self._loading_vocabulary = anyio.Lock()
 
@@ -70,17 +71,28 @@ class Meter:
     async def read(self, session: Session, incoming: Iterable[str] = (), preamble: str = "") -> Reading:
         """Return the figures for the next request. `incoming` and `preamble` are its texts that are not logged yet."""
         usage = await self.usage(session)
-        limits = self._ctx.find(Limits)
         texts = list(incoming)
         fixed = usage.count(preamble) if preamble else 0
         return Reading(
             used=usage.used + fixed + sum(usage.count(text) + FRAMING for text in texts),
             estimated=usage.estimated,
-            threshold=threshold_of(session.model, session.engine, limits.held.get(session.id) if limits else None),
+            threshold=self.threshold(session, usage.fixed + fixed),
             compactions=usage.compactions,
             fixed=usage.fixed + fixed,
             host_count=usage.host_count + sum(map(len, [preamble, *texts])) // 4,
         )
+
+    def threshold(self, session: Session, fixed: int = 0) -> Threshold:
+        """Return the session's limits. `fixed` is the size of its system prompt and tools, where that is known."""
+        limits = self._ctx.find(Limits)
+        limit = limits.held.get(session.id) if limits else None
+        guarded = any(serves(session) for serves in self._guards)
+        return threshold_of(session.model, session.engine, limit, fixed=fixed, guarded=guarded)
+
+    def guarded_by(self, serves: Callable[[Session], bool]) -> Callable[[], None]:
+        """Register a hook that compacts these sessions where the host does not. Returns a function that removes it."""
+        self._guards.append(serves)
+        return lambda: self._guards.remove(serves)
 
     def _hear(self, event: SessionEvent) -> None:
         if usage := self._usages.get(event.session_id):

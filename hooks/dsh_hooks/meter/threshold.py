@@ -1,5 +1,6 @@
 """Works out the size at which a session is compacted, and how far the session is from it."""
 
+from math import ceil
 from typing import Literal
 
 from msgspec import Struct
@@ -8,6 +9,8 @@ from dsh_realms import Engine, Limit, Model
 
 BANDS = 10
 _BAND_WITHOUT_WINDOW = 50_000
+_MOST_RESERVED = 0.9
+"""A provider cannot hold back a reply cap above this share of the window, or hardly any request would fit."""
 
 
 class Threshold(Struct, frozen=True):
@@ -39,26 +42,37 @@ class Threshold(Struct, frozen=True):
         return self.window != self.base
 
 
-def threshold_of(model: Model | None, engine: Engine | None, limit: Limit | None = None) -> Threshold:
-    """Find which limit a session meets first: the host's rule, the chosen window or the model's."""
+def threshold_of(
+    model: Model | None, engine: Engine | None, limit: Limit | None = None, *, fixed: int = 0, guarded: bool = True
+) -> Threshold:
+    """Find which limit a session meets first: the host's rule, the chosen window or the model's.
+
+    `fixed` is the size of the system prompt and the tools. `guarded` says that a hook compacts where the host does not.
+    """
     if model is None or not model.window:
         return Threshold(max_tokens=model.max_tokens if model else 0)
     base = model.window
     narrow = limit.narrow(model) if limit else model
     window = narrow.window or base
     reply = narrow.max_tokens
-    by_host = _host_threshold(engine, base, reply) if engine else None
-    tokens = by_host or (base - reply if reply < base else base)
-    compacts = by_host is not None or (engine is not None and window < base)
+    by_host = _host_threshold(engine, base, reply, fixed) if engine and engine.automatic else None
+    by_hook = guarded and engine is not None and (engine.automatic or window < base)
+    tokens = by_host or (base - reply if reply <= base * _MOST_RESERVED else base)
     if window < base and window <= tokens:
-        return Threshold(window, base, reply, window, "window", by_host, compacts)
-    return Threshold(window, base, reply, tokens, "host" if by_host else "model", by_host, compacts)
+        return Threshold(window, base, reply, window, "window", by_host, by_hook)
+    return Threshold(window, base, reply, tokens, "host" if by_host else "model", by_host, bool(by_host) or by_hook)
 
 
-def _host_threshold(engine: Engine, window: int, reply: int) -> int | None:
-    """Apply DSH's rule. None where DSH never compacts by itself."""
+def _host_threshold(engine: Engine, window: int, reply: int, fixed: int) -> int | None:
+    """Apply DSH's rule, or return None where DSH gives up because the tail that it retains fills its threshold.
+
+    DSH also has nothing to compact until the messages outgrow that tail. That size is rounded up, to hold it steady.
+    """
     tokens = int(min(window * engine.threshold_ratio, window - reply - engine.headroom_tokens))
-    return tokens if engine.automatic and tokens > 0 else None
+    tail = int((window - reply) * engine.retain_ratio) if engine.retain_tokens is None else engine.retain_tokens
+    if tokens <= max(tail, 0):
+        return None
+    return tokens if tokens >= fixed + tail else ceil((fixed + tail) / 1000) * 1000
 
 
 def reminder_line(threshold: int, remaining_pct: float) -> int:

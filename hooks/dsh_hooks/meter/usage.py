@@ -5,7 +5,8 @@ sum goes to the messages that were new in that request. So every message ends up
 takes away exactly what the replaced ones cost.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import ClassVar, Literal
 
 import msgspec
@@ -37,11 +38,23 @@ class Node(msgspec.Struct, gc=False):
     """What the host's meter charges for it."""
     calls: tuple[str, ...] = ()
     """The tools that an assistant's message calls."""
+    answer_tokens: int = 0
+    """The size of a final reply without its thinking."""
     failed: bool = False
     standing: bool = False
     """Whether DSH puts it straight back after a compaction."""
     confirmed: bool = False
     """Whether it has been in a request whose size the provider reported."""
+
+
+class WindowChange(msgspec.Struct):
+    """What is known of the compaction that opened a window. docs/formats.md describes each field."""
+
+    why: str | None = None
+    cause: str | None = None
+    tokens_before: int | None = None
+    tokens_after: int | None = None
+    summariser: bool | None = None
 
 
 class Usage:
@@ -63,15 +76,21 @@ class Usage:
         self.compactions = 0
         self.window_start = -1
         """The seq of the latest compaction's summary."""
+        self.shrunk_at = -1
+        """The seq of the latest compaction or pruning."""
+        self.change = WindowChange()
+        """How the present window was opened, if that happened while we were listening."""
         self.said: dict[str, int] = {}
         """The seq at which each kind of section of ours was last logged."""
         self.line: dict[str, int] = {}
         """The figures of the latest budget line or reminder, if it came in this window and while we were listening."""
-        self.reminder: log.UserMessage | None = None
-        """The message with this window's reminder. A rise of the threshold makes it void."""
         self.spoke_at = 0
         """When we, or failing that the model, last added a message, in epoch milliseconds."""
         self._interpreter = log.Interpreter()
+        self._reminder: log.UserMessage | None = None
+        self._next_change = WindowChange("host")
+        self._before_shrinking = 0
+        self._host_surplus = 0
         self._messages = 0.0
         self._schemas = (0, 0)
         self._schemas_confirmed = False
@@ -92,6 +111,25 @@ class Usage:
         """The model's latest message in view."""
         return next((node for node in reversed(self.nodes) if node.kind == "assistant"), None)
 
+    @property
+    def host_total(self) -> int:
+        """The size by which DSH decides to compact: the provider's last count, and characters for what came since."""
+        return self.host_count + self._host_surplus
+
+    @property
+    def reminder(self) -> log.UserMessage | None:
+        """The message with our reminder, unless room was made or the threshold was raised after it."""
+        return self._reminder if self._reminder and self._reminder.seq > self.shrunk_at else None
+
+    @contextmanager
+    def compacting(self, why: str, cause: str = "") -> Iterator[None]:
+        """Say why a hook compacts inside this block. Any other compaction is taken to be the host's own."""
+        self._next_change = WindowChange(why, cause or None)
+        try:
+            yield
+        finally:
+            self._next_change = WindowChange("host")
+
     def has_said(self, kind: str) -> bool:
         """Return whether a section of ours of that kind has been logged in the present window."""
         return kind in self.said and self.said[kind] >= self.window_start
@@ -104,10 +142,13 @@ class Usage:
         changed = max((event.seq for event in snapshot.events if event.replaces), default=-1)
         for event in snapshot.events:
             if item := self._interpreter.read(event):
+                if item.replaces and isinstance(item, log.ToolResult):
+                    self.shrunk_at = max(self.shrunk_at, item.seq)
                 item.replaces = None
                 self.add(item, event.price or 0, calibrate=event.seq > changed)
         self.seq = snapshot.seq
         self.line = {}
+        self.change = WindowChange()
 
     def hear(self, event: SessionEvent) -> None:
         """Count a live event, unless it has been counted before."""
@@ -128,6 +169,12 @@ class Usage:
             else:
                 self._count_message(item, node)
             self._place(node, item.replaces)
+            if not item.replaces:
+                self._before_shrinking = self.used
+            elif node.kind == "tool":
+                self.shrunk_at = item.seq
+            elif isinstance(item, log.UserMessage):
+                self._finish_change(item)
 
     def _count_schemas(self, tools: list[object]) -> None:
         text = msgspec.json.encode(tools).decode() if tools else ""
@@ -141,13 +188,20 @@ class Usage:
         self.compactions += 1
         self.window_start = summary.seq
         self.line = {}
-        # A snapshot gives the summaries after the messages in view, which can be later ones.
-        if self.reminder and self.reminder.seq < summary.seq:
-            self.reminder = None
+        self.shrunk_at = max(self.shrunk_at, summary.seq)
+        self.change = msgspec.structs.replace(
+            self._next_change, tokens_before=self._before_shrinking, summariser=not summary.is_brief
+        )
         if not self.said.keys() - {"brief"}:
             self.spoke_at = summary.time - 1
         if summary.is_brief:
             self.said["brief"] = max(self.said.get("brief", -1), summary.seq)
+
+    def _finish_change(self, summary: log.UserMessage) -> None:
+        """Complete the record of a compaction, now that its summary stands in the place of the old messages."""
+        self.change.tokens_after = self._before_shrinking = self.used
+        if "sourceCommandId" in summary.details:
+            self.change.why = "command"
 
     def _count_reply(self, reply: log.AssistantMessage, node: Node, calibrate: bool) -> None:
         tokens = reply.tokens
@@ -156,9 +210,11 @@ class Usage:
             self._calibrate(tokens.prompt)
         if not (self.said or self.compactions):
             self.spoke_at = reply.time
+        self._host_surplus = max(tokens.prompt + tokens.output - self.host_count - node.price, 0)
         node.kind = "assistant"
         node.calls = tuple(call.name for call in reply.calls)
         node.tokens += tokens.output or self.count(reply.text + "".join(call.text for call in reply.calls))
+        node.answer_tokens = 0 if reply.calls else self.count(reply.answer)
 
     def _count_message(self, item: log.Item, node: Node) -> None:
         node.tokens += self.count(item.text)
@@ -177,9 +233,9 @@ class Usage:
         for kind, _, figures in own_sections(message):
             self.said[kind] = message.seq
             if kind == "reminder":
-                self.reminder = message
+                self._reminder = message
             elif self.reminder and figures.get("threshold", 0) > (recorded_threshold(self.reminder) or 0):
-                self.reminder = None
+                self._reminder = None
             self.line = figures or self.line
 
     def _place(self, node: Node, replaces: tuple[int, int] | None) -> None:

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.formatting import quote
-from dsh_hooks.meter import Meter
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.access import Access
 from dsh_hooks.notes.pages import show_notes
@@ -43,9 +42,7 @@ def apply(ctx: Context, config: NotesConfig) -> None:
             return
         written = await ctx.offload(notes.notebook.read, session.id)
         if not any((note.tag, note.seq) == ("compaction", event.seq) for note in written.notes):  # events can repeat
-            count = (await ctx.service(Meter).usage(session)).compactions
-            text = texts.COMPACTED(ctx.settings.language, count=count, seq=event.seq)
-            await notes.append(session.id, text, tag="compaction", seq=event.seq)
+            await notes.record_compaction(session, event.seq)
 
 
 def _offer_tool(ctx: Context, notes: Notes) -> None:

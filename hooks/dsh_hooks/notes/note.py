@@ -71,6 +71,12 @@ class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):
     outcome: str | None = None
     claim: str | None = None
     """The claim that an outcome settles, so that no request is settled twice."""
+    why: str | None = None
+    """Who or what asked for a new window. This and the next four are on the notes of compactions and outcomes."""
+    cause: str | None = None
+    tokens_before: int | None = None
+    tokens_after: int | None = None
+    summariser: bool | None = None
     handoff: Handoff | None = None
     pin: str | None = None
     """The id of a pin. Unlike its number, it is the same in forks and successors."""

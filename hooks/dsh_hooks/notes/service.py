@@ -4,6 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from msgspec.structs import asdict, replace
+
 from dsh_hooks.archive import find_session, open_session
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import texts
@@ -43,6 +45,13 @@ class Notes:
             await self.append(session.id, text, tag=tag, source="model", seq=seq)
         except Refusal as error:
             raise Refusal(texts.NOT_SAVED.fill(cause=error)) from error
+
+    async def record_compaction(self, session: Session, end_seq: int) -> None:
+        """Add the automatic note for a compaction that has just ended, with its reason and its sizes."""
+        usage = await self._meter.usage(session)
+        text = texts.COMPACTED(self._ctx.settings.language, count=usage.compactions, seq=end_seq)
+        note = await self._stamp(session.id, text, "auto", "compaction", end_seq)
+        await self._ctx.offload(self.notebook.append, session.id, replace(note, **asdict(usage.change)))
 
     async def pin(self, session_id: str, text: str, source: Source = "hook", *, tag: str | None = None) -> int:
         """Pin a text for every later window, and return its number. Raises `Refusal` past the limits on pins."""

@@ -1,8 +1,8 @@
-"""In each realm that has an engine: take a session's request at its next step, and open the new window."""
+"""Opens new windows in each realm that has an engine: those that were asked for, and those that DSH is about to."""
 
-from dsh_hooks.meter import Meter
-from dsh_hooks.rollover import Rollover
 from dsh_hooks.rollover.compactor import Compactor
+from dsh_hooks.rollover.hook import Rollover
+from dsh_hooks.rollover.requests import asker_of
 from dsh_realms import Context, HookConfig, Next, PreStep, Step
 
 inject = ("compaction", "rollover", "meter")
@@ -10,14 +10,19 @@ each_realm = True
 
 
 def apply(ctx: Context, config: HookConfig) -> None:
-    rollover, meter, compactor = ctx.service(Rollover), ctx.service(Meter), Compactor(ctx)
+    """Take each session's request at its next step."""
+    rollover = ctx.service(Rollover)
+    compactor = Compactor(ctx)
     ctx.on_unload(rollover.attend(ctx.serves))
 
     @ctx.on(PreStep)
     async def consume(event: PreStep, next: Next[Step]) -> Step:
-        """Before `next`: that is where DSH puts AGENTS.md back, if it has just left the window."""
+        # Compact before `next`. There DSH compacts by itself, and puts back AGENTS.md if it has left the window.
         if claim := await rollover.claim(event.session):
             with claim:
-                result = await compactor.on_request(event.session, with_checkpoint=claim.flag.get("checkpoint") is True)
-                await rollover.outcomes.settle(claim, result, (await meter.usage(event.session)).compactions)
+                saved = claim.flag.get("checkpoint") is True
+                result = await compactor.on_request(event.session, asker_of(claim.flag), with_checkpoint=saved)
+                await rollover.outcomes.settle(claim, result)
+        else:
+            await compactor.before_host_compacts(event.session)
         return await next()

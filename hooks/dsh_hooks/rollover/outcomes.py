@@ -1,93 +1,112 @@
-"""How a request for a new window ended. Each request gets one such note, and the model is told it once."""
+"""Records how each request for a new window ended, as one note, and passes that on to the model once."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import anyio
 
-from dsh_hooks.meter.usage import Usage
+from dsh_hooks.meter import Meter, Usage
 from dsh_hooks.notes import Note, Notebook
 from dsh_hooks.rollover import texts
-from dsh_realms import Claim, Compacted, Context, Settings, Text
+from dsh_hooks.rollover.requests import asker_of
+from dsh_realms import Claim, Context, Session, translate
 
 TAG = "new-window"
+_MOST_SENT = 5
 
 Name = Literal["done", "nothing-to-compact", "no-engine", "failed", "stale", "expired"]
-_TEXTS: dict[Name, Text] = {
-    "done": texts.DONE,
-    "nothing-to-compact": texts.NOTHING,
-    "no-engine": texts.NO_ENGINE,
-    "failed": texts.FAILED,
-    "stale": texts.STALE,
-    "expired": texts.EXPIRED,
-}
-_MOST_TOLD = 5
 
 
 class Outcome(NamedTuple):
+    """How an attempt to open a new window ended. The texts can be phrases in both languages."""
+
     name: Name
     text: str
+    """What the model reads."""
+    cause: str = ""
+    """What went wrong, if anything did."""
 
 
-def outcome(name: Name, settings: Settings, remark: str = "", **values: object) -> Outcome:
-    return Outcome(name, _TEXTS[name](settings.language, prefix=settings.tool_prefix, **values) + remark)
+def failed(cause: str, name: Name = "failed") -> Outcome:
+    """Return the outcome of a request that opened no window."""
+    return Outcome(name, texts.FAILED.fill(cause=cause), cause)
 
 
-def done(shadowed: Compacted, settings: Settings, remark: str = "") -> Outcome:
-    return outcome("done", settings, remark, first=shadowed.first, last=shadowed.last, tokens=shadowed.tokens)
+def spell_outcome(ctx: Context, session: Session, name: str, text: str) -> str:
+    """Put an outcome's text in the model's language. After a failure it names `handoff`, if the session has that."""
+    language = ctx.settings.language
+    handoff = f"{ctx.settings.tool_prefix}handoff"
+    if name in ("no-engine", "failed", "stale") and ctx.has_tool(handoff, session):
+        return texts.OR_HANDOFF(language, text=text, handoff=handoff)
+    return translate(text, language)
 
 
 @dataclass
 class _Cursor:
-    """How far a session has been told. `sent` moves up to `told` once that message is in the log."""
+    """How much of a session's notes file the model has had the outcomes of."""
 
     newer_than: int
-    told: int = 0
-    sent: int = 0
-    sent_after: int = -1
+    """After a restart the offset is unknown, and only notes that are later than our last message count."""
+    offset: int = 0
+    offered: int = 0
+    """What `offset` becomes once the message is in the log. Its step may yet be cancelled."""
+    offered_after: int = -1
+    """The session's seq when that message was offered."""
 
 
 class Outcomes:
-    """They are told from the notes file, so it makes no difference which process settled a request."""
+    """Writes outcomes to the notes file and reads them back, so it does not matter which process settled a request."""
 
     def __init__(self, ctx: Context, notebook: Notebook) -> None:
-        self._ctx, self._notebook = ctx, notebook
+        self._ctx = ctx
+        self._notebook = notebook
         self._cursors: dict[str, _Cursor] = {}
 
-    async def settle(self, claim: Claim, result: Outcome, compactions: int | None = None) -> None:
-        """The note comes first: a crash in between leaves a claim that is known to be settled."""
-        note = Note(
-            ts=self._ctx.clock.millis(),
-            source="auto",
-            tag=TAG,
-            text=result.text,
-            compactions=compactions,
-            outcome=result.name,
-            claim=claim.id,
-        )
+    async def settle(self, claim: Claim, result: Outcome) -> None:
+        """Record the outcome and end the claim. A crash in between leaves a claim that is known to be settled."""
+        language = self._ctx.settings.language
+        session = self._ctx.session(claim.session_id)
         with anyio.CancelScope(shield=True):
+            usage = await self._ctx.service(Meter).usage(session) if session else None
+            note = Note(
+                ts=self._ctx.clock.millis(),
+                source="auto",
+                tag=TAG,
+                text=translate(result.text, language),
+                compactions=usage.compactions if usage else None,
+                position=session.seq if session else None,
+                outcome=result.name,
+                claim=claim.id,
+                why=asker_of(claim.flag),
+                cause=translate(result.cause, language) or None,
+                tokens_before=usage.used if usage and result.name != "done" else None,
+            )
             await self._ctx.offload(self._notebook.append, claim.session_id, note)
             claim.finish()
 
     async def is_settled(self, claim: Claim) -> bool:
+        """Return whether the claim's outcome has been recorded."""
         pages = await self._ctx.offload(self._notebook.read, claim.session_id)
         return any(note.claim == claim.id for note in pages.notes)
 
-    async def untold(self, session_id: str, usage: Usage) -> str:
-        """Costs one `stat` unless the notes have changed. After a restart, what predates our last message was told."""
-        cursor = self._cursors.setdefault(session_id, _Cursor(usage.spoke_at))
-        if cursor.sent > cursor.told and usage.said.get(TAG, -1) > cursor.sent_after:
-            cursor.told, cursor.newer_than = cursor.sent, -1
-        if self._notebook.size(session_id) == cursor.told:
+    async def unsent(self, session: Session, usage: Usage) -> str:
+        """Return the outcomes that the model has not had yet. This costs one `stat` unless the notes have changed."""
+        cursor = self._cursors.get(session.id) or self._cursors.setdefault(session.id, _Cursor(usage.spoke_at))
+        if cursor.offered > cursor.offset and usage.said.get(TAG, -1) > cursor.offered_after:
+            cursor = self._cursors[session.id] = _Cursor(-1, cursor.offered)
+        if self._notebook.size(session.id) == cursor.offset:
             cursor.newer_than = -1
             return ""
-        pages = await self._ctx.offload(self._notebook.read, session_id, cursor.told)
-        new = [note for note in pages.notes if note.outcome and note.ts > cursor.newer_than]
-        cursor.sent, cursor.sent_after = pages.end, usage.seq
-        if not new:
-            cursor.told, cursor.newer_than = pages.end, -1
-        language = self._ctx.settings.language
-        return "\n".join(texts.TOLD(language, outcome=note.outcome, text=note.text) for note in new[-_MOST_TOLD:])
+        pages = await self._ctx.offload(self._notebook.read, session.id, cursor.offset)
+        new = [(note.outcome, note.text) for note in pages.notes if note.outcome and note.ts > cursor.newer_than]
+        self._cursors[session.id] = (
+            _Cursor(cursor.newer_than, cursor.offset, pages.end, usage.seq) if new else _Cursor(-1, pages.end)
+        )
+        return "\n".join(
+            texts.NOTICE(self._ctx.settings.language, outcome=name, text=spell_outcome(self._ctx, session, name, text))
+            for name, text in new[-_MOST_SENT:]
+        )
 
     def forget(self, session_id: str) -> None:
+        """Drop what is held for a session that has closed."""
         self._cursors.pop(session_id, None)

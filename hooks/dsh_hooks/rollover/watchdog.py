@@ -2,22 +2,48 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
+from typing import ClassVar
 
-from dsh_hooks.archive import Archive
-from dsh_hooks.archive.homes import find_session
+from dsh_hooks.archive import Archive, find_session
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.compactions import Compactions
-from dsh_hooks.rollover.outcomes import Outcome, Outcomes, done, outcome
-from dsh_hooks.rollover.requests import is_persons
-from dsh_hooks.transcripts import Follower
-from dsh_realms import Claim, Context, Flag, Flags, HostError, Refusal, Session, Sessions
+from dsh_hooks.rollover.outcomes import Outcome, Outcomes, failed
+from dsh_hooks.rollover.requests import asker_of
+from dsh_hooks.transcripts import (
+    CompactionBegan,
+    CompactionEnded,
+    Follower,
+    Item,
+    Reopened,
+    TurnBegan,
+    TurnEnded,
+    types_of,
+)
+from dsh_realms import Claim, Context, Flag, Flags, HostError, Next, PreStep, Refusal, Session, Sessions, Step
 
 _COMPLAINTS_KEPT = 100
 
 
+class _Compactions:
+    """What a transcript shows of its compactions: where the latest one that worked ended, and whether one is open."""
+
+    TYPES: ClassVar[frozenset[str]] = types_of(CompactionBegan, CompactionEnded, TurnBegan, TurnEnded, Reopened)
+
+    def __init__(self) -> None:
+        self.last_ended = -1
+        self.is_open = False
+
+    def add(self, item: Item) -> None:
+        self.is_open = isinstance(item, CompactionBegan)
+        if isinstance(item, CompactionEnded) and not item.error:
+            self.last_ended = item.seq
+
+
 class Watchdog:
+    """Sees to it that every request gets an outcome, by a patrol each second and by a look at each step."""
+
     def __init__(
         self,
         ctx: Context,
@@ -28,12 +54,16 @@ class Watchdog:
     ) -> None:
         self.passed_over: dict[str, Flag] = {}
         """Flags that were there from the start to the end of a healthy pre-step."""
-        self._ctx, self._config, self._flags, self._outcomes = ctx, config, flags, outcomes
-        self._has_consumer, self._sessions, self._archive = has_consumer, ctx.service(Sessions), ctx.service(Archive)
+        self._ctx = ctx
+        self._config = config
+        self._flags = flags
+        self._outcomes = outcomes
+        self._has_consumer = has_consumer
         self._first_seen: dict[Path, float] = {}
         self._complaints: dict[str, None] = {}
 
     async def patrol(self) -> None:
+        """Look at every waiting request and every claim."""
         waiting, claimed = [], []
         with self._contained():
             waiting, claimed = self._flags.waiting(), self._flags.claimed()
@@ -45,15 +75,24 @@ class Watchdog:
             with self._contained():
                 await self._adopt(session_id, path, at_step=False)
 
-    async def before_step(self, session: Session) -> None:
-        """So that the model hears at this step, and not at the one after the next patrol."""
+    async def watch_step(self, event: PreStep, next: Next[Step]) -> Step:
+        """Settle what can be settled now, so that the model hears of it at this step. Note a flag that stays."""
+        session = event.session
         with self._contained():
             for session_id, path in self._flags.claimed():
                 if session_id == session.id:
                     await self._adopt(session_id, path, at_step=True)
+        if not self._flags.is_raised(session.id) or (flag := self._flags.peek(session.id)) is None:
+            return await next()
+        if session.engine is None and not self._has_consumer(session):
+            await self._retire(session.id, flag, failed(texts.NO_ENGINE.fill(), "no-engine"))
+        step = await next()
+        if self._flags.peek(session.id) == flag:
+            self.passed_over[session.id] = flag
+        return step
 
-    async def retire(self, session_id: str, flag: Flag, result: Outcome) -> None:
-        """Unless a consumer was quicker, or a newer request has joined it."""
+    async def _retire(self, session_id: str, flag: Flag, result: Outcome) -> None:
+        """End a request with this outcome, unless a consumer was quicker or a newer request has joined it."""
         session = self._ctx.session(session_id)
         seq = session.seq if session else -1
         if claim := await self._ctx.offload(self._flags.claim, session_id, seq, lambda found: found == flag):
@@ -61,18 +100,21 @@ class Watchdog:
                 await self._outcomes.settle(claim, result)
 
     async def _judge(self, session_id: str) -> None:
+        """End a request that has gone stale or expired."""
         if (flag := self._flags.peek(session_id)) is None:
             return
-        config, settings, age = self._config, self._ctx.settings, self._ctx.clock.now() - flag["ts"] / 1000
-        session = await self._sessions.get(session_id) if age >= config.stale_after_seconds else None
+        stale_after = self._config.stale_after_seconds
+        expire_after = self._config.expire_after_seconds
+        age = self._ctx.clock.now() - flag["ts"] / 1000
+        session = await self._ctx.service(Sessions).get(session_id) if age >= stale_after else None
         if session and (not self._has_consumer(session) or self.passed_over.get(session_id) == flag):
-            await self.retire(session_id, flag, outcome("stale", settings, seconds=config.stale_after_seconds))
-        elif age >= config.expire_after_seconds and not is_persons(flag):
-            await self.retire(session_id, flag, outcome("expired", settings, seconds=config.expire_after_seconds))
+            await self._retire(session_id, flag, failed(texts.STALE.fill(seconds=stale_after), "stale"))
+        elif age >= expire_after and asker_of(flag) == "model":
+            await self._retire(session_id, flag, failed(texts.EXPIRED.fill(seconds=expire_after), "expired"))
 
     async def _adopt(self, session_id: str, path: Path, *, at_step: bool) -> None:
-        """Another host's session is left to that host for a while: its transcript may lag behind it."""
-        session = await self._sessions.get(session_id)
+        """Settle a claim whose claimant has died. Another host's session is left a while, as its transcript may lag."""
+        session = await self._ctx.service(Sessions).get(session_id)
         waited = self._ctx.clock.now() - self._first_seen.get(path, self._ctx.clock.now())
         if session is None and waited < self._config.expire_after_seconds:
             return
@@ -85,31 +127,28 @@ class Watchdog:
                 await self._outcomes.settle(claim, result)
 
     async def _what_came_of(self, claim: Claim, session: Session | None, *, may_wait: bool) -> Outcome | None:
-        """None while a compaction is still open. It is never run again: it may have been paid for."""
-        settings = self._ctx.settings
+        """Read from the transcript how a claim ended, or return None while its compaction is still open.
 
-        def verdict(digest: Compactions) -> Outcome | None:
-            since = [each for each in digest.windows if each.last_seq > claim.seq >= 0]
-            if since:
-                return done(since[0].shadowed, settings)
-            if digest.compacting and may_wait and session:
-                return None
-            return outcome("failed", settings, cause=texts.INTERRUPTED(settings.language))
-
-        def from_disk() -> Outcome | None:
-            stored = find_session(self._ctx.home / "sessions", claim.session_id)
-            return verdict(Follower(stored.path, Compactions).read() if stored else Compactions())
-
+        The compaction is never run again, since it may have been paid for.
+        """
         try:
             if session:
-                return await self._archive.consult(session, Compactions, lambda _, digest: verdict(digest))
-            return await self._ctx.offload(from_disk)
+                seen = await self._ctx.service(Archive).consult(session, _Compactions, lambda _, fold: copy(fold))
+            else:
+                seen = await self._ctx.offload(self._read_stored, claim.session_id)
         except Refusal as error:
-            return outcome("failed", settings, cause=f"{texts.INTERRUPTED(settings.language)} {error}")
+            return failed(texts.INTERRUPTED_UNREAD.fill(cause=error))
+        if seen.last_ended > claim.seq >= 0:
+            return Outcome("done", texts.DONE_UNSEEN.fill())
+        return None if seen.is_open and may_wait and session else failed(texts.INTERRUPTED.fill())
+
+    def _read_stored(self, session_id: str) -> _Compactions:
+        stored = find_session(self._ctx.home / "sessions", session_id)
+        return Follower(stored.path, _Compactions).read() if stored else _Compactions()
 
     @contextmanager
     def _contained(self) -> Iterator[None]:
-        """One bad flag must not hide the others, nor a full disk fill the log at every patrol."""
+        """Log an error once and go on, so that a bad flag hides no other and a full disk does not flood the log."""
         try:
             yield
         except (Refusal, HostError, OSError) as error:

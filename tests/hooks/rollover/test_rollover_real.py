@@ -4,6 +4,8 @@ import json
 import time
 from importlib.resources import files
 
+import pytest
+
 from dsh_realms.testing import Reply, ScriptedModel, WebDsh, call, run_headless
 from tests.support import corpus
 from tests.support.rig import Chat, brief_in, cli, installed, launch, line_in, ours, shell
@@ -25,12 +27,16 @@ def test_a_checkpoint_replaces_the_window_with_no_summariser_and_is_sent_once(ch
         ("auto", "compaction"),
         ("auto", "new-window"),
     ]
+    assert "This is window 2. Closing window 1 freed" in first.tail
+    opened = chat.notes[1]
+    assert (opened["why"], opened["summariser"]) == ("model", False)
+    assert opened["tokens_before"] - opened["tokens_after"] == pytest.approx(len(OLD) / 4, rel=0.5)
     assert "[new window" not in chat.turn("more")[0].tail
 
 
 def test_without_a_checkpoint_the_summariser_runs_far_below_the_threshold(chat):
     (chat.dsh.workspace / "AGENTS.md").write_text("Always sign commits as Heron.")
-    steps = [ours("notes", action="write", text="next: fix the parser"), chat.show(OLD), ours("new_window")]
+    steps = [ours("notes", action="write", text="next: fix the parser"), *[chat.show(OLD)] * 3, ours("new_window")]
     *_, first = chat.turn("mend the importer", *steps)
     assert len(chat.summaries) == 1 and "Earlier work, summarised." in first.text
     assert "marker-of-the-old-window" not in first.text and "Always sign commits as Heron." in first.text
@@ -39,8 +45,27 @@ def test_without_a_checkpoint_the_summariser_runs_far_below_the_threshold(chat):
 
 def test_a_note_written_after_the_reminder_is_enough(chat):
     filled = Reply(calls=chat.show(OLD).calls, prompt_tokens=500_000)
-    *_, first = chat.turn("work", filled, ours("notes", action="write", text="all I need"), ours("new_window"))
+    later = [Reply(calls=shell(f"echo {number}").calls, prompt_tokens=510_000) for number in range(5)]
+    *_, first = chat.turn("work", filled, ours("notes", action="write", text="all I need"), *later, ours("new_window"))
     assert not chat.summaries and "all I need" in brief_in(first)
+
+
+def test_a_note_of_the_last_few_steps_is_enough_with_no_reminder(chat):
+    note = ours("notes", action="write", text="all I need")
+    *earlier, first = chat.turn("work", chat.show(OLD), note, shell("true"), shell("false"), ours("new_window"))
+    assert "⚠" not in earlier[-1].text
+    assert not chat.summaries and "all I need" in brief_in(first)
+
+
+def test_a_short_answer_stays_however_long_the_thinking_and_a_long_one_goes(chat):
+    for answer, stays in [("The second design is the safer one.", True), (corpus.english(30_000, seed=3), False)]:
+        chat.dsh.model.queue(chat.show(OLD), Reply(answer, reasoning=corpus.english(24_000, seed=2)), session=chat.id)
+        chat.dsh.run("Which design?", chat.id)
+        assert cli(chat.dsh.home, "rollover", chat.id, "--checkpoint", "Going on.").returncode == 0
+        (first,) = chat.turn("Take that one.")
+        replies = [message for message in first.body["messages"] if message["role"] == "assistant"]
+        assert "[new window: done]" in first.tail and len(replies) == stays
+        assert not stays or answer in json.dumps(replies)
 
 
 def test_a_result_that_the_model_has_not_seen_is_never_dropped(chat):
@@ -87,6 +112,7 @@ def test_the_brief_stands_in_for_a_failed_summariser(tmp_path):
         *_, first = chat.turn("mend the importer", chat.show(OLD), ours("new_window"))
     assert "marker-of-the-old-window" not in first.text and "mend the importer" in brief_in(first)
     assert "the brief alone was used" in first.tail and "no capacity" in chat.notes[-1]["text"]
+    assert chat.notes[0]["summariser"] is False and "no capacity" in chat.notes[0]["cause"]
 
 
 def test_mode_summary_always_calls_the_summariser_and_mode_notes_never(tmp_path):

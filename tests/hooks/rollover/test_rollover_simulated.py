@@ -175,3 +175,35 @@ async def test_stopping_a_turn_in_its_compaction_still_gives_one_outcome(tmp_pat
         assert (await sim.clock.until(turn)).reason == "aborted"
         assert "[new window: failed]" in (await run(sim, "A")).tail
     assert (outcomes(sim, "A"), compactions(sim, "A")) == (["failed"], 0)
+
+
+async def test_a_request_that_opened_no_window_is_recorded_with_its_asker_and_cause(tmp_path):
+    async with host(tmp_path, DEAF | {"language": "zh", "hooks": {"handoff": {"enabled": False}}}) as sim:
+        await run(sim, "B", WORK)
+        post_request(rollover_flags(sim.home), "B", ts=sim.clock.millis(), source="user", checkpoint=False)
+        await sim.clock.advance(91)
+        request = await run(sim, "B")
+    (note,) = notebook_of(sim.runtime.plan).read("B").notes
+    assert (note.outcome, note.why, note.cause) == ("stale", "user", "90 秒内没有组件处理该请求。")
+    assert note.tokens_before > 1_000 and note.position > 0
+    assert note.cause in request.tail and "handoff" not in request.tail
+
+
+async def test_a_hooks_checkpoint_is_the_hooks_and_its_request_waits(tmp_path):
+    (tmp_path / "committer.py").write_text(
+        "from dsh_hooks.rollover import Rollover\n"
+        "inject = ('rollover',)\n"
+        "def apply(ctx, config):\n"
+        "    @ctx.command('committed', 'Start afresh')\n"
+        "    async def committed(text, session):\n"
+        "        await ctx.service(Rollover).request(session, checkpoint='Committed.')\n"
+        "        return 'ok'\n"
+    )
+    async with host(tmp_path, {"hooks": {"committer": {"path": str(tmp_path / "committer.py")}}}) as sim:
+        await run(sim, "A", WORK)
+        await sim.command("/committed", "A")
+        await sim.clock.advance(1000)
+        request = await run(sim, "A")
+    checkpoint, opened, outcome = notebook_of(sim.runtime.plan).read("A").notes
+    assert (checkpoint.source, opened.why, outcome.why, outcome.outcome) == ("hook", "hook", "hook", "done")
+    assert "Committed." in request.text and "by the user" not in request.text and not sim.model.summaries

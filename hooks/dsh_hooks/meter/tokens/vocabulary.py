@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from dsh_hooks.meter import texts
 from dsh_realms import Refusal
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -76,9 +77,9 @@ def load(path: str | Path) -> Callable[[str], int]:
         file = _read(path)
         encoding = tiktoken.Encoding(path.name, pat_str=_pattern(file), mergeable_ranks=_ranks(file), special_tokens={})
     except OSError as error:
-        raise Refusal(f"The tokenizer file {path} cannot be read: {error.strerror}.") from None
+        raise Refusal(texts.UNREADABLE.fill(path=path, cause=error.strerror)) from None
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path} is not a tokenizer.json that can be used: {error}.") from None
+        raise Refusal(texts.UNUSABLE.fill(path=path, cause=error)) from None
 
     def count(text: str) -> int:
         return sum(len(encoding.encode_ordinary(piece[0])) for piece in _PIECE.finditer(text))
