@@ -6,7 +6,7 @@ from pathlib import Path
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say
 from dsh_hooks.cli.progress import progress_bar
-from dsh_hooks.report import Survey, compose, survey_session
+from dsh_hooks.report import Survey, survey_session
 from dsh_realms import Refusal, write_atomically
 
 
@@ -23,6 +23,8 @@ def survey(args: argparse.Namespace) -> Survey:
 
 def as_markdown(found: Survey, *, full: bool = False) -> str:
     """Return the session as a Markdown document."""
+    from dsh_hooks.report.document import compose  # it brings in the brief, which `status` and the page do without
+
     with progress_bar(found.session.size) as progress:
         return compose(found, progress, full=full)
 

@@ -4,9 +4,8 @@
 `costs` totals many sessions. None of it needs the plugin to have been there.
 """
 
-from dsh_hooks.report.document import compose
 from dsh_hooks.report.records import FileTotal, LargeItem, Status, Waiting
 from dsh_hooks.report.survey import Survey, survey_session
 from dsh_hooks.report.waiting import waiting_requests
 
-__all__ = ["FileTotal", "LargeItem", "Status", "Survey", "Waiting", "compose", "survey_session", "waiting_requests"]
+__all__ = ["FileTotal", "LargeItem", "Status", "Survey", "Waiting", "survey_session", "waiting_requests"]
