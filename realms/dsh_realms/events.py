@@ -1,7 +1,7 @@
 """What happens in a host, under DSH's names for it, and the values that those events carry."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -9,6 +9,8 @@ from msgspec import Meta, Struct
 __all__ = [
     "ORIGIN",
     "ROOT",
+    "AfterTool",
+    "BeforeTool",
     "CallOptions",
     "CompactionEnd",
     "Engine",
@@ -26,7 +28,11 @@ __all__ = [
     "Session",
     "SessionClosed",
     "SessionEvent",
+    "SessionOpened",
     "Step",
+    "ToolResult",
+    "TurnStopping",
+    "Verdict",
 ]
 
 R = TypeVar("R")
@@ -115,10 +121,44 @@ class Step(Struct, frozen=True):
     """False if the turn ends here, with no request and so no sections. A hook may set it to False, never to True."""
     messages: tuple[Message, ...] = ()
     sections: tuple[Section, ...] = ()
+    attachments: tuple[dict[str, Any], ...] = ()
+    """Content blocks, such as images, in the form that the log has them. They follow the sections."""
 
     def add(self, name: str, text: str) -> Self:
         """Return the step with one more section."""
         return msgspec.structs.replace(self, sections=(*self.sections, Section(name, well_formed(text))))
+
+    def attach(self, *blocks: dict[str, Any]) -> Self:
+        """Return the step with more attachments."""
+        return msgspec.structs.replace(self, attachments=(*self.attachments, *blocks))
+
+
+class Verdict(Struct, frozen=True):
+    """What hooks say to a tool call. The host's own policy still applies to one that they allow."""
+
+    kind: Literal["allow", "ask", "deny"] = "allow"
+    reason: str = ""
+
+    @classmethod
+    def ask(cls, reason: str) -> Self:
+        """Send the call to the host's approval, where the user reads the reason."""
+        return cls("ask", well_formed(reason))
+
+    @classmethod
+    def deny(cls, reason: str) -> Self:
+        """Refuse the call, as raising `Refusal` does. The model reads the reason."""
+        return cls("deny", well_formed(reason))
+
+
+class ToolResult(Struct, frozen=True):
+    """The text of a tool's result. Its images stay with the host, and so does all of a result that no hook changes."""
+
+    text: str
+    error: bool = False
+
+    def with_text(self, text: str) -> Self:
+        """Return the result with another text."""
+        return self if text == self.text else msgspec.structs.replace(self, text=well_formed(text))
 
 
 class CallOptions(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -136,6 +176,11 @@ class Event(Struct, frozen=True, kw_only=True, rename="camel"):
 
     name: ClassVar[str]
     session_id: str = ""
+
+    @classmethod
+    def topic(cls) -> str:
+        """Return what the log and the trace call this kind of event."""
+        return cls.name
 
 
 class Middleware(Event, Generic[R], frozen=True):
@@ -175,6 +220,60 @@ class Request(Middleware[CallOptions], frozen=True, kw_only=True):
     name = "agent/request"
     result = CallOptions
     session: Session
+
+
+class ToolEvent(Middleware[R], frozen=True, kw_only=True):
+    """What `BeforeTool` and `AfterTool` have in common."""
+
+    session: Session
+    name: str  # type: ignore[misc]
+    """The name of the tool."""
+    arguments: dict[str, Any]
+    """As the model wrote them, so a key may be missing or have any type."""
+    call_id: str = ""
+
+
+class BeforeTool(ToolEvent[Verdict], frozen=True):
+    """A tool is about to run. Return `await next()`, return `Verdict.ask(reason)`, or raise `Refusal(reason)`."""
+
+    result = Verdict
+
+    @classmethod
+    def topic(cls) -> str:
+        """Return DSH's name for the event, since `name` is the tool's."""
+        return "tools/pre-execute"
+
+
+class AfterTool(ToolEvent[ToolResult], frozen=True):
+    """A tool has run, and its result is not logged yet. `await next()` gives the result; return it, or another."""
+
+    result = ToolResult
+
+    @classmethod
+    def topic(cls) -> str:
+        """Return DSH's name for the event, since `name` is the tool's."""
+        return "tools/post-execute"
+
+
+class TurnStopping(Event, frozen=True, kw_only=True):
+    """The model has answered without a tool call. Return text to keep the turn going, or None to let it end."""
+
+    name = "agent/turn-stopping"
+    session: Session
+    turn: int = 0
+    continued: int = 0
+    """How many times hooks have already kept this turn going."""
+
+
+OpenedAs = Literal["new", "resumed", "fork", "subagent"]
+
+
+class SessionOpened(Event, frozen=True, kw_only=True):
+    """The host has opened a session. Its first step comes after this."""
+
+    name = "agent/created"
+    session: Session
+    kind: OpenedAs
 
 
 class SessionEvent(Event, frozen=True, kw_only=True):

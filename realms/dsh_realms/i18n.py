@@ -16,6 +16,7 @@ class Phrase(str):
     zh: str
 
     def __new__(cls, en: str, zh: str = "") -> Self:
+        """Make a phrase. Without `zh`, it reads the same in both languages."""
         phrase = super().__new__(cls, en)
         phrase.zh = zh or en
         return phrase

@@ -1,6 +1,6 @@
 """Settings: reading `config.toml`, finding the hooks that it names, and checking values as people write them."""
 
-from dsh_realms.config.plan import Plan, load_plan
+from dsh_realms.config.plan import Loader, Plan, load_plan
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
 from dsh_realms.config.sizes import ACCEPTS_SIZE, Size, parse_size, show_size
 from dsh_realms.config.tables import ConfigFile, Suite
@@ -10,6 +10,7 @@ __all__ = [
     "ACCEPTS_SIZE",
     "ConfigFile",
     "HookConfig",
+    "Loader",
     "Plan",
     "Settings",
     "Size",

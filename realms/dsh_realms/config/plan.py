@@ -1,9 +1,8 @@
 """Import the hook modules that a config names, and check each with its settings before anything runs."""
 
 import contextlib
-import importlib
-import importlib.util
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,7 +12,8 @@ from types import ModuleType
 import msgspec
 
 from dsh_realms.config import texts
-from dsh_realms.config.settings import HookConfig, Settings, config_path
+from dsh_realms.config.modules import Sources
+from dsh_realms.config.settings import MAX_CONFIG_BYTES, HookConfig, Settings, config_path
 from dsh_realms.config.tables import ConfigFile, Suite, Table, key_of
 from dsh_realms.config.values import read_fields
 from dsh_realms.errors import ConfigError
@@ -48,6 +48,12 @@ class Plan:
     home: Path
     settings: Settings
     specs: dict[str, Spec]
+    problem: str = ""
+    """Why the config as a whole cannot be used. There are then no specs."""
+    asks_for_guards: bool = False
+    """Whether that config seems to make a hook required, so that no tool call may run until it is mended."""
+    loader: "Loader | None" = None
+    """What made the plan. A runtime asks it for a new one after an edit."""
 
     def config_of(self, hook: str) -> HookConfig:
         """Return a hook's settings in the root realm. Raises `ConfigError` if its table is wrong."""
@@ -56,8 +62,73 @@ class Plan:
         return self.specs[hook].configs[ROOT]
 
 
-importing: dict[str, str] = {}
-"""Hook names by module name, filled in before the import so that a module which hangs in it can be named."""
+class Loader:
+    """Reads the plan of a home, and can read it again after an edit.
+
+    `config` stands in for the home's `config.toml`, and the flat keys of `row` win over it. A hook that is in `skip`
+    is not imported, and gets the reason given there as its problem.
+    """
+
+    def __init__(
+        self,
+        home: Path,
+        suite: Suite,
+        *,
+        config: Table | None = None,
+        row: Table | None = None,
+        skip: Mapping[str, str] | None = None,
+    ) -> None:
+        self.sources = Sources()
+        self._home = home
+        self._suite = suite
+        self._config = config
+        self._row = row
+        self._skip = skip or {}
+
+    def load(self) -> Plan:
+        """Return the plan. A fault in the config as a whole raises `ConfigError`; any other is one hook's problem."""
+        if self._config is None:
+            self.sources.watch(config_path(self._home))
+        file = ConfigFile(self._home, self._suite, config=self._config, row=self._row)
+        specs = {name: self._spec(name, file) for name in file.names} if file.settings.enabled else {}
+        return Plan(self._home, file.settings, specs, loader=self)
+
+    def load_or_fault(self) -> Plan:
+        """Return the plan, or one with no hooks and a `problem` if the config cannot be read."""
+        try:
+            return self.load()
+        except (ConfigError, OSError) as error:
+            return Plan(self._home, Settings(), {}, phrase_of(error), _asks_for_guards(config_path(self._home)), self)
+
+    def _spec(self, name: str, file: ConfigFile) -> Spec:
+        spec = Spec(name, {realm: file.switches_of(name, realm) for realm in file.realms_of(name)})
+        built_in = name in self._suite.hooks
+        if name in self._skip:
+            spec.problems[ROOT] = self._skip[name]
+        elif built_in or any(each.enabled for each in spec.configs.values()):  # else it is not even imported
+            try:
+                with contextlib.redirect_stdout(sys.stderr):  # a command's own output may be JSON
+                    cls = _examine(spec, self.sources.module(name, file.source_of(name), editable=not built_in))
+            except ConfigError as error:
+                spec.problems[ROOT] = phrase_of(error)
+            except (Exception, SystemExit) as error:
+                spec.problems[ROOT] = f"{type(error).__name__}: {error}"
+            else:
+                self._configure(spec, cls, file)
+        return spec
+
+    def _configure(self, spec: Spec, cls: type[HookConfig], file: ConfigFile) -> None:
+        """Read a hook's table for each realm into its spec, or note what is wrong with it."""
+        for realm in spec.configs:
+            try:
+                config = file.config_of(spec.name, cls, realm)
+                root = spec.configs[ROOT]
+                if realm and spec.provides and config not in (root, msgspec.structs.replace(root, enabled=False)):
+                    cause = texts.SHARED_HOOK.fill(key=key_of(realm, spec.name).rstrip("."), hook=spec.name)
+                    raise ConfigError(texts.IN_FILE.fill(path=config_path(self._home), cause=cause))
+                spec.configs[realm] = config
+            except ConfigError as error:
+                spec.problems[realm] = phrase_of(error)
 
 
 def load_plan(
@@ -68,55 +139,18 @@ def load_plan(
     row: Table | None = None,
     skip: Mapping[str, str] | None = None,
 ) -> Plan:
-    """Read the home's `config.toml`, or `config` in its place, and import its hooks. The flat keys of `row` win.
-
-    A fault in the file as a whole raises `ConfigError`. A hook whose table or module is wrong, or which is in `skip`
-    with a reason, only gets a `problem`.
-    """
-    file = ConfigFile(home, suite, config=config, row=row)
-    specs = {}
-    for name in file.names if file.settings.enabled else ():
-        spec = specs[name] = Spec(name, {realm: file.switches_of(name, realm) for realm in file.realms_of(name)})
-        if skip and name in skip:
-            spec.problems[ROOT] = skip[name]
-        elif name in suite.hooks or any(each.enabled for each in spec.configs.values()):
-            _load(spec, file, home)  # somebody else's module is not even imported unless it is on somewhere
-    return Plan(home, file.settings, specs)
+    """Read a home's config and import its hooks, as `Loader.load` does."""
+    return Loader(home, suite, config=config, row=row, skip=skip).load()
 
 
-def _load(spec: Spec, file: ConfigFile, home: Path) -> None:
-    """Fill in a spec from its module and its tables, and note whatever is wrong with them."""
+def _asks_for_guards(path: Path) -> bool:
+    """Return whether a config that cannot be parsed has a line that makes a hook required."""
     try:
-        with contextlib.redirect_stdout(sys.stderr):  # a command's own output may be JSON
-            cls = _examine(spec, _import(spec.name, file.source_of(spec.name)))
-    except (Exception, SystemExit) as error:
-        spec.problems[ROOT] = phrase_of(error) if type(error) is ConfigError else f"{type(error).__name__}: {error}"
-        return
-    for realm in spec.configs:
-        try:
-            config = file.config_of(spec.name, cls, realm)
-            root = spec.configs[ROOT]
-            if realm and spec.provides and config not in (root, msgspec.structs.replace(root, enabled=False)):
-                cause = texts.SHARED_HOOK.fill(key=key_of(realm, spec.name).rstrip("."), hook=spec.name)
-                raise ConfigError(texts.IN_FILE.fill(path=config_path(home), cause=cause))
-            spec.configs[realm] = config
-        except ConfigError as error:
-            spec.problems[realm] = phrase_of(error)
-
-
-def _import(name: str, source: str | Path | ModuleType) -> ModuleType:
-    if isinstance(source, ModuleType):
-        return source
-    if isinstance(source, str):
-        importing[source] = name
-        return importlib.import_module(source)
-    spec = importlib.util.spec_from_file_location(f"dsh_hook_{name}", source)
-    if spec is None or spec.loader is None:
-        raise ImportError(f"{source} is not a Python file")
-    importing[spec.name] = name
-    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+        with path.open("rb") as file:
+            text = file.read(MAX_CONFIG_BYTES).replace(b"\0", b"")  # it may have been saved as UTF-16
+    except OSError:
+        return False
+    return bool(re.search(rb"""(?im)^[^#\n]*\brequired[ \t]*=[ \t]*["']?(true|yes|on)""", text))
 
 
 def _examine(spec: Spec, module: ModuleType) -> type[HookConfig]:

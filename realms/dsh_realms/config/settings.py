@@ -19,11 +19,14 @@ class HookConfig(Struct, kw_only=True, rename="camel"):
     """Subclass this as `Config` in a hook module. A field `max_hits` is the key `maxHits` of the hook's table."""
 
     enabled: bool = True
+    required: bool = False
+    """Whether the tool calls that the hook listens to must fail while it does not work."""
 
 
-class Settings(HookConfig, kw_only=True):
+class Settings(Struct, kw_only=True, rename="camel"):
     """The keys above the first table. Every hook can read them."""
 
+    enabled: bool = True
     tool_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,48}$")] = "context_"
     language: Language = "en"
     tokenizer: str = ""

@@ -4,7 +4,7 @@ Handlers run by `order`, then by their hook's place in the config, then as regis
 outermost. Nothing here is shared between two dispatches, so sessions never wait for one another.
 """
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, TypeVar
 
 import anyio
@@ -12,11 +12,15 @@ import msgspec
 from anyio.abc import TaskGroup
 
 from dsh_realms.core.deadline import uncharged
-from dsh_realms.core.realm import Realm, Undo
-from dsh_realms.core.supervisor import Handler, Supervisor
-from dsh_realms.events import Event, Middleware, Next, SessionEvent
+from dsh_realms.core.realm import Hook, Realm, Undo
+from dsh_realms.core.supervisor import Check, Handler, Result, Supervisor
+from dsh_realms.events import Event, Middleware, Next, SessionEvent, ToolEvent
 
 R = TypeVar("R")
+Names = frozenset[str] | None
+"""The types of logged event, or the tools, that a handler is limited to. None stands for all."""
+Conclude = Callable[[Handler, Result, Next[R]], Awaitable[R]]
+"""Decides what a waterfall's handler passes outwards, from how it ended and from the result of the handlers inside."""
 
 
 class Bus:
@@ -26,12 +30,12 @@ class Bus:
         self._supervisor = supervisor
         self._tasks = tasks
         self._realm_of = realm_of
-        self._handlers: dict[Handler, tuple[type[Event], frozenset[str] | None]] = {}
+        self._handlers: dict[Handler, tuple[type[Event], Names]] = {}
         self._chains: dict[tuple[type[Event], str], list[Handler]] = {}
 
-    def listen(self, kind: type[Event], handler: Handler, types: frozenset[str] | None = None) -> Undo:
-        """Add a handler, and return the function that removes it. `types` narrows `SessionEvent` to some types."""
-        self._handlers[handler] = (kind, types)
+    def listen(self, kind: type[Event], handler: Handler, names: Names = None) -> Undo:
+        """Add a handler, and return the function that removes it."""
+        self._handlers[handler] = (kind, names)
         self._chains.clear()
 
         def undo() -> None:
@@ -40,11 +44,23 @@ class Bus:
 
         return undo
 
+    def reorder(self) -> None:
+        """Sort the handlers again, after hooks have changed places in the config."""
+        self._chains.clear()
+
     @property
-    def subscriptions(self) -> list[tuple[Handler, type[Event], frozenset[str] | None]]:
+    def subscriptions(self) -> list[tuple[Handler, type[Event], Names]]:
         """Every handler, in the order of dispatch."""
         ordered = sorted(self._handlers, key=lambda handler: (handler.order, handler.hook.rank))
         return [(handler, *self._handlers[handler]) for handler in ordered]
+
+    def wanted(self, events: tuple[type[Event], ...], among: Callable[[Hook], bool]) -> Names:
+        """Return the names for which some hooks listen to any of `events`: none, some, or None for all."""
+        return union(
+            names
+            for handler, (kind, names) in self._handlers.items()
+            if among(handler.hook) and any(issubclass(event, kind) for event in events)
+        )
 
     def emit(self, event: Event) -> None:
         """Start every handler, and do not wait for any."""
@@ -70,20 +86,29 @@ class Bus:
                     return value
         return None
 
+    async def collect(self, event: Event, check: Check) -> list[tuple[Hook, Any]]:
+        """Await one handler after another, and return what each gave, with its hook. A failed one gives None."""
+        with uncharged():
+            return [(handler.hook, await self._call(handler, event, check)) for handler in self._chain(event)]
+
     def bail(self, event: Event) -> Any:
         """Do as `serial` does, for a caller that cannot wait. Its handlers must be plain functions."""
         for handler in self._chain(event):
-            result = self._supervisor.run_now(handler, event.name, event)
-            if self._supervisor.judge(handler, event.name, result) and _bails(result.value):
+            result = self._supervisor.run_now(handler, event.topic(), event)
+            if self._supervisor.judge(handler, event.topic(), result) and _bails(result.value):
                 return result.value
         return None
 
-    async def waterfall(self, event: Middleware[R], last: Next[R]) -> R:
+    async def waterfall(self, event: Middleware[R], last: Next[R], conclude: Conclude[R] | None = None) -> R:
         """Run the handlers one inside the other, with `last` innermost. An error from `last` reaches the caller."""
-        with uncharged():
-            return await self._wrap(self._chain(event), event, last)
 
-    async def _wrap(self, chain: list[Handler], event: Middleware[R], last: Next[R]) -> R:
+        async def skip_if_failed(handler: Handler, result: Result, rest: Next[R]) -> R:
+            return result.value if self._supervisor.judge(handler, event.topic(), result) else await rest()
+
+        with uncharged():
+            return await self._wrap(self._chain(event), event, last, conclude or skip_if_failed)
+
+    async def _wrap(self, chain: list[Handler], event: Middleware[R], last: Next[R], conclude: Conclude[R]) -> R:
         if not chain:
             return await last()
         handler = chain[0]
@@ -98,40 +123,57 @@ class Bus:
                 raise RuntimeError("next() was called twice")
             try:
                 with uncharged():
-                    passed.append(await self._wrap(chain[1:], event, last))
+                    passed.append(await self._wrap(chain[1:], event, last, conclude))
             except Exception as error:
                 raised.append(error)
                 raise
             return passed[0]
+
+        async def rest_once() -> R:
+            return passed[0] if passed else await self._wrap(chain[1:], event, last, conclude)
 
         def check(value: object) -> str:
             if calls > 1:
                 return "next() was called twice"
             return "" if passed and value is passed[0] else _fault_in(value, event.result)
 
-        result = await self._supervisor.run(handler, event.name, event, rest, check=check)
+        result = await self._supervisor.run(handler, event.topic(), event, rest, check=check)
         calls += 1  # a task that the handler left behind must not run the rest later
         if raised:
             raise raised[0]
-        if self._supervisor.judge(handler, event.name, result):
-            value: R = result.value
-            return value
-        return passed[0] if passed else await self._wrap(chain[1:], event, last)
+        return await conclude(handler, result, rest_once)
 
-    async def _call(self, handler: Handler, event: Event) -> Any:
-        result = await self._supervisor.run(handler, event.name, event)
-        return result.value if self._supervisor.judge(handler, event.name, result) else None
+    async def _call(self, handler: Handler, event: Event, check: Check | None = None) -> Any:
+        result = await self._supervisor.run(handler, event.topic(), event, check=check)
+        return result.value if self._supervisor.judge(handler, event.topic(), result) else None
 
     def _chain(self, event: Event) -> list[Handler]:
-        logged = event.type if isinstance(event, SessionEvent) else ""
-        if (chain := self._chains.get(key := (type(event), logged))) is None:
+        name = _name_in(event)
+        if (chain := self._chains.get(key := (type(event), name))) is None:
             chain = self._chains[key] = [
                 handler
-                for handler, kind, types in self.subscriptions
-                if isinstance(event, kind) and (types is None or logged in types)
+                for handler, kind, names in self.subscriptions
+                if isinstance(event, kind) and (names is None or name in names)
             ]
         realm = self._realm_of(event.session_id)
         return [handler for handler in chain if handler.hook.serves(realm)]
+
+
+def union(sets: Iterable[Names]) -> Names:
+    """Return all the names in any of the sets, or None if one of them stands for all."""
+    found: frozenset[str] = frozenset()
+    for names in sets:
+        if names is None:
+            return None
+        found |= names
+    return found
+
+
+def _name_in(event: Event) -> str:
+    """Return what a handler's filter is matched against."""
+    if isinstance(event, SessionEvent):
+        return event.type
+    return event.name.lower() if isinstance(event, ToolEvent) else ""
 
 
 def _bails(value: object) -> bool:

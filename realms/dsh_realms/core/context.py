@@ -15,7 +15,7 @@ from dsh_realms.core.deadline import uncharged
 from dsh_realms.core.offers import Kind, Offer, argument_type, schema_of
 from dsh_realms.core.realm import Hook, Undo
 from dsh_realms.core.supervisor import Handler
-from dsh_realms.events import Event, Middleware, Session, SessionEvent
+from dsh_realms.events import Event, Middleware, Session, SessionEvent, ToolEvent
 
 if TYPE_CHECKING:
     from dsh_realms.core.runtime import Runtime
@@ -40,15 +40,28 @@ class Context:
         self.bus: Bus = runtime.bus
         self.realm: str = hook.realm.name
 
-    def on(self, event: type[Event], *, order: int = 0, types: Iterable[str] | None = None) -> Callable[[F], F]:
+    def on(
+        self,
+        event: type[Event],
+        *,
+        order: int = 0,
+        types: Iterable[str] | None = None,
+        tools: Iterable[str] | None = None,
+    ) -> Callable[[F], F]:
         """Listen to an event and its subclasses. A lower `order` is earlier, and in a waterfall further out.
 
-        For `SessionEvent`, name the `types` that you need: only those cross the bridge.
+        Name the `types` of `SessionEvent` that you need, or the `tools` of `BeforeTool` and `AfterTool`, in any letter
+        case: the others then never cross the bridge.
         """
         if not (isinstance(event, type) and issubclass(event, Event)):
             raise TypeError(f"ctx.on takes an event class, such as PreStep, not {event!r}")
         if types is not None and (event is not SessionEvent or isinstance(types, str)):
             raise TypeError("`types` is a list of logged types, and only for SessionEvent")
+        names = None if types is None else frozenset(types)
+        if tools is not None:
+            if not issubclass(event, ToolEvent):
+                raise TypeError("`tools` is only for BeforeTool and AfterTool")
+            names = frozenset(tool.strip().lower() for tool in ([tools] if isinstance(tools, str) else tools))
 
         def register(function: F) -> F:
             if issubclass(event, Middleware):
@@ -56,8 +69,7 @@ class Context:
                     raise TypeError(f"a handler of {event.__name__} must be `async def handler(event, next)`")
             elif not takes(function, 1):
                 raise TypeError(f"a handler of {event.__name__} must take one argument, the event")
-            wanted = None if types is None else frozenset(types)
-            self.on_unload(self.bus.listen(event, Handler(self._hook, function, order), wanted))
+            self.on_unload(self.bus.listen(event, Handler(self._hook, function, order), names))
             return function
 
         return register
@@ -143,6 +155,7 @@ class Context:
 
     def config_of(self, hook: str, session_id: str = "") -> HookConfig | None:
         """Return another hook's settings as they hold for a session, whether that hook is on or not."""
+        self._hook.consulted.add(hook)
         other = self._runtime.realm_of(session_id).hook(hook)
         return other.config if other else None
 

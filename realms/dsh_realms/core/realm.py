@@ -52,6 +52,8 @@ class Hook:
     state: State = "waiting"
     reason: str = ""
     injected: dict[str, object] = field(default_factory=dict)
+    consulted: set[str] = field(default_factory=set)
+    """The other hooks whose settings it has read. It is loaded again when one of those changes."""
     undos: list[Undo] = field(default_factory=list)
 
     @property

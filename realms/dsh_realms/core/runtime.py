@@ -15,10 +15,29 @@ from dsh_realms.core.clock import Clock
 from dsh_realms.core.context import Context, service_name
 from dsh_realms.core.endpoints import Answer, Endpoints
 from dsh_realms.core.event_queue import EventQueue
-from dsh_realms.core.realm import Realm, Undo
+from dsh_realms.core.faults import Fault, faults_in
+from dsh_realms.core.interests import Interest, interest_of
+from dsh_realms.core.realm import Hook, Realm, Undo
+from dsh_realms.core.reloading import reload
 from dsh_realms.core.supervisor import Supervisor
+from dsh_realms.core.tool_calls import ToolCalls
 from dsh_realms.core.tree import RealmTree
-from dsh_realms.events import ROOT, Session, SessionClosed
+from dsh_realms.core.turns import TurnEnds
+from dsh_realms.events import (
+    ROOT,
+    AfterTool,
+    BeforeTool,
+    Next,
+    OpenedAs,
+    Opening,
+    Section,
+    Session,
+    SessionClosed,
+    SessionOpened,
+    Step,
+    ToolResult,
+    Verdict,
+)
 
 
 def log_to_stderr(text: str) -> None:
@@ -53,12 +72,19 @@ class Runtime:
         self.on_change: Callable[[], object] = lambda: None
         """Called when a hook changes state, which can change the subscriptions and the offers."""
         self.sessions: dict[str, Session] = {}
-        self.supervisor = Supervisor(plan, clock, log, lambda: self.on_change())
+        self.supervisor = Supervisor(plan, clock, log, self._changed)
         self.bus = Bus(self.supervisor, tasks, self.realm_of)
         self.event_queue = EventQueue(self.bus)
         self.endpoints = Endpoints(self.supervisor)
         self.tree = RealmTree(plan, self.supervisor, lambda hook: Context(self, hook))
+        self._tool_calls = ToolCalls(self.bus, self.supervisor, self.tree)
+        self._turn_ends = TurnEnds(self.bus, self.supervisor)
+        self._rejected_edits: list[str] = []
+        self._logged_faults: set[Fault] = set()
+        self._has_changed = True
         self.tree.open_configured()
+        if plan.problem:
+            self._log_faults()
 
     @property
     def plan(self) -> Plan:
@@ -100,6 +126,45 @@ class Runtime:
         await self.event_queue.settle(session_id)
         if session and self.sessions.get(session_id) is session:  # unless it was resumed meanwhile
             del self.sessions[session_id]
+            self._turn_ends.forget(session_id)
+
+    async def open_session(self, session: Session, kind: OpenedAs) -> None:
+        """Announce a session that the host has just opened, and tell the hooks how it came about."""
+        self.enter(session)
+        self.event_queue.push(session.id, [SessionOpened(session_id=session.id, session=session, kind=kind)])
+        await self.event_queue.settle(session.id)
+
+    async def open_step(self, event: Opening, rest: Next[Step]) -> Step:
+        """Apply any edits, and let the hooks wrap a step. `rest` runs the host's own handlers."""
+        self.refresh()
+        return await self.bus.waterfall(event, rest)
+
+    async def before_tool(self, session: Session, name: str, arguments: object, call_id: str = "") -> Verdict:
+        """Ask the hooks whether a tool call may run."""
+        table = arguments if isinstance(arguments, dict) else {}
+        event = BeforeTool(session_id=session.id, session=session, name=name, arguments=table, call_id=call_id)
+        return await self._tool_calls.before(event)
+
+    async def after_tool(
+        self, session: Session, name: str, arguments: object, result: ToolResult, call_id: str = ""
+    ) -> ToolResult:
+        """Let the hooks rewrite the result of a tool call."""
+        table = arguments if isinstance(arguments, dict) else {}
+        event = AfterTool(session_id=session.id, session=session, name=name, arguments=table, call_id=call_id)
+        return await self._tool_calls.after(event, result)
+
+    async def stop_turn(self, session: Session, turn: int) -> tuple[Section, ...]:
+        """Ask the hooks whether a turn may end. If any sections come back, the host goes on with them as a message."""
+        return await self._turn_ends.stop(session, turn)
+
+    def interest(self, realm: str) -> Interest:
+        """Return which tool calls and turns the hooks of a realm want to hear of."""
+        opened = self.realm(realm)
+        return interest_of(opened, self.bus, self._tool_calls.guards(opened))
+
+    def interests(self) -> dict[str, Interest]:
+        """Return the interest of each open realm. One not yet open has that of its lower-case name, or the root's."""
+        return {name: self.interest(name) for name in self.tree.realms}
 
     async def call_tool(self, name: str, arguments: object, session: Session) -> Answer:
         """Run a tool that a hook offers, with the arguments as the model wrote them."""
@@ -109,27 +174,58 @@ class Runtime:
         """Run a command that a hook offers, with the text that the user typed after its name."""
         return await self.endpoints.call("command", name, self.realm(session.realm), text, session)
 
+    def refresh(self) -> None:
+        """Put edits of the config and of hook files in force, and log the faults that are new."""
+        if self.plan.loader and self.plan.loader.sources.have_changed():
+            self._rejected_edits = reload(self.tree)
+            self.bus.reorder()
+            self._changed()
+        if self._has_changed:
+            self._log_faults()
+
+    async def watch(self) -> None:
+        """Call `refresh` every second, so that an edit also takes effect, or shows as a fault, between turns."""
+        while True:
+            await self.clock.sleep(1)
+            self.refresh()
+
+    def faults(self) -> list[Fault]:
+        """Return what is wrong with the config or the hooks right now. `on_change` is called when that changes."""
+        return list(faults_in(self.tree, self._rejected_edits))
+
+    def stalled(self) -> list[str]:
+        """Return a sentence for each hook that is on but cannot start, for a test to fail with."""
+        return [str(fault.text) for fault in self.faults() if fault.kind in ("config", "failed", "no provider")]
+
     def describe(self) -> list[dict[str, Any]]:
         """Return the realms as plain data: each hook's state, the reason for it, and what it listens to."""
-        listening = self.bus.subscriptions
         return [
             {
                 "realm": realm.label,
                 "services": sorted(realm.services),
-                "hooks": [
-                    {
-                        "name": hook.name,
-                        "state": hook.state,
-                        "reason": hook.reason,
-                        "events": [
-                            {"event": kind.__name__, "order": handler.order}
-                            for handler, kind, _ in listening
-                            if handler.hook is hook
-                        ],
-                        "config": msgspec.to_builtins(hook.config, enc_hook=str),
-                    }
-                    for hook in realm.hooks.values()
-                ],
+                "hooks": [self._describe_hook(hook) for hook in realm.hooks.values()],
             }
             for realm in self.tree.realms.values()
         ]
+
+    def _describe_hook(self, hook: Hook) -> dict[str, Any]:
+        events = [
+            {"event": kind.__name__, "order": handler.order} | ({} if names is None else {"only": sorted(names)})
+            for handler, kind, names in self.bus.subscriptions
+            if handler.hook is hook
+        ]
+        config = msgspec.to_builtins(hook.config, enc_hook=str)
+        return {"name": hook.name, "state": hook.state, "reason": str(hook.reason), "events": events, "config": config}
+
+    def _changed(self) -> None:
+        self._has_changed = True
+        self.on_change()
+
+    def _log_faults(self) -> None:
+        """Log each fault once. A hook that failed or was set aside has had its line at that moment."""
+        faults = [fault for fault in self.faults() if fault.kind not in ("failed", "set aside")]
+        for fault in faults:
+            if fault not in self._logged_faults:
+                self.log(f"{fault.text} {fault.fix}")
+        self._logged_faults = set(faults)
+        self._has_changed = False

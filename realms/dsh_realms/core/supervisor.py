@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from dsh_realms.config.plan import Plan
 from dsh_realms.config.settings import configured_path
+from dsh_realms.core import texts
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import Deadline
 from dsh_realms.core.realm import Hook
@@ -122,7 +123,7 @@ class Supervisor:
         handler.strikes += result.outcome != "refused"
         if handler.strikes >= STRIKES and hook.state == "active":
             hook.state = "set aside"
-            hook.reason = f"failed {handler.strikes} times in a row in {what}: {result.cause}"
+            hook.reason = texts.STRIKES.fill(count=handler.strikes, what=what, cause=result.cause)
             self.log(f"{hook.label} is set aside for {REST_SECONDS} s: it {hook.reason}")
             hook.undos.append(self._clock.call_later(REST_SECONDS, lambda: self._reinstate(hook)))
             self.changed()

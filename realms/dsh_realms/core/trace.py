@@ -31,6 +31,7 @@ class Trace:
         self._log = log
 
     def __call__(self, span: Span) -> None:
+        """Append one span."""
         if (path := self._path) is None:
             return
         try:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from dsh_realms.config.plan import Plan, Spec
 from dsh_realms.config.tables import realm_key
 from dsh_realms.core.realm import Hook, Realm, Undo
@@ -34,7 +36,7 @@ class RealmTree:
         """Return the realm of that name, and open it if it is new."""
         if name not in self.realms:
             self.realms[name] = Realm(name, self.realms.get(ROOT))
-            self._populate(self.realms[name])
+            self._populate(self.realms[name], {})
             self._reconcile()
         return self.realms[name]
 
@@ -52,21 +54,43 @@ class RealmTree:
 
         return withdraw
 
+    def switch(self, plan: Plan) -> None:
+        """Put another plan in force. A hook keeps running, with its state, unless what it read has changed."""
+        old = self.plan
+        edited = {name for name in (*old.specs, *plan.specs) if old.specs.get(name) is not plan.specs.get(name)}
+        if replace(plan.settings, hooks={}, realms={}) != replace(old.settings, hooks={}, realms={}):
+            edited.update(old.specs)
+        self.plan = plan
+        self._supervisor.configure(plan)
+        self._busy = True
+        for realm in self.realms.values():
+            unchanged = [hook for hook in realm.hooks.values() if edited.isdisjoint({hook.name, *hook.consulted})]
+            self._populate(realm, {hook.name: hook for hook in unchanged if hook.loaded})
+        self.open_configured()
+        for hook in self._loaded[::-1]:
+            if hook.realm.hooks.get(hook.name) is not hook:
+                self._unload(hook)
+        self._busy = False
+        self._reconcile()
+
     def close(self) -> None:
         """Unload every hook, the latest first."""
         self._busy = True
         while self._loaded:
             self._unload(self._loaded[-1])
 
-    def _populate(self, realm: Realm) -> None:
-        """Give a realm its own instance of each hook for which the root's will not do."""
+    def _populate(self, realm: Realm, kept: dict[str, Hook]) -> None:
+        """Give a realm its own instance of each hook for which the root's will not do: a new one, or one of `kept`."""
         key = realm_key(realm.name)
         specs = list(self.plan.specs.values())
         realm.withheld = set() if key == ROOT else _withheld(specs, key)
+        realm.hooks = {}
         for rank, spec in enumerate(specs):
             configured = (key in spec.configs or spec.each_realm) and not spec.provides
             if key == ROOT or configured or _is_off(spec, key) or realm.withheld.intersection(spec.inject):
-                hook = realm.hooks[spec.name] = Hook(spec, realm, spec.configs.get(key, spec.configs[ROOT]), rank)
+                hook = kept.get(spec.name) or Hook(spec, realm, spec.configs.get(key, spec.configs[ROOT]), rank)
+                hook.rank = rank
+                realm.hooks[spec.name] = hook
                 if not hook.config.enabled:
                     hook.state = "off"
                     hook.reason = "enabled = false"

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from dsh_realms.errors import Refusal
+from dsh_realms.storage import texts
 
 MAX_ESCAPED_ID = 200
 """File systems allow 255 bytes a name, and a claimed flag needs some of them for its suffix."""
@@ -31,11 +32,11 @@ def private_dir(folder: Path) -> Path:
 def escape_id(session_id: str) -> str:
     """Spell an id as DSH does on disk. The result is one path segment, whatever the id holds."""
     if not session_id:
-        raise Refusal("The session id is empty.")
+        raise Refusal(texts.EMPTY_ID.fill())
     unsafe = r"\." if session_id in (".", "..") else r"[^A-Za-z0-9._-]"
     escaped = re.sub(unsafe, _escape_units, session_id[: MAX_ESCAPED_ID + 1])
     if len(escaped) > MAX_ESCAPED_ID:
-        raise Refusal(f"The session id is too long: as a file name it may take {MAX_ESCAPED_ID} characters.")
+        raise Refusal(texts.LONG_ID.fill(limit=MAX_ESCAPED_ID))
     return escaped
 
 

@@ -14,6 +14,8 @@ from dsh_realms.storage.paths import state_dir
 
 
 class Posting(msgspec.Struct):
+    """What one child last wrote: its process, the time, and the state of its hooks."""
+
     pid: int
     ts: float
     realms: list[dict[str, Any]]
@@ -24,22 +26,27 @@ def _folder(home: Path) -> Path:
 
 
 class StatusFile:
+    """The file in which this process posts."""
+
     def __init__(self, home: Path, log: Callable[[str], object]) -> None:
-        self._path, self._log = _folder(home) / f"{os.getpid()}.json", log
+        self._path = _folder(home) / f"{os.getpid()}.json"
+        self._log = log
 
     def post(self, realms: list[dict[str, Any]]) -> None:
+        """Replace the posting. A failure is only logged."""
         try:
             write_atomically(self._path, msgspec.json.encode(Posting(os.getpid(), time.time(), realms)), sync=False)
         except OSError as error:
             self._log(f"`dsh-hooks hooks` will not show this process: {error}")
 
     def clear(self) -> None:
+        """Remove the posting."""
         with contextlib.suppress(OSError):
             self._path.unlink()
 
 
 def read_status_files(home: Path) -> list[Posting]:
-    """The postings of children that are alive. Those of killed ones are removed."""
+    """Return the postings of children that are alive. Those of killed ones are removed."""
     import psutil
 
     alive = []

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from dsh_realms.config.plan import importing
+from dsh_realms.config.modules import importing
 from dsh_realms.core.supervisor import running
 
 MAX_MESSAGE_BYTES = 64 << 20

@@ -1,0 +1,46 @@
+"""Apply edits of the config and of hook files to a running tree, and keep the last good state of whatever broke."""
+
+from dataclasses import replace
+
+from dsh_realms.config.plan import Spec
+from dsh_realms.core import texts
+from dsh_realms.core.tree import RealmTree
+
+
+def reload(tree: RealmTree) -> list[str]:
+    """Read the plan again and put it in force. Return what is wrong with each edit that was rejected."""
+    old = tree.plan
+    assert old.loader
+    new = old.loader.load_or_fault()
+    if new.problem and not old.problem:
+        return [new.problem]
+    working = {hook.name for hook in tree.hooks() if hook.loaded}
+    rejected: list[str] = []
+
+    def keep_old(name: str, problem: str) -> Spec:
+        rejected.append(texts.OF_HOOK.fill(hook=name, cause=problem))
+        return old.specs[name]
+
+    specs = dict(new.specs)
+    for name, spec in new.specs.items():
+        if spec == old.specs.get(name):
+            specs[name] = old.specs[name]
+        elif name in working and (problem := _new_problem(old.specs[name], spec)):
+            specs[name] = keep_old(name, problem)
+    tree.switch(replace(new, specs=specs))
+
+    # An `apply` that raises shows only when it is run.
+    crashed = {
+        hook.name: hook.reason
+        for hook in tree.hooks()
+        if hook.state == "failed" and hook.name in working and hook.spec is not old.specs[hook.name]
+        if hook.reason not in hook.spec.problems.values()
+    }
+    if crashed:
+        tree.switch(replace(new, specs=specs | {name: keep_old(name, reason) for name, reason in crashed.items()}))
+    return rejected
+
+
+def _new_problem(old: Spec, new: Spec) -> str:
+    """Return a problem of the new spec in a realm where the old one had none."""
+    return next((problem for realm, problem in new.problems.items() if realm not in old.problems), "")
