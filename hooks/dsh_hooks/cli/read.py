@@ -1,12 +1,15 @@
 """`dsh-hooks read`, which prints the original text of a stored session's events."""
 
 import argparse
+from itertools import chain, cycle, pairwise
 
 from dsh_hooks.cli import entries, stored
 from dsh_hooks.cli.arguments import whole_number
 from dsh_hooks.cli.output import HEADING, paint, say, say_json, warn
 from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.history.kinds import parse_types
 from dsh_hooks.history.reading import Excerpt, Page, read
+from dsh_realms import Refusal
 
 _WINDOWS_SHOWN = 10
 
@@ -19,17 +22,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--to", dest="last", metavar="SEQ", type=seq, help="the last event")
     parser.add_argument("--limit", metavar="N", type=whole_number(1), default=20, help="events to show (20)")
     parser.add_argument("--offset", metavar="N", type=seq, default=0, help="characters to skip in the first event")
+    parser.add_argument("--types", help="only these roles or event types, with commas: user,assistant,tool/result")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
     """Print a page of events. The status is 1 if the range has no text."""
     warnings: list[str] = []
+    if "note" in parse_types(args.types):
+        raise Refusal("Notes are not events. `dsh-hooks notes` prints them.")
     pool = entries.open_pool(args.home, warnings)
     session = stored.session_to_read(args)
     with progress_bar(session.size) as progress:
         options = {"from_seq": args.first, "to_seq": args.last, "limit": args.limit, "offset": args.offset}
-        page = read(pool, session, progress=progress, **options)
+        page = read(pool, session, types=args.types, progress=progress, **options)
     warnings += page.warnings
     if args.json:
         windows = [{"window": n, "from_seq": a, "to_seq": b} for n, (a, b) in enumerate(page.windows, start=1)]
@@ -42,8 +48,25 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _describe(excerpt: Excerpt) -> dict[str, object]:
-    text = {"text": excerpt.entry.text, "offset": excerpt.offset, "spilled_to": excerpt.spilled_to}
-    return entries.describe(excerpt.entry) | text
+    entry = excerpt.entry
+    text = {"text": entry.text, "offset": excerpt.offset, "spilled_to": entry.spill and entry.spill.named}
+    return entries.describe(entry) | text | ({"reasoning": _reasoning(excerpt)} if entry.reasoning else {})
+
+
+def _reasoning(excerpt: Excerpt) -> list[tuple[int, int]]:
+    """List the spans of the excerpt's own text that are reasoning."""
+    skipped = excerpt.offset
+    return [(max(start - skipped, 0), end - skipped) for start, end in excerpt.entry.reasoning if end > skipped]
+
+
+def _labelled(excerpt: Excerpt) -> list[tuple[str, str]]:
+    """Split an excerpt into reasoning and answer, each with its label. Text without reasoning has no label."""
+    text = excerpt.entry.text
+    if not excerpt.entry.reasoning:
+        return [("", text)]
+    edges = [0, *chain(*_reasoning(excerpt)), len(text)]
+    parts = zip(cycle(["[answer]", "[reasoning]"]), pairwise(edges))
+    return [(label, text[start:end].removeprefix("\n")) for label, (start, end) in parts if text[start:end].strip()]
 
 
 def _show(page: Page, *, outline: bool) -> None:
@@ -53,9 +76,12 @@ def _show(page: Page, *, outline: bool) -> None:
         say()
     for excerpt in page.excerpts:
         print(paint(entries.heading(excerpt.entry), HEADING))
-        say(excerpt.entry.text.replace("\r\n", "\n").rstrip("\n"))
-        if excerpt.spilled_to:
-            say(f"[DSH cut this result before logging it. The whole of it went to {excerpt.spilled_to}]")
+        for label, text in _labelled(excerpt):
+            if label:
+                print(paint(label, HEADING))
+            say(text.replace("\r\n", "\n").rstrip("\n"))
+        if (spill := excerpt.entry.spill) and (spill.lost or not spill.read):
+            say(f"[DSH cut this result before logging it. The rest cannot be read from {spill.named}]")
         say()
     if not page.excerpts:
         say(f"No text there. The session's last seq is {page.last_seq}." if page.last_seq >= 0 else "No events yet.")

@@ -20,8 +20,8 @@ from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 from dsh_hooks import __version__
 from dsh_realms import private_dir, state_dir
 
-_FORMAT = 2
-_EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())
+_FORMAT = 3
+EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())
 """Seeds the hash of `index`, so that a file from another release or another Unicode version reads as damaged."""
 
 T = TypeVar("T")
@@ -48,7 +48,10 @@ def sweep(root: Path) -> None:
 
 
 class Cache:
-    """One transcript's files: `source` names it, `text` holds its folded text, and `index` everything else."""
+    """One transcript's files: `source` names it, `text` holds its folded text, and `index` all else of its index.
+
+    `words.db` is the database of ranked search, which checks it in a way of its own.
+    """
 
     def __init__(self, root: Path, transcript: Path) -> None:
         self.folder = root / xxh3_64_hexdigest(os.fsencode(transcript.parent))
@@ -58,7 +61,7 @@ class Cache:
         """Read what `save` wrote, or return None if it is missing or damaged."""
         with suppress(OSError, ValueError):
             data = memoryview((self.folder / "index").read_bytes())
-            if xxh3_64_digest(data[8:], _EDITION) == data[:8]:
+            if xxh3_64_digest(data[8:], EDITION) == data[:8]:
                 return msgspec.msgpack.decode(data[8:], type=type, dec_hook=lambda _, raw: array("q", raw))
         return None
 
@@ -66,7 +69,7 @@ class Cache:
         """Write a struct, with its checksum, as the file `index`."""
         data = msgspec.msgpack.encode(index, enc_hook=bytes)
         with self._open("index") as file:
-            file.writelines([xxh3_64_digest(data, _EDITION), data])
+            file.writelines([xxh3_64_digest(data, EDITION), data])
             file.truncate()
 
     def write_text(self, at: int, text: bytearray) -> int:
@@ -93,6 +96,17 @@ class Cache:
                     yield text
         except OSError as error:
             raise StaleError from error
+
+    def words(self) -> Path:
+        """Return the path of `words.db`, which is made, empty and private, if it is not there."""
+        if not (path := self.folder / "words.db").exists():
+            self._open(path.name).close()
+        return path
+
+    def empty_words(self) -> None:
+        """Drop the contents of `words.db`. The file itself stays, since another process may wait for its lock."""
+        with suppress(OSError):
+            os.truncate(self.folder / "words.db", 0)
 
     def _open(self, name: str) -> BinaryIO:
         source = private_dir(self.folder) / "source"

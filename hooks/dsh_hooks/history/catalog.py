@@ -2,12 +2,15 @@
 
 from array import array
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, TypedDict
 
 import msgspec
 
-from dsh_hooks.history.kinds import TEXT_TYPES, Classifier, Kind, text_of
+from dsh_hooks.history.cache import StaleError
+from dsh_hooks.history.kinds import TEXT_TYPES, Classifier, Kind
 from dsh_hooks.transcripts import (
     AssistantMessage,
     Bookmark,
@@ -18,7 +21,10 @@ from dsh_hooks.transcripts import (
     Reopened,
     Surface,
     ToolCall,
+    ToolResult,
     UserMessage,
+    decode_records,
+    read_chunks,
     types_of,
 )
 
@@ -67,8 +73,8 @@ class Catalog(msgspec.Struct, dict=True):
         self._surface = Surface()
         self._surface.seqs = self.visible
 
-    def add(self, batch: list[tuple[int, int, list[Record]]], classifier: Classifier) -> list[str]:
-        """Take in chunks of records, each with its bookmark. Return the text of each new row, empty for a copy."""
+    def add(self, batch: list[tuple[int, int, list[Record]]], classifier: Classifier) -> list[tuple[Item, Kind]]:
+        """Take in chunks of records, each with its bookmark. Return the item and kind of each new row."""
         found = []
         for offset, skip, records in batch:
             for record in records:
@@ -82,7 +88,7 @@ class Catalog(msgspec.Struct, dict=True):
                     self.kind_numbers.append(number)
                     self.offsets.append(offset)
                     self.skips.append(skip)
-                    found.append("" if kind.copy else text_of(item, kind))
+                    found.append((item, kind))
         return found
 
     def _follow(self, item: Item, record: Record) -> bool:
@@ -99,6 +105,27 @@ class Catalog(msgspec.Struct, dict=True):
         elif type(item) is Reopened and item.inherited:
             self.inherited = item.seq
         return record.type in TEXT_TYPES
+
+    def read_again(self, path: Path, rows: list[int], size: int) -> Iterator[tuple[int, Item]]:
+        """Yield these rows, given in order, with their items from the transcript. Raises `StaleError` if one is gone.
+
+        Nothing is unpacked twice, which matters because all that a fork inherited is one frame.
+        """
+        waiting = rows[::-1]
+        while waiting:
+            mark = Bookmark(self.offsets[waiting[-1]], self.skips[waiting[-1]])
+            for offset, skip, lines in read_chunks(path, mark, size):
+                if offset == self.offsets[waiting[-1]] and skip < self.skips[waiting[-1]]:
+                    continue
+                for record in decode_records(lines, DECODER, mark):
+                    if waiting and record.seq == self.seqs[waiting[-1]] and (item := Interpreter().read(record)):
+                        if type(item) is ToolResult:  # its call stands in another event, but the name is enough
+                            item.call = ToolCall(item.seq, 0, False, None, "", self.kind(waiting[-1]).tool, None)
+                        yield waiting.pop(), item
+                if not waiting or self.offsets[waiting[-1]] > mark.offset:
+                    break
+            else:
+                raise StaleError
 
     def kind(self, row: int) -> Kind:
         """Return the kind of a row's event."""

@@ -1,27 +1,31 @@
-"""Let the model search and read whole transcripts: `history_search` and `history_read`."""
+"""The `history` hook, which lets the model search and read whole transcripts: `history_search` and `history_read`."""
 
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from dsh_hooks.config import MAX_HITS, HistoryConfig
 from dsh_hooks.history import texts
+from dsh_hooks.history.service import History
 from dsh_hooks.notes import Access
 from dsh_realms import Context, Session, SessionClosed
 
 if TYPE_CHECKING:
-    from dsh_hooks.history.index_pool import IndexPool
+    from dsh_hooks.history.replies import Replies
 
 inject = ("archive",)
 Config = HistoryConfig
 
-USUAL_EVENTS, MAX_EVENTS = 20, 100
+USUAL_EVENTS = 20
+MAX_EVENTS = 100
 
 
 class SearchArguments(Struct):
+    """The arguments of `history_search`."""
+
     query: str
+    match: Literal["auto", "exact", "ranked"] | None = None
     limit: Annotated[int, Meta(ge=1)] | None = None
     types: str | None = None
     session_id: str | None = None
@@ -29,6 +33,8 @@ class SearchArguments(Struct):
 
 
 class ReadArguments(Struct):
+    """The arguments of `history_read`."""
+
     from_seq: Annotated[int, Meta(ge=0)] | None = None
     to_seq: Annotated[int, Meta(ge=0)] | None = None
     limit: Annotated[int, Meta(ge=1)] | None = None
@@ -36,51 +42,71 @@ class ReadArguments(Struct):
     offset: Annotated[int, Meta(ge=0)] | None = None
 
 
+class _Tools:
+    def __init__(self, ctx: Context, config: HistoryConfig) -> None:
+        self._ctx = ctx
+        self._config = config
+        self._access = Access(ctx)
+        self._history = History(ctx)
+        self._users: set[str] = set()
+        """The open sessions that have used one of the tools."""
+
+    async def search(self, args: SearchArguments, session: Session) -> str:
+        if everywhere := (args.session_id or "").strip() == "*":
+            sessions, unreadable = await self._access.all_readable(session)
+        else:
+            sessions, unreadable = [await self._access.readable(session, args.session_id)], 0
+        replies = await self._begin(session)
+        limit = min(args.limit or self._config.max_search_hits, MAX_HITS)
+        match = args.match or "auto"
+        found = await self._history.search(
+            sessions, args.query, limit=limit, match=match, types=args.types, cursor=args.cursor
+        )
+        if unreadable:
+            found.warnings.append(texts.UNOPENED.fill(count=unreadable))
+        reply = [replies.hits(found, [each.id for each in sessions], match, name_sessions=everywhere)]
+        if not (found.exact or everywhere or args.cursor) and (
+            earlier := await self._ctx.offload(self._access.predecessors, sessions[0])
+        ):
+            reply.insert(0 if found.hits else 1, replies.predecessors(earlier, args.query))
+        return "\n".join(reply)
+
+    async def read(self, args: ReadArguments, session: Session) -> str:
+        stored = await self._access.readable(session, args.session_id)
+        replies = await self._begin(session)
+        limit = min(args.limit or USUAL_EVENTS, MAX_EVENTS)
+        span = {"from_seq": args.from_seq, "to_seq": args.to_seq}
+        page = await self._history.read(stored, limit=limit, offset=args.offset or 0, **span)
+        return replies.page(page, stored.id, own=stored.id == session.id, **span)
+
+    async def _begin(self, session: Session) -> "Replies":
+        """Return the wording of replies. At a session's first use, also remove the caches of deleted sessions."""
+        from dsh_hooks.history.replies import Replies
+
+        if session.id not in self._users:
+            self._users.add(session.id)
+            await self._ctx.offload(self._history.pool.sweep)
+        prefix = self._ctx.settings.tool_prefix
+        return Replies(self._ctx.settings.language, prefix, self._ctx.has_tool(f"{prefix}notes", session))
+
+    def release(self, event: SessionClosed) -> None:
+        if event.session_id in self._users:
+            self._users.remove(event.session_id)
+            if (session := self._ctx.session(event.session_id)) and session.transcript:
+                self._history.pool.release(Path(session.transcript))
+
+
 def apply(ctx: Context, config: HistoryConfig) -> None:
-    """The search engine is imported at its first use, to keep it off DSH's boot path."""
-    access, language, prefix = Access(ctx), ctx.settings.language, ctx.settings.tool_prefix
-
-    @cache
-    def pool() -> "IndexPool":
-        from dsh_hooks.history.index_pool import IndexPool
-
-        return IndexPool(ctx.home, prefix)
-
-    swept: set[str] = set()
-
-    async def open_pool(session: Session) -> "IndexPool":
-        if session.id not in swept:
-            swept.add(session.id)
-            await ctx.offload(pool().sweep)
-        return pool()
-
+    """Offer the two tools."""
+    language = ctx.settings.language
     about_search = {
         "query": texts.QUERY(language),
+        "match": texts.MATCH(language),
         "limit": texts.HIT_LIMIT(language, most=MAX_HITS),
         "types": texts.TYPES(language),
         "session_id": texts.SEARCHED_SESSION(language),
         "cursor": texts.CURSOR(language),
     }
-
-    @ctx.tool(f"{prefix}history_search", texts.SEARCH(language), about_search)
-    async def history_search(args: SearchArguments, session: Session) -> str:
-        from dsh_hooks.history.replies import Replies
-        from dsh_hooks.history.search import newest_first, search
-
-        if everywhere := (args.session_id or "").strip() == "*":
-            sessions, unreadable = await access.all_readable(session)
-        else:
-            sessions, unreadable = [await access.readable(session, args.session_id)], 0
-        limit = min(args.limit or config.max_search_hits, MAX_HITS)
-        shelf, sessions = await open_pool(session), newest_first(sessions)
-        found = await ctx.offload(
-            search, shelf, sessions, args.query, limit=limit, types=args.types, cursor=args.cursor
-        )
-        if unreadable:
-            found.warnings.append(texts.UNOPENED(language, count=unreadable))
-        replies = Replies(language, f"{prefix}history_read")
-        return replies.hits(found, [each.id for each in sessions], name_sessions=everywhere)
-
     about_read = {
         "from_seq": texts.FROM_SEQ(language),
         "to_seq": texts.TO_SEQ(language),
@@ -88,29 +114,7 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
         "session_id": texts.READ_SESSION(language),
         "offset": texts.OFFSET(language),
     }
-
-    @ctx.tool(f"{prefix}history_read", texts.READ(language), about_read)
-    async def history_read(args: ReadArguments, session: Session) -> str:
-        from dsh_hooks.history.reading import read
-        from dsh_hooks.history.replies import ROOM, Replies
-
-        stored = await access.readable(session, args.session_id)
-        page = await ctx.offload(
-            read,
-            await open_pool(session),
-            stored,
-            from_seq=args.from_seq,
-            to_seq=args.to_seq,
-            limit=min(args.limit or USUAL_EVENTS, MAX_EVENTS),
-            offset=args.offset or 0,
-            room=ROOM,
-        )
-        replies = Replies(language, f"{prefix}history_read")
-        return replies.page(page, stored.id, from_seq=args.from_seq, to_seq=args.to_seq, own=stored.id == session.id)
-
-    @ctx.on(SessionClosed)
-    def release(event: SessionClosed) -> None:
-        if event.session_id in swept:
-            swept.remove(event.session_id)
-            if (session := ctx.session(event.session_id)) and session.transcript:
-                pool().release(Path(session.transcript))
+    tools = _Tools(ctx, config)
+    ctx.tool(f"{ctx.settings.tool_prefix}history_search", texts.SEARCH(language), about_search)(tools.search)
+    ctx.tool(f"{ctx.settings.tool_prefix}history_read", texts.READ(language), about_read)(tools.read)
+    ctx.on(SessionClosed)(tools.release)

@@ -1,50 +1,36 @@
-"""One transcript's index: its folded text, scanned in full at each query, and a catalog that leads back to events.
+"""One transcript's index: its folded text, and a catalog that leads from a place in that text back to the event."""
 
-The text lies in the cache file and passes through memory one segment at a time. Only the catalog and the last,
-unfinished segment stay in memory.
-"""
-
-from array import array
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Protocol
 
 import msgspec
-from xxhash import xxh3_64
 
-from dsh_hooks.history import texts
-from dsh_hooks.history.cache import Cache, StaleError
+from dsh_hooks.history import folded_text, texts
+from dsh_hooks.history.cache import EDITION, Cache
 from dsh_hooks.history.catalog import DECODER, Catalog
+from dsh_hooks.history.entries import Entry, state_of
+from dsh_hooks.history.fingerprint import Fingerprint
+from dsh_hooks.history.folded_text import FoldedText
 from dsh_hooks.history.folding import fold
-from dsh_hooks.history.kinds import Classifier, Kind, text_of
-from dsh_hooks.transcripts import Bookmark, Interpreter, Record, ToolCall, ToolResult, decode_records, read_chunks
+from dsh_hooks.history.kinds import Classifier
+from dsh_hooks.history.spills import Spill, Spills
+from dsh_hooks.history.wording import reasoning_in, text_of
+from dsh_hooks.transcripts import Record, decode_records, read_chunks
 from dsh_hooks.transcripts.frames import MIB
 from dsh_realms import Refusal
 
-SEGMENT = 512 * 1024
 MAX_MEMORY = 512 * MIB
 _SAVE_EVERY = 256 * 1024
-_BETWEEN_ROWS = b"\xff"
-"""Not a byte of UTF-8, so no match runs from one event into the next."""
+_LOST_LISTED = 5
 
-Progress = Callable[[int], None]
-"""Called often during long work, with the bytes of the transcript that are done. It may raise to stop the work."""
-State = Literal["current", "shadowed", "log-only"]
-"""Whether the model sees an event now, saw it before a compaction or pruning, or sees only a copy of it."""
+Progress = Callable[[int], bool | None]
+"""Called often during long work, with the bytes that are done. It returns True to have an answer from what is done."""
 
 
-class Entry(msgspec.Struct, frozen=True):
-    """An event as a reader gets it."""
-
-    seq: int
-    kind: Kind
-    window: int
-    state: State
-    time: int
-    text: str
+class _Measured(Protocol):
+    memory: int
 
 
 class _State(msgspec.Struct):
@@ -52,14 +38,12 @@ class _State(msgspec.Struct):
 
     tool_prefix: str
     catalog: Catalog = msgspec.field(default_factory=Catalog)
-    bounds: array = msgspec.field(default_factory=partial(array, "q", [0]))  # type: ignore[type-arg]
-    """Row `n` has the bytes from `bounds[n]` to `bounds[n + 1]` of the whole text."""
-    segments: list[tuple[int, int]] = []
-    """The size and hash of each finished segment."""
-    tail: bytearray = bytearray()
-    size: int = 0
-    digest: int = xxh3_64().intdigest()
-    """The hash of the transcript's first `size` bytes."""
+    text: FoldedText = msgspec.field(default_factory=FoldedText)
+    fingerprint: Fingerprint = msgspec.field(default_factory=Fingerprint)
+    spills: dict[int, Spill] = {}
+    """For each result that DSH cut, by seq."""
+    indexed: int = 0
+    """The bytes of the transcript that are done. Fewer than the fingerprint has, if the time ran out."""
 
 
 class Index:
@@ -70,166 +54,144 @@ class Index:
 
     def __init__(self, path: Path, classifier: Classifier, cache: Cache | None, *, rebuild: bool = False) -> None:
         self.path = path
+        self.cache = cache
+        self.cache_error: Exception | None = None
         self._classifier = classifier
-        self._cache = cache
-        self._cache_error: OSError | None = None
-        self._adopt(None if rebuild or not cache else cache.load(_State))
+        self._spills = Spills(path)
+        self._is_checked = False
+        saved = cache.load(_State) if cache and not rebuild else None
+        is_usable = saved and saved.tool_prefix == classifier.tool_prefix
+        self._adopt(saved if saved and is_usable else _State(classifier.tool_prefix))
 
-    def _adopt(self, state: _State | None) -> None:
-        prefix = self._classifier.tool_prefix
-        self._state = state if state and state.tool_prefix == prefix else _State(prefix)
-        self.catalog = self._state.catalog
-        self._saved = self._state.size
-        self._uncached: list[bytes] = []
+    def _adopt(self, state: _State) -> None:
+        self._state = state
+        self._saved = state.indexed
+        self.catalog = state.catalog
+        self.ranked: _Measured | None = None
+        """What ranked search keeps in memory for this index, once it has been used."""
+
+    @property
+    def size(self) -> int:
+        """The size of the transcript at the last `refresh`."""
+        return self._state.fingerprint.size
 
     @property
     def warnings(self) -> list[str]:
-        """The damage in the transcript, and any trouble with the cache."""
-        slow = [texts.NO_CACHE.fill(cause=self._cache_error)] if self._cache_error else []
-        return [*self.catalog.mark.warnings, *slow]
+        """What could not be searched, and any trouble with the cache."""
+        warnings = self.catalog.mark.warnings
+        if lost := [seq for seq, spill in self._state.spills.items() if spill.lost]:
+            listed = ", ".join([*map(str, lost[:_LOST_LISTED]), *["…"] * (len(lost) > _LOST_LISTED)])
+            warnings.append(texts.SPILLS_LOST.fill(seqs=listed))
+        if self._state.indexed < self.size:
+            warnings.append(texts.PARTLY_INDEXED.fill(seq=self.catalog.last_seq))
+        if self.cache_error:
+            warnings.append(texts.NO_CACHE.fill(cause=self.cache_error))
+        return warnings
 
     @property
     def memory(self) -> int:
         """Roughly how many bytes it holds."""
         catalog = self.catalog
-        text = len(self._state.tail) + sum(map(len, self._uncached))
         rows = len(catalog.seqs) + len(catalog.visible)
-        return 4096 + text + 40 * rows + 400 * (len(catalog.kinds) + len(catalog.abandoned))
+        others = len(catalog.kinds) + len(catalog.abandoned) + len(self._state.spills)
+        return 4096 + len(self._state.text.tail) + 40 * rows + 400 * others + (self.ranked.memory if self.ranked else 0)
+
+    def signature(self, size: int) -> str:
+        """Identify the text that comes from the transcript's first `size` bytes."""
+        return f"{EDITION} {self._state.tool_prefix} {self._state.fingerprint.of_first(self.path, size)}"
 
     def refresh(self, progress: Progress) -> None:
-        """Take in what was appended. Start over if any byte read before has changed: sizes and dates can deceive."""
-        size = self.path.stat().st_size
-        before, now = _digests(self.path, min(self._state.size, size), size)
-        if size < self._state.size or before != self._state.digest:
-            self._adopt(None)
+        """Take in what was appended. Start over if what was read before has changed, or a saved result has gone."""
         state = self._state
-        if size > state.size:
-            self._extend(size, progress)
-            state.size, state.digest = size, now
-            if not self._saved or size - self._saved >= _SAVE_EVERY:
-                self._save()
+        is_intact = state.fingerprint.update(self.path, trust_growth=self._is_checked)
+        self._is_checked = True
+        if not is_intact or not all(Path(file).exists() for each in state.spills.values() for file in each.read):
+            self._adopt(state := _State(state.tool_prefix, fingerprint=state.fingerprint))
+            if self.cache:
+                self.cache.empty_words()
+        if state.indexed < self.size:
+            state.indexed = self._extend(progress)
+            if not self._saved or state.indexed - self._saved >= _SAVE_EVERY:
+                self._write(self._save)
 
-    def _extend(self, size: int, progress: Progress) -> None:
-        """Index the transcript up to `size`, a MiB at a time: decoding and folding are faster in long runs."""
+    def _extend(self, progress: Progress) -> int:
+        """Index a MiB at a time, since decoding and folding are faster in long runs. Return how far it got."""
         mark = self.catalog.mark
         batch = []
         begun = mark.unpacked + mark.offset
-        for offset, skip, lines in read_chunks(self.path, mark, size):
+        for offset, skip, lines in read_chunks(self.path, mark, self.size):
             batch.append((offset, skip, decode_records(lines, DECODER, mark)))
             if mark.unpacked + offset - begun >= MIB:
                 self._take(batch)
                 batch.clear()
                 begun = mark.unpacked + offset
-                self._check_memory()
-                progress(offset)
+                if progress(offset):
+                    return mark.offset
         self._take(batch)
+        return self.size
 
     def _take(self, batch: list[tuple[int, int, list[Record]]]) -> None:
-        bounds, tail = self._state.bounds, self._state.tail
-        sealed = bounds[-1] - len(tail)
-        for text in self.catalog.add(batch, self._classifier):
-            if text:
-                tail += fold(text)
-                tail += _BETWEEN_ROWS
-            bounds.append(sealed + len(tail))
-            if len(tail) >= SEGMENT:
-                self._seal(sealed, tail)
-                sealed += len(tail)
-                tail.clear()
-
-    def _seal(self, at: int, text: bytearray) -> None:
-        if self._cache and not self._cache_error:
-            try:
-                self._state.segments.append((len(text), self._cache.write_text(at, text)))
-                return
-            except OSError as error:
-                self._cache_error = error
-        self._uncached.append(bytes(text))
+        folded = self._state.text
+        for item, kind in self.catalog.add(batch, self._classifier):
+            text, spill = ("", None) if kind.copy else text_of(item, kind, self._spills)
+            folded.add(text)
+            if spill:
+                self._state.spills[item.seq] = spill
+            if len(folded.tail) >= folded_text.SEGMENT:
+                self._write(folded.write_tail)
+                self._check_memory()
+        self._check_memory()
 
     def _check_memory(self) -> None:
         if self.memory > MAX_MEMORY:
-            cause = texts.BECAUSE_NO_CACHE.fill(cause=self._cache_error) if self._cache_error else ""
+            cause = texts.BECAUSE_NO_CACHE.fill(cause=self.cache_error) if self.cache_error else ""
             raise Refusal(texts.TOO_LARGE.fill(most=MAX_MEMORY // MIB, cause=cause))
 
-    def _save(self) -> None:
-        if not self._cache or self._cache_error:
-            return
-        try:
-            if not self._saved:  # text left from a longer file that this one replaced
-                self._cache.cut_text(sum(size for size, _ in self._state.segments))
-            self._cache.save(self._state)
-            self._saved = self._state.size
-        except OSError as error:
-            self._cache_error = error
+    def _write(self, write: Callable[[Cache], None]) -> None:
+        """Write to the cache. After one failure nothing more is written, and the index lives in memory."""
+        if self.cache and not self.cache_error:
+            try:
+                write(self.cache)
+            except OSError as error:
+                self.cache_error = error
+
+    def _save(self, cache: Cache) -> None:
+        if not self._saved:  # text may be left from a longer file that this one replaced
+            cache.cut_text(sum(size for size, _ in self._state.text.segments))
+        with suppress(OverflowError):  # the arguments of a call that waits may hold a number past 64 bits
+            cache.save(self._state)
+            self._saved = self._state.indexed
 
     def matches(self, needles: list[bytes]) -> list[int]:
         """List the rows whose text holds one of the needles, in order."""
-        state, bounds = self._state, self._state.bounds
+        if not needles:
+            return []
         rows = {row for row, text in self._uncalled() if any(needle in fold(text) for needle in needles)}
-        cached = self._cache.read_text(state.segments) if self._cache else ()
-        base = 0
-        for text in chain(cached, self._uncached, [bytes(state.tail)]):
-            for needle in needles:
-                row = 0
-                at = text.find(needle)
-                while at >= 0:
-                    row = bisect_right(bounds, base + at, row)
-                    rows.add(row - 1)
-                    at = text.find(needle, bounds[row] - base)
-            base += len(text)
-        return sorted(rows)
+        return sorted(rows | self._state.text.rows_with(needles, self.cache))
+
+    def rows_with_text(self, start: int) -> list[int]:
+        """List the rows, from one on, that have text of their own and are not copies."""
+        return list(filter(self._state.text.has_text, range(start, len(self.catalog.seqs))))
 
     def rows_between(self, first: int, last: int) -> list[int]:
-        """List the rows in a range of seqs that have text and are not copies."""
-        bounds = self._state.bounds
+        """List the rows in a range of seqs that have anything to read and are not copies."""
         uncalled = dict(self._uncalled())
         rows = (row for row, seq in enumerate(self.catalog.seqs) if first <= seq <= last)
-        return [row for row in rows if bounds[row] < bounds[row + 1] or row in uncalled]
+        return [row for row in rows if self._state.text.has_text(row) or row in uncalled]
 
     def _uncalled(self) -> list[tuple[int, str]]:
         """List the calls that were asked for and not made. They count as text of the reply in the row given."""
         calls = [*self.catalog.abandoned, *self.catalog.pending.values()]
         return [(row, call.text) for row, call in calls if not self._classifier.kind_of(call, "tool/call").copy]
 
-    def entries(self, rows: Iterable[int]) -> Iterator[Entry]:
+    def entries(self, rows: Iterable[int], *, with_uncalled: bool = True) -> Iterator[Entry]:
         """Read these rows again from the transcript, in order, since the index keeps no original letters."""
         catalog = self.catalog
         visible = set(catalog.visible)
-        uncalled = self._uncalled()
-        for row, record in self._records(sorted(rows)):
+        uncalled = self._uncalled() if with_uncalled else []
+        for row, item in catalog.read_again(self.path, sorted(rows), self.size):
             kind = catalog.kind(row)
-            if item := Interpreter().read(record):
-                if isinstance(item, ToolResult):  # its call stands in another event, but its name is enough
-                    item.call = item.call or ToolCall(item.seq, item.time, False, None, item.call_id, kind.tool, None)
-                text = "\n".join(filter(None, [text_of(item, kind), *(call for at, call in uncalled if at == row)]))
-                state: State = "current" if item.seq in visible else "shadowed" if item.on_surface else "log-only"
-                yield Entry(item.seq, kind, catalog.window(item.seq), state, item.time, text)
-
-    def _records(self, rows: list[int]) -> Iterator[tuple[int, Record]]:
-        """Yield each row with its record. Nothing is unpacked twice, which matters as a fork's seed is one frame."""
-        seqs, offsets, skips = self.catalog.seqs, self.catalog.offsets, self.catalog.skips
-        waiting = rows[::-1]
-        while waiting:
-            mark = Bookmark(offsets[waiting[-1]], skips[waiting[-1]])
-            for at, skip, lines in read_chunks(self.path, mark, self._state.size):
-                if at == offsets[waiting[-1]] and skip < skips[waiting[-1]]:
-                    continue
-                for record in decode_records(lines, DECODER, mark):
-                    if waiting and record.seq == seqs[waiting[-1]]:
-                        yield waiting.pop(), record
-                if not waiting or offsets[waiting[-1]] > mark.offset:
-                    break
-            else:
-                raise StaleError
-
-
-def _digests(path: Path, *ends: int) -> list[int]:
-    """Hash the file up to each end, in one pass."""
-    digest = xxh3_64()
-    digests = []
-    with path.open("rb", buffering=0) as file:
-        for end in ends:
-            while data := file.read(min(SEGMENT, end - file.tell())):
-                digest.update(data)
-            digests.append(digest.intdigest())
-    return digests
+            text, spill = text_of(item, kind, self._spills)
+            text = "\n".join(filter(None, [text, *(call for at, call in uncalled if at == row)]))
+            state = state_of(item.seq in visible, item.on_surface)
+            yield Entry(item.seq, kind, catalog.window(item.seq), state, item.time, text, reasoning_in(item), spill)

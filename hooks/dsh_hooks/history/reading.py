@@ -1,6 +1,5 @@
 """A session's original text by seq range, a page at a time."""
 
-import re
 import sys
 from collections.abc import Iterable
 
@@ -8,13 +7,11 @@ import msgspec
 
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
-from dsh_hooks.history.index import Entry, Index, Progress
+from dsh_hooks.history.entries import Entry
+from dsh_hooks.history.index import Index, Progress
 from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.history.kinds import parse_types
 from dsh_realms import Refusal
-
-_SPILL = re.compile(
-    r"Full formatted result stored at: ([^\n]{1,1000}?)\. [A-Z]|\[output truncated; full output: ([^\n\]]{1,1000})\]"
-)
 
 
 class Excerpt(msgspec.Struct, frozen=True):
@@ -24,8 +21,6 @@ class Excerpt(msgspec.Struct, frozen=True):
     offset: int
     length: int
     """The length of the whole text."""
-    spilled_to: str | None
-    """Where DSH put the whole of a result that it shortened before logging it."""
 
     @property
     def end(self) -> int:
@@ -52,6 +47,7 @@ def read(
     to_seq: int | None = None,
     limit: int,
     offset: int = 0,
+    types: str | None = None,
     room: int = sys.maxsize,
     progress: Progress = lambda done: None,
 ) -> Page:
@@ -64,12 +60,15 @@ def read(
         raise Refusal(texts.BACKWARD_RANGE.fill(first=first, last=last))
     if offset and from_seq is None:
         raise Refusal(texts.OFFSET_WITHOUT_SEQ.fill())
+    wanted = parse_types(types)
 
     def page_of(index: Index) -> Page:
         catalog = index.catalog
         rows = index.rows_between(first, last)
         if (first == last or offset) and first in catalog.seqs and (row := catalog.seqs.index(first)) not in rows[:1]:
             rows.insert(0, row)
+        if wanted:
+            rows = [row for row in rows if catalog.kind(row).is_among(wanted)]
         if from_seq is None:
             excerpts, after = _shared(index.entries(rows[-limit:]), room), []
         else:
@@ -90,7 +89,7 @@ def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> li
         start = offset if entry.seq == first else 0
         if start and start >= len(entry.text):
             raise Refusal(texts.OFFSET_PAST_END.fill(seq=first, length=len(entry.text), offset=offset))
-        excerpts.append(_excerpt(entry, start, room))
+        excerpts.append(excerpt_of(entry, start, room))
         room -= len(excerpts[-1].entry.text)
         if room <= 0:
             break
@@ -99,20 +98,16 @@ def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> li
 
 def _shared(entries: Iterable[Entry], room: int) -> list[Excerpt]:
     """Fit all the entries in the room: short ones whole, and of the long ones equal parts of what is left."""
-    excerpts = [_excerpt(entry, 0, room) for entry in entries]
+    excerpts = [excerpt_of(entry, 0, room) for entry in entries]
     share = room
     for number, length in enumerate(sorted(excerpt.length for excerpt in excerpts)):
         share = room // (len(excerpts) - number)
         if length > share:
             break
         room -= length
-    return [msgspec.structs.replace(excerpt, entry=_cut(excerpt.entry, 0, share)) for excerpt in excerpts]
+    return [msgspec.structs.replace(excerpt, entry=excerpt.entry.cut(0, share)) for excerpt in excerpts]
 
 
-def _excerpt(entry: Entry, start: int, size: int) -> Excerpt:
-    notice = _SPILL.search(entry.text[-2000:]) if entry.kind.type in ("tool/result", "tool/ptc-dispatch") else None
-    return Excerpt(_cut(entry, start, size), start, len(entry.text), notice[1] or notice[2] if notice else None)
-
-
-def _cut(entry: Entry, start: int, size: int) -> Entry:
-    return msgspec.structs.replace(entry, text=entry.text[start : start + size])
+def excerpt_of(entry: Entry, start: int, size: int) -> Excerpt:
+    """Take `size` characters of an entry, from `start` on."""
+    return Excerpt(entry.cut(start, start + size), start, len(entry.text))

@@ -6,42 +6,81 @@ from typing import NamedTuple
 
 from dsh_hooks.formatting import excerpt, quote, spell_call, unused_mark
 from dsh_hooks.history import texts
+from dsh_hooks.history.entries import Entry, Found, Hit
 from dsh_hooks.history.reading import Excerpt, Page
-from dsh_hooks.history.search import Found, Hit
+from dsh_hooks.history.service import ROOM
 from dsh_realms import Language, translate
-
-ROOM = 12_000
-"""Characters of hits, or of events' text, in one reply. DSH would cut a result some four times as long."""
 
 _WARNINGS_SHOWN = 5
 _WINDOWS_SHOWN = 12
+_PREDECESSORS_SHOWN = 10
+
+
+def label_of(entry: Entry, language: Language) -> str:
+    """Say on one line which event or note an entry is."""
+    if note := entry.note:
+        tag = f" · {excerpt(note.tag)}" if note.tag else ""
+        return texts.NOTE_LABEL(language, number=note.number, source=excerpt(note.source), tag=tag)
+    return texts.LABEL(language, seq=entry.seq, role=entry.kind.label, window=entry.window, state=entry.state)
 
 
 class Replies(NamedTuple):
-    language: Language
-    read_tool: str
+    """Words the replies of the two tools for one session."""
 
-    def hits(self, found: Found, session_ids: Sequence[str], *, name_sessions: bool) -> str:
+    language: Language
+    tool_prefix: str
+    has_notes_tool: bool
+
+    @property
+    def _read_tool(self) -> str:
+        return f"{self.tool_prefix}history_read"
+
+    def hits(self, found: Found, session_ids: Sequence[str], match: str, *, name_sessions: bool) -> str:
+        """Word a page of hits. Those that do not fit in `ROOM` are left to the next page."""
         language = self.language
         if len(session_ids) == 1:
             where = texts.ONE_SESSION(language, id=quote(session_ids[0]))
         else:
             where = texts.SESSIONS(language, count=len(session_ids))
         if not found.total:
-            return "\n".join([texts.NO_HITS(language, where=where), *self._warnings(found.warnings)])
-        mark = unused_mark([hit.entry.text for hit in found.hits])
-        blocks = [f"{mark} {self._hit_label(hit, name_sessions)}\n{''.join(hit.parts())}" for hit in found.hits]
-        shown = sum(size <= ROOM for size in accumulate(len(block) + 1 for block in blocks))
-        lines = [texts.HITS(language, shown=shown, total=found.total, where=where), *self._warnings(found.warnings)]
-        lines += [texts.QUOTED(language, mark=mark), *blocks[:shown]]
-        if left := found.remaining + len(blocks) - shown:
-            lines.append(f"{mark} {texts.MORE_HITS(language, count=left, cursor=quote(found.hits[shown - 1].cursor))}")
-        if any(len(hit.entry.text) < hit.length for hit in found.hits[:shown]):
-            lines.append(f"{mark} {texts.HOW_TO_READ(language, tool=self.read_tool)}")
+            nothing = texts.NO_EXACT_HITS if match == "exact" else texts.NO_HITS
+            return "\n".join([nothing(language, where=where), *self._warnings(found.warnings)])
+        labels = [self._hit_label(hit, name_sessions) for hit in found.hits]
+        mark = unused_mark([*labels, *(hit.entry.text for hit in found.hits)])
+        blocks = [f"{mark} {label}\n{''.join(hit.parts())}" for label, hit in zip(labels, found.hits, strict=True)]
+        shown = found.hits[: sum(size <= ROOM for size in accumulate(len(block) + 1 for block in blocks))]
+        lines = [self._headline(found, shown, where, match), *self._warnings(found.warnings)]
+        lines += [texts.QUOTED(language, mark=mark), *blocks[: len(shown)]]
+        if left := found.remaining + len(blocks) - len(shown):
+            lines.append(f"{mark} {texts.MORE_HITS(language, count=left, cursor=quote(shown[-1].cursor))}")
+        cut = [hit.entry for hit in shown if len(hit.entry.text) < hit.length]
+        if any(entry.note is None for entry in cut):
+            lines.append(f"{mark} {texts.HOW_TO_READ(language, tool=self._read_tool)}")
+        if self.has_notes_tool and any(entry.note for entry in cut):
+            lines.append(f"{mark} {texts.HOW_TO_READ_NOTE(language, tool=f'{self.tool_prefix}notes')}")
         return "\n".join(lines)
 
+    def predecessors(self, session_ids: Sequence[str], query: str) -> str:
+        """Tell a successor, whose search did not find the text, how to search the sessions before it."""
+        call = spell_call(f"{self.tool_prefix}history_search", query=query, session_id=session_ids[-1])
+        ids = ", ".join(map(quote, session_ids[::-1][:_PREDECESSORS_SHOWN]))
+        return texts.PREDECESSORS(self.language, ids=ids, call=call)
+
+    def _headline(self, found: Found, shown: list[Hit], where: str, match: str) -> str:
+        language = self.language
+        ranked = sum(hit.ranked for hit in shown)
+        exact = texts.HITS(language, shown=len(shown) - ranked, total=found.exact, where=where)
+        if not found.ranked:
+            return exact
+        if match == "ranked":
+            return texts.RANKED_HITS(language, shown=ranked, total=found.ranked, where=where)
+        first = exact if found.exact else texts.NONE_EXACT(language, where=where)
+        return f"{first} {texts.THEN_RANKED(language, shown=ranked, total=found.ranked)}"
+
     def page(self, page: Page, session_id: str, *, from_seq: int | None, to_seq: int | None, own: bool) -> str:
-        language, lines = self.language, self._warnings(page.warnings)
+        """Word a page of events, with the calls that read on."""
+        language = self.language
+        lines = self._warnings(page.warnings)
         if from_seq is None and to_seq is None:
             lines.append(texts.OUTLINE(language, id=quote(session_id), windows=_outline(page.windows)))
         if not page.excerpts:
@@ -49,15 +88,15 @@ class Replies(NamedTuple):
         mark = unused_mark([part.entry.text for part in page.excerpts])
 
         def go_on(**arguments: int | None) -> str:
-            call = spell_call(self.read_tool, **arguments, session_id=None if own else session_id)
+            call = spell_call(self._read_tool, **arguments, session_id=None if own else session_id)
             return f"{mark} {texts.GO_ON(language, call=call)}"
 
         lines.append(texts.QUOTED(language, mark=mark))
         for part in page.excerpts:
             seq = part.entry.seq
             lines += [f"{mark} {self._label(part)}", part.entry.text]
-            if part.spilled_to:
-                lines.append(f"{mark} {texts.SPILLED(language, path=quote(part.spilled_to))}")
+            if (spill := part.entry.spill) and (spill.lost or not spill.read):
+                lines.append(f"{mark} {texts.SPILLED(language, path=quote(spill.named))}")
             if part.end < part.length:
                 lines.append(go_on(from_seq=seq, to_seq=seq if from_seq is None else to_seq, offset=part.end))
             elif part is page.excerpts[-1] and page.next_seq is not None:
@@ -66,11 +105,11 @@ class Replies(NamedTuple):
 
     def _hit_label(self, hit: Hit, name_session: bool) -> str:
         session = f"{texts.IN_SESSION(self.language, id=quote(hit.session_id))} · " if name_session else ""
-        return session + self._label(hit)
+        return session + self._label(hit) + (f" · {texts.RANKED(self.language)}" if hit.ranked else "")
 
     def _label(self, part: Hit | Excerpt) -> str:
-        entry, size = part.entry, len(part.entry.text)
-        label = texts.LABEL(self.language, seq=entry.seq, role=entry.kind.label, window=entry.window, state=entry.state)
+        size = len(part.entry.text)
+        label = label_of(part.entry, self.language)
         if size == part.length:
             return label
         return f"{label} · {texts.PART(self.language, offset=part.offset, size=size, length=part.length)}"

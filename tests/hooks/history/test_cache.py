@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_hooks.history import index
+from dsh_hooks.history import folded_text, index
 from dsh_hooks.history.cache import Cache, cache_root
 from dsh_hooks.history.index_pool import IndexPool
 from dsh_realms.errors import Refusal
@@ -37,8 +37,8 @@ def cached(home, name):
 
 def test_a_new_process_folds_only_what_was_appended(log, filled, anew, monkeypatch):
     anew(log)
-    folded, fold = [], index.fold
-    monkeypatch.setattr(index, "fold", lambda text: folded.append(text) or fold(text))
+    folded, fold = [], folded_text.fold
+    monkeypatch.setattr(folded_text, "fold", lambda text: folded.append(text) or fold(text))
     added = log.user("word added")
     assert anew(log) == [*filled, added]
     assert folded == ["word added"]
@@ -107,9 +107,9 @@ def test_text_that_fits_neither_the_cache_nor_memory_is_refused(tmp_path, log, f
 SEARCH = """
 import itertools, os, sys
 from dsh_hooks.cli import main
-from dsh_hooks.history import cache, index
+from dsh_hooks.history import cache, folded_text
 
-index.SEGMENT, real, count = 64, cache.Cache._open, itertools.count()
+folded_text.SEGMENT, real, count = 64, cache.Cache._open, itertools.count()
 
 def open_or_die(self, name):
     file = real(self, name)

@@ -34,7 +34,11 @@ def test_search_covers_the_whole_home_unless_a_session_is_named(root, run):
 
 
 def test_the_exit_status_tells_no_hits_from_an_error(log, run):
-    assert run("search", "absent") == (1, "No hits in 1 session.\n", "")
+    assert run("search", "absent") == (
+        1,
+        "No hits in 1 session.\nTo find its words in any order and form, add --match ranked\n",
+        "",
+    )
     status, out, err = run("search", "absent", "--session", "nobody")
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert "'nobody'" in err

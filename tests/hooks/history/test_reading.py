@@ -66,7 +66,7 @@ def test_windows_end_at_compactions_that_succeeded(log, page):
 )
 def test_a_spilled_result_is_marked_on_every_page_of_it(log, page, notice):
     _, seq = log.tool("bash", {}, "x" * 9000 + "\n\n" + notice)
-    assert page(log, from_seq=seq, room=10).excerpts[0].spilled_to == "/tmp/a b.d/1.txt"
+    assert page(log, from_seq=seq, room=10).excerpts[0].entry.spill.named == "/tmp/a b.d/1.txt"
 
 
 @pytest.mark.parametrize(

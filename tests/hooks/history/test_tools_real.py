@@ -33,10 +33,16 @@ def test_a_match_deep_in_a_huge_event_gives_a_snippet_and_an_offset_to_read_on_f
     assert text[offset + 12_000 : offset + 20_000] in chat.turn("more", go_on)[-1].results[0].text
 
 
-def test_reading_says_where_dsh_spilled_a_result(chat):
-    chat.turn("work", chat.show("start-of-spill\n" + corpus.english(60_000)))
-    seq = int(re.search(r"seq (\d+)", chat.use("history_search", query="start-of-spill", types="tool/result").text)[1])
-    assert "DSH cut part of this result" in chat.use("history_read", from_seq=seq, to_seq=seq).text
+@pytest.mark.parametrize("size", [60_000, 300_000], ids=["cut once", "cut twice"])
+def test_the_middle_of_a_result_that_dsh_cut_is_found_and_read(chat, size):
+    text = f"{corpus.english(size // 2)}\nthe ibis valve is stuck at {size}\n{corpus.english(size // 2, seed=1)}"
+    assert "ibis" not in chat.turn("work", chat.show(text))[-1].results[0].text
+    assert f"the ibis valve is stuck at {size}" in chat.use("history_search", query="stuck valves").text
+    hit = chat.use("history_search", query="ibis valve", match="exact").text
+    assert "1 of 1 hits" in hit and "Warning" not in hit
+    seq, offset = map(int, re.search(r"seq (\d+) .* offset (\d+),", hit).groups())
+    page = chat.use("history_read", from_seq=seq, to_seq=seq, offset=offset).text
+    assert text[offset : offset + 11_000] in page
 
 
 def test_another_folders_session_is_out_of_reach_unless_the_scope_is_all(chat, tmp_path):

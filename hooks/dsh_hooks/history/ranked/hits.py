@@ -1,0 +1,160 @@
+"""Ranks the passages of all the searched sessions and their notes together, and makes a page of hits from them."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import structs
+
+from dsh_hooks.archive import StoredSession
+from dsh_hooks.history.entries import Entry, Found, Hit, state_of
+from dsh_hooks.history.exact import Matched
+from dsh_hooks.history.index import Index, Progress
+from dsh_hooks.history.ranked.database import Database
+from dsh_hooks.history.ranked.query import Query, parse_query
+from dsh_hooks.history.ranked.scoring import MAX_RANKED, Scored, Scorer, rarities, score
+from dsh_hooks.history.ranked.snippets import Snippet, Snippets
+from dsh_hooks.history.ranked.store import Layout, Passage, Store
+from dsh_hooks.history.request import Request
+
+_ALIKE_IN_PLACE = 2
+"""So many hits that say nearly the same keep their rank. The others go to the end."""
+
+
+class _Candidate(NamedTuple):
+    session_id: str
+    entry: Entry
+    """Its text is the passage's."""
+    passage: Passage
+    scored: Scored
+
+
+class _Part(NamedTuple):
+    """What one store has for the query."""
+
+    candidates: list[_Candidate]
+    counts: list[int]
+    total: int
+    latest: int
+
+
+def add_ranked_hits(found: Found, request: Request, text: str, limit: int, matched: Matched) -> None:
+    """Fill the rest of a page with ranked hits. The notes and rows in `matched` are exact hits, and are left out."""
+    query = parse_query(text)
+    if not query.terms:
+        return
+    counts = [0] * len(query.terms)
+    total = latest = 0
+    weights: list[float] = []
+    candidates: list[_Candidate] = []
+    for part in _Gatherer(request, query, matched).parts():
+        counts = [sum(pair) for pair in zip(counts, part.counts, strict=True)]
+        total += part.total
+        latest = max(latest, part.latest)
+        weights = rarities(query, counts, total)
+        candidates = sorted(candidates + part.candidates, key=partial(_rank, weights))[: 3 * MAX_RANKED]
+    # A quoted phrase that stands nowhere was misremembered, so then its words must do.
+    candidates = [each for each in candidates if each.scored.has_phrases] or candidates
+    if not candidates:
+        return
+    skipped = request.cursor.number if request.cursor.sort == "k" else 0
+    until = latest if request.cursor.until is None else request.cursor.until
+    found.ranked = min(len(candidates), MAX_RANKED)
+    end = min(skipped + limit - len(found.hits), found.ranked)
+    page = islice(enumerate(_varied(candidates, Snippets(query, weights)), 1), skipped, end)
+    found.hits += [_hit(candidate, snippet, f"k{rank}t{until}") for rank, (candidate, snippet) in page]
+    found.remaining += found.ranked - end
+
+
+def _rank(weights: list[float], candidate: _Candidate) -> tuple[bool, float, int, int]:
+    scored = candidate.scored
+    return not scored.has_phrases, -score(scored.strengths, weights), -candidate.passage.time, -scored.id
+
+
+def _varied(candidates: list[_Candidate], snippets: Snippets) -> Iterator[tuple[_Candidate, Snippet]]:
+    """Yield the candidates with their snippets, and keep back those that say what earlier ones have said."""
+    shown: list[Snippet] = []
+    kept_back = []
+    for candidate in candidates:
+        snippet = snippets.of(candidate.passage.text)
+        if sum(map(snippet.is_like, shown)) >= _ALIKE_IN_PLACE:
+            kept_back.append((candidate, snippet))
+        else:
+            shown.append(snippet)
+            yield candidate, snippet
+    yield from kept_back
+
+
+def _hit(candidate: _Candidate, snippet: Snippet, cursor: str) -> Hit:
+    offset = candidate.passage.start + snippet.span[0]
+    entry = candidate.entry.cut(*snippet.span)
+    return Hit(candidate.session_id, entry, offset, candidate.passage.length, snippet.match, cursor, ranked=True)
+
+
+class _Gatherer(NamedTuple):
+    request: Request
+    query: Query
+    matched: Matched
+
+    def parts(self) -> Iterator[_Part]:
+        for position, session in self.request.walk():
+            if notes := self.request.notes(session):
+                yield self._in_notes(session, notes, set(self.matched.get((position, "n"), ())))
+            exact = set(self.matched.get((position, "r"), ()))
+            if part := self.request.consult(session, partial(self._in_transcript, session, exact)):
+                yield part
+
+    def _in_notes(self, session: StoredSession, notes: dict[int, Entry], exact: set[int]) -> _Part:
+        """Notes are few and short, so they are indexed anew for each query."""
+
+        def entry_of(number: int, passage: Passage) -> Entry:
+            return structs.replace(notes[number], text=passage.text)
+
+        with closing(sqlite3.connect(":memory:")) as connection:
+            store = Store(connection)
+            store.add(notes.items())
+            store.extend(layout := Layout(), max(notes) + 1)
+            return self._part(session, store, layout, lambda number: number not in exact, entry_of, related=False)
+
+    def _in_transcript(self, session: StoredSession, exact: set[int], index: Index, progress: Progress) -> _Part | None:
+        catalog = index.catalog
+        first_seq = self.request.first_seq(session, index)
+        wanted = [kind.is_among(self.request.wanted) for kind in catalog.kinds]
+        visible = set(catalog.visible)
+        database = index.ranked = index.ranked if isinstance(index.ranked, Database) else Database()
+
+        def is_wanted(row: int) -> bool:
+            return wanted[catalog.kind_numbers[row]] and row not in exact and catalog.seqs[row] >= first_seq
+
+        def entry_of(row: int, passage: Passage) -> Entry:
+            seq = catalog.seqs[row]
+            state = state_of(seq in visible, passage.shown)
+            return Entry(seq, catalog.kind(row), catalog.window(seq), state, passage.time, passage.text)
+
+        def look(store: Store) -> _Part:
+            return self._part(session, store, database.layout, is_wanted, entry_of, related=True)
+
+        part = database.consult(index, look, progress)
+        self.request.warn(session, database.warnings)
+        return part
+
+    def _part(
+        self,
+        session: StoredSession,
+        store: Store,
+        layout: Layout,
+        is_wanted: Callable[[int], bool],
+        entry_of: Callable[[int, Passage], Entry],
+        *,
+        related: bool,
+    ) -> _Part:
+        last, latest = store.last(len(layout.rows), self.request.cursor.until)
+        holders = [store.holding(term.words, last) for term in self.query.terms]
+        candidates = []
+        for scored in Scorer(self.query, holders, layout, last + 1, related=related).best(is_wanted):
+            passage = store.passage(scored.id)
+            candidates.append(_Candidate(session.id, entry_of(layout.rows[scored.id], passage), passage, scored))
+        return _Part(candidates, list(map(len, holders)), last + 1, latest)

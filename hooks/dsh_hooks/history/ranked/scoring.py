@@ -1,0 +1,126 @@
+"""Weighs passages against a query, in the manner of BM25: rare words count most, and in a short passage most of all.
+
+A word that a passage lacks still counts for a part if a neighbour has it, since an answer seldom repeats its question.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from math import log
+from typing import NamedTuple
+
+from dsh_hooks.history.ranked.query import Query
+from dsh_hooks.history.ranked.store import Layout
+
+MAX_RANKED = 100
+
+_ROLE_WEIGHTS = {"tool": 0.8, "context": 0.7, "system": 0.5}
+"""What people and the model said, with weight 1, outranks bulk text that is as relevant."""
+_NEIGHBOURS = {-1: 0.6, 1: 0.4, -2: 0.4, 2: 0.2}
+"""How much the words of the passage at each distance count."""
+_PROMPT = 0.5
+"""How much the user's message counts for the last reply to it, however many tool calls lie between them."""
+_LONGEST_TURN = 400
+_USUAL_SIZE = 300
+_SIZE_EFFECT = 0.25
+_ALIKE_SEEDS = 3
+
+
+class Scored(NamedTuple):
+    """A passage that may be a hit."""
+
+    id: int
+    strengths: list[float]
+    """How strongly it has each term. Multiplied by the terms' `rarities`, they add up to its score."""
+    has_phrases: bool
+
+
+def rarities(query: Query, counts: list[int], total: int) -> list[float]:
+    """Weigh each term by how few of all the passages hold it."""
+    pairs = zip(query.terms, counts, strict=True)
+    return [term.weight * log(1 + (total - count + 0.5) / (count + 0.5)) for term, count in pairs]
+
+
+def score(strengths: list[float], weights: list[float]) -> float:
+    """Add up the strengths of a passage under the weights that `rarities` gives."""
+    return sum(map(float.__mul__, strengths, weights))
+
+
+class Scorer:
+    """Scores the first `total` passages of one store. `holders` lists those that hold each of the query's terms."""
+
+    def __init__(self, query: Query, holders: list[list[int]], layout: Layout, total: int, *, related: bool) -> None:
+        self._query = query
+        self._layout = layout
+        self._total = total
+        self._major = query.major
+        self._neighbours = _NEIGHBOURS if related else {}
+        self._weights = rarities(query, list(map(len, holders)), total)
+        self._held: dict[int, list[int]] = {}
+        for position, ids in enumerate(holders):
+            for id in ids:
+                self._held.setdefault(id, []).append(position)
+
+    def best(self, is_wanted: Callable[[int], bool]) -> list[Scored]:
+        """Return the best passage of each of the best rows. `is_wanted` tells whether a row may be a hit."""
+        rows = self._layout.rows
+        order = sorted(self._held, key=self._own_score, reverse=True)
+        seeds = self._varied(id for id in order if is_wanted(rows[id]))
+        near = {other for id in (*seeds[:30], *order[:10]) for other in self._lent_to(id) if is_wanted(rows[other])}
+        found = list(filter(None, map(self._scored, {*seeds, *near})))
+        found.sort(key=lambda each: (each.has_phrases, score(each.strengths, self._weights), each.id))
+        by_row = {rows[each.id]: each for each in found}
+        return list(by_row.values())
+
+    def _own_score(self, id: int) -> tuple[float, int]:
+        weight = _ROLE_WEIGHTS.get(self._layout.roles[id], 1) * self._brevity(id)
+        return weight * sum(map(self._weights.__getitem__, self._held[id])), id
+
+    def _brevity(self, id: int) -> float:
+        return 1 / (1 + _SIZE_EFFECT * self._layout.sizes[id] / _USUAL_SIZE)
+
+    def _varied(self, ids: Iterator[int]) -> list[int]:
+        """Take the first passages, but those of a shape or a row that has come often only if others run out."""
+        seen: Counter[int] = Counter()
+        first: list[int] = []
+        alike: list[int] = []
+        for id in ids:
+            keys = self._layout.shapes[id], -1 - self._layout.rows[id]
+            seen.update(keys)
+            (first if max(seen[keys[0]], seen[keys[1]]) <= _ALIKE_SEEDS else alike).append(id)
+            if len(first) == MAX_RANKED:
+                break
+        return (first + alike)[:MAX_RANKED]
+
+    def _lent_to(self, id: int) -> list[int]:
+        """List the passages for which this one's words count."""
+        near = [id - distance for distance in self._neighbours if 0 <= id - distance < self._total]
+        if self._neighbours and self._layout.roles[id] == "user":
+            later = range(id + 1, min(id + _LONGEST_TURN, self._total))
+            near.append(next((other for other in later if self._layout.roles[other] == "user"), later.stop) - 1)
+        return near
+
+    def _lenders(self, id: int) -> list[tuple[int, float]]:
+        """List the passages whose words count for this one, and how much."""
+        roles = self._layout.roles
+        lenders = [(id, 1.0), *((id + distance, share) for distance, share in self._neighbours.items())]
+        if self._neighbours and roles[id] == "assistant" and (id + 1 == self._total or roles[id + 1] == "user"):
+            earlier = range(id - 1, max(id - _LONGEST_TURN, -1), -1)
+            lenders.append((next((other for other in earlier if roles[other] == "user"), -1), _PROMPT))
+        return lenders
+
+    def _scored(self, id: int) -> Scored | None:
+        query = self._query
+        own = set(self._held.get(id, ()))
+        role = self._layout.roles[id]
+        if query.parts and 2 * len(own.intersection(query.parts)) <= len(query.parts) and 0 not in own - {*query.parts}:
+            return None
+        strengths = [0.0] * len(query.terms)
+        for other, share in self._lenders(id):
+            if positions := self._held.get(other):
+                strength = share * self._brevity(other) * _ROLE_WEIGHTS.get(role, 1)
+                for position in positions:
+                    strengths[position] = max(strengths[position], strength)
+        is_said = role in ("user", "assistant") and len(self._major) > 1
+        if own.isdisjoint(self._major) and not (is_said and any(strengths[position] for position in self._major)):
+            return None
+        return Scored(id, strengths, own.issuperset(query.phrases))

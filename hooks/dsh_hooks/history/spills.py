@@ -1,0 +1,105 @@
+"""Puts back what DSH cut out of a long result, from the files in which DSH saved the whole of it.
+
+A result names those files in a notice. Any command can print such a notice, so a file is read only if it lies where DSH
+keeps such files: in a private folder, under a name of DSH's making, and not through a link.
+"""
+
+import os
+import re
+import stat
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from dsh_hooks.archive import ancestry, open_session
+
+MAX_SAVED = 64 << 20
+"""DSH itself saves no more of a command's output than this."""
+
+_RESULT = re.compile(r"Full (formatted|grep|sorted) result stored at: ([^\n]{1,1000}?)\. [A-Z][^\n]*\Z")
+_STREAM = re.compile(r"\[(output truncated|some output was dropped from memory); full output: ([^\n\]]{1,1000})\]")
+_RESULT_FILE = re.compile(r"session-([0-9a-f]{12})/[0-9a-f]{12}-[\w.~-]+")
+_STREAM_FILE = re.compile(r"dsh-subprocess-[A-Za-z0-9]{6}/dsh-subprocess-\d+-\d+-[0-9a-f]{12}-\w+\.log")
+_STDERR = "[stderr]\n"
+_COMPARED = 100
+_MOST_STREAMS = 4
+
+
+class Spill(Struct):
+    """What became of the files that one result names."""
+
+    named: str | None = None
+    """The file that the logged result points to, whether it is DSH's or not."""
+    read: list[str] = []
+    lost: list[str] = []
+    """Files of DSH's store that are gone or cannot be read."""
+
+
+class Spills:
+    """Restores the results of one session."""
+
+    def __init__(self, transcript: Path) -> None:
+        self._transcript = transcript
+
+    def restore(self, logged: str) -> tuple[str, Spill | None]:
+        """Return a result as whole as it can be had, and, if DSH had cut it, what became of the saved files.
+
+        DSH can cut twice. The shell keeps only the end of each stream, and then any long result loses its middle.
+        """
+        if " stored at: " not in logged[-2000:] and "; full output: " not in logged:
+            return logged, None
+        spill = Spill()
+        text = logged
+        if (notice := _RESULT.search(logged[-2000:])) and (whole := self._read(notice[2], spill)):
+            is_same_result = notice[1] == "formatted" and whole.startswith(logged[:_COMPARED])
+            text = whole if is_same_result else f"{logged}\n{whole}"
+        for notice in list(_STREAM.finditer(text))[: -_MOST_STREAMS - 1 : -1]:
+            for path in notice[2].split(", ")[:_MOST_STREAMS]:
+                if whole := self._read(path, spill):
+                    text = _with_stream(text, notice, whole)
+        return text, spill if spill.named else None
+
+    def _read(self, given: str, spill: Spill) -> str:
+        path = Path(given)
+        spill.named = spill.named or given
+        place = "/".join(path.parts[-2:])
+        result = _RESULT_FILE.fullmatch(place)
+        if not path.is_absolute() or not (result[1] in self._owners if result else _STREAM_FILE.fullmatch(place)):
+            return ""
+        try:
+            text = _read_private(path)
+        except (OSError, ValueError):
+            spill.lost.append(given)
+            return ""
+        spill.read.append(given)
+        return text
+
+    @cached_property
+    def _owners(self) -> set[str]:
+        """DSH names a folder by a hash of the session's id. A fork's inherited results lie in its ancestors'."""
+        from hashlib import sha256
+
+        ids = {id for each in ancestry(open_session(self._transcript)) for id in (each.id, each.header.parent) if id}
+        return {sha256(id.encode()).hexdigest()[:12] for id in ids}
+
+
+def _with_stream(text: str, notice: re.Match[str], whole: str) -> str:
+    """Put a whole stream in the place of its logged end. If that end is not there, add the stream after the text."""
+    end = notice.start() - 1
+    start = text.rfind(_STDERR, 0, end) + len(_STDERR) if notice[2].endswith("stderr.log") else 0
+    if notice[1] == "output truncated" and end > start and whole.endswith(text[max(start, end - _COMPARED) : end]):
+        return text[:start] + whole + text[notice.end() :]
+    return f"{text}\n{whole}"
+
+
+def _read_private(path: Path) -> str:
+    """Read a plain file that has no other name, in a folder that only this user can write to."""
+    folder = path.parent.lstat()
+    if not stat.S_ISDIR(folder.st_mode) or folder.st_uid != os.geteuid() or folder.st_mode & 0o022:
+        raise PermissionError(path.parent)
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode) or status.st_nlink != 1 or status.st_size > MAX_SAVED:
+            raise PermissionError(path)
+        return file.read(status.st_size).decode(errors="replace")
