@@ -5,16 +5,12 @@ import os
 from pathlib import Path
 
 from dsh_hooks.archive import StoredSession, list_sessions, resolve_session
-from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, warn
-from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.cli.output import complain, one_line, warn
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.notes import Notebook
 from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
 from dsh_realms import ConfigFile, Refusal, Settings
-
-__all__ = ["HEADING", "MATCH", "one_line", "paint", "progress_bar", "whole_number"]
 
 
 def add_root(parser: argparse.ArgumentParser) -> None:

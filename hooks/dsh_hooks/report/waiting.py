@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from dsh_hooks.report.records import Waiting
-from dsh_hooks.rollover.requests import is_persons, rollover_flags
-from dsh_hooks.window.choices import window_flags
+from dsh_hooks.rollover import asker_of, rollover_flags
+from dsh_hooks.window import window_flags
 from dsh_realms import Flags
 
 
@@ -20,7 +20,7 @@ def waiting_requests(home: Path) -> list[Waiting]:
 def _of(kind: Literal["rollover", "window"], flags: Flags) -> Iterator[Waiting]:
     for session_id in filter(None, flags.waiting()):
         if flag := flags.peek(session_id):
-            source = "user" if kind == "window" or is_persons(flag) else "model"
+            source = "user" if kind == "window" else asker_of(flag)
             size = str(flag.get("window") or "default")[:40] if kind == "window" else None
             readable = kind == "rollover" or "window" in flag
             path = str(flags.path(session_id))

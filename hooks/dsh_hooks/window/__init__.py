@@ -7,9 +7,10 @@ offers the command and the routes. `guard` compacts a session that has filled it
 from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
+from dsh_hooks.window.choices import window_flags
 
 if TYPE_CHECKING:
     from dsh_hooks.window.hook import Windows
 
-__all__ = ["Windows"]
+__all__ = ["Windows", "window_flags"]
 __getattr__ = hook_on_first_use(__name__, "Windows")
