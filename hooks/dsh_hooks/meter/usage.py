@@ -43,8 +43,6 @@ class Node(msgspec.Struct, gc=False):
     failed: bool = False
     standing: bool = False
     """Whether DSH puts it straight back after a compaction."""
-    confirmed: bool = False
-    """Whether it has been in a request whose size the provider reported."""
 
 
 class WindowChange(msgspec.Struct):
@@ -93,6 +91,8 @@ class Usage:
         self._host_surplus = 0
         self._messages = 0.0
         self._schemas = (0, 0)
+        self._fresh: dict[int, Node] = {}
+        """By seq, the messages that have not yet been in a request whose size the provider reported."""
         self._schemas_confirmed = False
 
     @property
@@ -249,17 +249,23 @@ class Usage:
         if gone and node.kind == "tool":  # a pruned copy, long after its call
             node.label = gone[0].label
         self.nodes[start:end] = [node]
-        self._messages += node.tokens - sum(each.tokens for each in gone)
-        self.host_count += node.price - sum(each.price for each in gone)
+        for each in gone:
+            self._messages -= each.tokens
+            self.host_count -= each.price
+            self._fresh.pop(each.seq, None)
+        self._messages += node.tokens
+        self.host_count += node.price
+        self._fresh[node.seq] = node
 
     def _calibrate(self, prompt: int) -> None:
         """Share out the difference from the provider's count among what was new in that request."""
-        fresh = [node for node in self.nodes if not node.confirmed]
+        fresh = self._fresh.values()
         new_schemas = 0 if self._schemas_confirmed else self.tools
         counted = new_schemas + _sum(fresh)
         error = prompt - self.tools - self._messages
         if not counted or error < -counted * _MOST_OVERCOUNT:
             self._shrink_to(prompt)
+            self._messages = _sum(self.nodes)
         else:
             factor = 1 + error / counted
             messages = [node for node in fresh if node.kind != "system"]
@@ -268,10 +274,9 @@ class Usage:
             self.tools += new_schemas * (overhead_factor - 1)
             _scale((node for node in fresh if node.kind == "system"), overhead_factor)
             _scale(messages, (counted + error - overhead * overhead_factor) / max(_sum(messages), 1e-9))
-        for node in fresh:
-            node.confirmed = True
+            self._messages = prompt - self.tools
+        self._fresh = {}
         self._schemas_confirmed = True
-        self._messages = _sum(self.nodes)
 
     def _shrink_to(self, prompt: int) -> None:
         """Scale all messages to the provider's count. The system prompt and the schemas stay, if they fit in it."""
