@@ -91,7 +91,7 @@ class Story:
         if call.name in log.SHELLS:
             ending = self._activity.commands[-1].ending
             outcome = ending.state if ending.state in ("ok", "background") else f"**{ending.state}**"
-            outcome += f" ({inline(ending.detail)})" if ending.detail else ""
+            outcome += f" ({inline(ending.detail)})" if ending.detail and ending.state != "ok" else ""
         else:
             outcome = f"**failed** ({inline(excerpt(result.output, 100))})" if result.failed else ""
         self._list_call(call, outcome)
