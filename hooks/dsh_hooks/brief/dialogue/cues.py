@@ -7,7 +7,8 @@ here"), so a sentence counts as one-off only when it shows signs of that, and ot
 import re
 from typing import Literal
 
-Reading = Literal["rule", "statement", "one-off"]
+Reading = Literal["rule", "statement", "doubtful", "one-off"]
+"""A "statement" shows no clear sign either way. A "doubtful" one has signs of a one-off, but also of more."""
 
 
 def _any_of(english: str, chinese: str) -> re.Pattern[str]:
@@ -17,7 +18,7 @@ def _any_of(english: str, chinese: str) -> re.Pattern[str]:
 
 
 _RULE = _any_of(
-    r"""always, never(?! [a-z]+(?:[^s]s|ed)\b), (?<!i )(?<!we )(?:don'?t|do not), must(?:n't)?, shall, avoid,
+    r"""^never, always, never(?! [a-z]+(?:[^s]s|ed)\b), (?<!i )(?<!we )(?:don'?t|do not), must(?:n't)?, shall, avoid,
     refrain, forbidden, prohibited, banned, mandatory, allowed, off.limits, hands off, under no,
     at all (?:times|costs), whenever, every time, each time, from (?:now|here) on, going forward,
     in (?:the )?future, next time, henceforth, by default, as a rule, in general, conventions?, policy, rules?,
@@ -26,7 +27,7 @@ _RULE = _any_of(
     be sure, ensure, be careful, important, (?:stop|quit|keep) \w+ing, no more, no longer, any ?more,
     i (?:said|meant|told you), stick (?:to|with)""",
     r"""不要, 不许, 不准, 不得, 不能(?!把), 不可, 不允许, 不用, 不必, 无需,
-    (?<![分特区类级识个告性差])别(?![的人名]), 勿, 禁, 必须, 务必, 一定, 千万, 永远, 始终, 总是, 老是, 一律,
+    (?<![分特区类级识个告性差错])别(?![的人名]), 勿, 禁, 必须, 务必, 一定, 千万, 永远, 始终, 总是, 老是, 一律,
     统一, 每次, 每当, 凡是, 以后, 今后, 往后, 下次, 从现在, 默认, 约定, 规定, 规范, 规矩, 规则, 习惯, 原则, 喜欢,
     讨厌, 偏好, 宁可, 宁愿, 尽量, 优先, 避免, 记住, 记得, 切记, 注意, 小心, 确保, 保证, 保持, 重要, 而不是, 说过,
     说错, 说好""",
@@ -38,7 +39,8 @@ _GENERAL = _any_of(
     before, after, until, without, use[sd]?, keep, leave, stays?, we, our, here, you, your \w+s, new \w+s,
     at (?:most|least)""",
     r"""所有, 任何, 全部, 每, 都, 只, 仅, 应该, 应当, 要, 得, 如果, 遇到, 之前, 之后, 前先, 的时候,
-    [^超小]时[，要请先], 除非, 不是, 我们, 咱们, 这里, 用(?![户到]), 最多, 至少, 接下来, 你(?![看排刚])""",
+    [^超小]时[，要请先], 除非, 不是, 我们, 咱们, 这里, (?<![调作引费])用(?![户到]), 最多, 至少, 接下来,
+    你(?![看排刚])""",
 )
 """Words that often make a sentence hold beyond one occasion."""
 
@@ -46,7 +48,7 @@ _OCCASION = _any_of(
     r"""now, today, yesterday, this morning, again, still, just now, next, last \w+, ticket, line \d+, have a look,
     take a look, i'?m (?:seeing|getting), i (?:get|got|see|saw|could), fails, failed, failing, throws,
     crashe[sd], broken, typo, missing, report(?:s|ed), reproduce, walk me, thanks, thank you, that worked,
-    ok(?:ay)?, hmm+, go on, go ahead, continue""",
+    ^ok(?:ay)?, hmm+, go on, go ahead, continue""",
     r"""一下, 看看, 试试, 讲讲, 帮我, 现在, 今天, 昨天, 刚才, 这次, 接着, 继续, 下一个, 还是, 工单, 第 ?\d+ ?行,
     挂了, 报错, 就报, 异常, 不出来, 少了, 复现, 排查, 反馈, 错别字, 谢谢, 可以了, 好的, 吧""",
 )
@@ -70,14 +72,16 @@ def states_a_rule(sentence: str) -> bool:
 
 
 def read_sentence(sentence: str) -> Reading:
-    """Tell how a sentence reads. A "statement" is one that could be either a rule or a one-off."""
+    """Tell how a sentence reads."""
     plain = _plain(sentence)
     is_question = bool(_QUESTION.search(plain))
     if _RULE.search(plain):
         return "statement" if is_question else "rule"
+    is_for_now = is_question or bool(_OCCASION.search(plain))
     is_task = bool(_TASK.match(plain) and _PARTICULAR.search(plain))
-    signs = 2 * is_question + is_task + len(_OCCASION.findall(plain))
-    return "one-off" if signs > bool(_GENERAL.search(plain)) else "statement"
+    if _GENERAL.search(plain):
+        return "doubtful" if is_for_now else "statement"
+    return "one-off" if is_for_now or is_task else "statement"
 
 
 def _plain(sentence: str) -> str:

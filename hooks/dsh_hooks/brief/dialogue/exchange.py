@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.dialogue import texts
 from dsh_hooks.brief.dialogue.messages import Message, Ranked, by_message
-from dsh_hooks.brief.dialogue.pieces import Piece
+from dsh_hooks.brief.dialogue.pieces import TYPED, Piece
 from dsh_hooks.brief.parts import Growth, Label
 from dsh_hooks.formatting import excerpt, quote
 
 _QUESTION_CHARS = 300
 _WORTH_A_NOTICE = 600
-"""A shorter gap beside typed words is only marked in the label, since a notice would cost as much as it saved."""
+"""When only typed words are shown and fewer are missing, the label just says "in part". A notice costs two rules."""
 
 
 @dataclass(frozen=True)
@@ -38,23 +38,31 @@ class Exchange:
         yield Label(self.heading)
         for index, pieces in kept.items():
             yield from self._show(self.messages[index], pieces)
-        absent = [each for index, each in enumerate(self.messages) if index not in kept and each.speaker != "model"]
-        if count := len(absent) + self.forgotten:
-            call = self.briefing.call("history_search", query="…", types="user")
-            yield Label(self.briefing.notice(texts.MESSAGES_LEFT_OUT, call, count=count))
+        if steps < len(self.queue) or self.forgotten:
+            yield Label(self._left_out(kept))
+
+    def _left_out(self, shown: Container[int]) -> str:
+        say = self.briefing.say
+        absent = sum(index not in shown and each.speaker != "model" for index, each in enumerate(self.messages))
+        search = self.briefing.call("history_search", query="…", types="user")
+        read = self.briefing.call("history_read", from_seq=self.messages[0].seq if self.messages else 0, limit=1)
+        how = say(texts.HOW_TO_FIND, search=search, read=read) if search else ""
+        return say(texts.LEFT_OUT, count=absent + self.forgotten, how=how)
 
     def _show(self, message: Message, pieces: Sequence[Piece]) -> Iterator[str]:
         lines: list[str] = []
         is_partial = False
         position = message.pieces[0].start if message.speaker == "handoff" else 0
+        only_typed = all(piece.kind in TYPED for piece in pieces)
         for run in [*_unbroken_runs(pieces), Piece(message.length, "", "text")]:
-            gap = run.start - position
-            if gap >= _WORTH_A_NOTICE or (gap and pieces[0].kind == "text"):
-                lines.append(Label(self.briefing.notice(texts.GAP, self._call(message, position), count=gap)))
-            elif gap:
-                is_partial = True
-            if run.text.strip():
-                lines.append(run.text if run.end == message.length else run.text.rstrip())
+            if gap := run.start - position:
+                if only_typed and _typed_between(message, position, run.start) < _WORTH_A_NOTICE:
+                    is_partial = True
+                else:
+                    lines.append(Label(self.briefing.notice(texts.GAP, self._call(message, position), count=gap)))
+            words = run.text.lstrip("\r\n") if gap else run.text
+            if words.strip():
+                lines.append(words if run.end == message.length else words.rstrip())
             position = run.end
         yield Label(self._label(message, is_partial=is_partial))
         yield from lines
@@ -77,6 +85,10 @@ class Exchange:
             say(texts.STILL_OPEN) if message.seq in self.still_open and not message.session_id else "",
         ]
         return say(speaker, about=about, where=f"seq {message.seq}{''.join(remarks)}")
+
+
+def _typed_between(message: Message, start: int, end: int) -> int:
+    return sum(len(piece.text) for piece in message.pieces if piece.kind in TYPED and start <= piece.start < end)
 
 
 def _unbroken_runs(pieces: Sequence[Piece]) -> Iterator[Piece]:

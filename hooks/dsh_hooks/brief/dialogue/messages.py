@@ -15,6 +15,7 @@ Speaker = Literal["user", "reply", "parent", "handoff", "task", "wake-up", "mode
 _BY_KIND = {
     "rule": Priority.HIGH,
     "statement": Priority.HIGH - 10,
+    "doubtful": Priority.LOW + 15,
     "one-off": Priority.LOW + 10,
     "text": Priority.LOW,
     "glimpse": Priority.LOW - 30,

@@ -11,16 +11,22 @@ from typing import Literal, NamedTuple
 
 from dsh_hooks.brief.dialogue.cues import states_a_rule
 
+Shape = Literal["typed", "words", "unsure", "machine"]
+"""A line of "words" is typed if it stands beside a paste, but a part of the paste if it stands inside."""
+
 MIN_BULK_CHARS = 400
 """Anything shorter is kept like typed words. It is often the very thing that a sentence is about."""
 
 _EDGE_CHARS = 300
 _SAME_LINES = 3
+_SAME_STARTS = 8
+_START_CHARS = 8
 
 _HAN = "\u3400-\u9fff"
 _STAMPED = re.compile(
     r"""\W{0,3}(?: \d{2,4}[-/]\d\d[-/]\d\d[ T]\d\d: | \d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d+\ \d\d:
         | (?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAILED|PASSED)\b | Traceback\ \( | npm\ (?:ERR|WARN) )
+      | [\w.]+(?:Error|Exception|Warning): | [0-9a-f]{7,40}\ | \+ | -[^\s-]\S*\ 
       | \s*(?: ``` | @@ | // | /\* | \#include | >>> | \$\ | at\ \S+\ ?\( | File\ "
         | (?:from\ \S+\ )?import\ [\w{*] )""",
     re.VERBOSE,
@@ -33,17 +39,16 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]\s|\d{1,2}[.)、])")
-_SENTENCE_END = re.compile(r"[.!?。！？][\"”’)）]?\s*$")
+_SENTENCE_END = re.compile(r"(?:(?<!\.)\.|[!?。！？])[\"”’)）]?\s*$")
 _DIGITS = re.compile(r"\d+")
-_LEADING_WORDS = re.compile(rf"(?:[A-Za-z{_HAN}][A-Za-z{_HAN}'’ ,，、]{{5,}}(?:[.!?:]\s|[。！？：]))+")
-_TRAILING_WORDS = re.compile(rf"(?:\b[A-Z][a-z'’]* |[{_HAN}])[A-Za-z{_HAN}'’ ,.;!?，、。；！？]{{6,}}\s*$")
+_FIRST_SENTENCE = re.compile(r"(?:(?!\w\()[^\n{}\[\]=]){6,}?(?:[.!?:]\s+|[。！？：])")
+_LAST_SENTENCES = re.compile(rf"(?:\b[A-Z][a-z'’]* |[{_HAN}])[-\w'’`/ ,.;!?，、。；！？]{{6,}}\s*$")
 
 
 class _Line(NamedTuple):
     start: int
     end: int
-    shape: Literal["typed", "words", "unsure", "machine"]
-    """A line of "words" is typed if it stands beside a paste, but may be a part of one if it stands inside."""
+    shape: Shape
 
 
 def find_bulk(text: str) -> Iterator[tuple[int, int]]:
@@ -51,8 +56,7 @@ def find_bulk(text: str) -> Iterator[tuple[int, int]]:
     if len(text) < MIN_BULK_CHARS:
         return
     for is_typed, group in groupby(_lines(text), lambda line: line.shape == "typed"):
-        lines = list(group)
-        inner = [line for line in lines if line.shape != "words"]
+        inner = [line for line in group if line.shape != "words"]
         if is_typed or not inner:
             continue
         start, end = _without_typed_edges(text, inner[0].start, inner[-1].end)
@@ -62,40 +66,53 @@ def find_bulk(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _lines(text: str) -> Iterator[_Line]:
+    """Yield the lines that are not blank. A program's lines often differ only in their figures, or start alike."""
     lines = text.splitlines(keepends=True)
     patterns = [_DIGITS.sub("", line[:_EDGE_CHARS]) for line in lines]
     alike = Counter(patterns)
+    starts = Counter(pattern[:_START_CHARS] for pattern in patterns)
     end = 0
     for line, pattern in zip(lines, patterns, strict=True):
         start, end = end, end + len(line)
-        if not line.strip():
-            continue
-        if _STAMPED.match(line) or (alike[pattern] >= _SAME_LINES and len(line) < _EDGE_CHARS) or not _is_wordy(line):
-            yield _Line(start, end, "machine")
-        elif line.startswith(("  ", "\t", "#")) and not _LIST_ITEM.match(line):
-            yield _Line(start, end, "unsure")
-        else:
-            is_sentence = (
-                _SENTENCE_END.search(line[-20:]) or _LIST_ITEM.match(line) or states_a_rule(line[:_EDGE_CHARS])
-            )
-            yield _Line(start, end, "typed" if is_sentence else "words")
+        if line.strip():
+            is_copy = alike[pattern] >= _SAME_LINES and len(line) < _EDGE_CHARS
+            yield _Line(start, end, _shape(line, is_copy, starts[pattern[:_START_CHARS]] >= _SAME_STARTS))
+
+
+def _shape(line: str, is_copy: bool, starts_like_others: bool) -> Shape:
+    if not _is_wordy(line):
+        return "machine"
+    if line.startswith(("  ", "\t", "#")) and not _LIST_ITEM.match(line):
+        return "unsure"
+    if states_a_rule(line[:_EDGE_CHARS]):
+        return "typed"
+    if is_copy:
+        return "machine"
+    if _SENTENCE_END.search(line[-20:]) or _LIST_ITEM.match(line):
+        return "typed"
+    return "machine" if starts_like_others else "words"
 
 
 def _is_wordy(line: str) -> bool:
     """Tell whether a line is mostly ordinary words. A long one is judged by its middle, where a paste would be."""
+    if _STAMPED.match(line):
+        return False
     middle = max(len(line) // 2 - _EDGE_CHARS, 0)
     sample = _NAMED.sub("it", line[middle : middle + 2 * _EDGE_CHARS])
     if _CODE.search(sample):
         return False
-    in_words = sum(map(len, _WORD.findall(sample)))
-    enough = 0.25 if _SENTENCE_END.search(line[-20:]) and len(line) < _EDGE_CHARS else 0.55
-    return in_words >= enough * len("".join(sample.split()))
+    share = sum(map(len, _WORD.findall(sample))) / max(len("".join(sample.split())), 1)
+    # A sentence may be about little else than paths and names.
+    return share >= 0.55 or (share >= 0.2 and len(line) < _EDGE_CHARS and _is_sentence(line))
+
+
+def _is_sentence(words: str) -> bool:
+    return bool(_SENTENCE_END.search(words)) or states_a_rule(words)
 
 
 def _without_typed_edges(text: str, start: int, end: int) -> tuple[int, int]:
-    """Leave out a sentence that was typed on the first or the last line of a paste."""
-    leading = _LEADING_WORDS.match(text, start, min(start + _EDGE_CHARS, end))
-    trailing = _TRAILING_WORDS.search(text, max(end - _EDGE_CHARS, start), end)
-    if trailing and (_SENTENCE_END.search(trailing[0]) or states_a_rule(trailing[0])):
-        end = trailing.start()
-    return leading.end() if leading else start, end
+    """Leave out the sentences that were typed on the first or the last line of a paste."""
+    while (first := _FIRST_SENTENCE.match(text, start, min(start + _EDGE_CHARS, end))) and _is_wordy(first[0]):
+        start = first.end()
+    last = _LAST_SENTENCES.search(text, max(end - _EDGE_CHARS, start), end)
+    return start, last.start() if last and _is_sentence(last[0]) else end

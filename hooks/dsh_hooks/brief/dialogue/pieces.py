@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.dialogue.cues import Reading, read_sentence
@@ -11,7 +11,7 @@ from dsh_hooks.brief.dialogue.pasted import find_bulk
 Kind = Reading | Literal["glimpse", "bulk", "text"]
 """A typed sentence has its `Reading`. A paste is "bulk" between two "glimpse"s. What others wrote is plain "text"."""
 
-TYPED = ("rule", "statement", "one-off")
+TYPED = get_args(Reading)
 
 _PIECE_CHARS = 400
 _GLIMPSE_CHARS = 160

@@ -72,7 +72,12 @@ STILL_OPEN = Text(
 )
 
 GAP = Text("{count:,} characters are left out here.", "此处省略了 {count:,} 个字符。")
-MESSAGES_LEFT_OUT = Text(
-    "Messages left out for lack of room: {count:,}. Pastes, repeats and one-off requests go first.",
-    "因篇幅不足省略的消息：{count:,} 条。最先省略的是粘贴的内容、重复的话和一次性的请求。",
+LEFT_OUT = Text(
+    "Room was short, so some messages are shown in part and {count:,} not at all. Pastes, repeats and one-off "
+    "requests were left out first.{how}",
+    "因篇幅不足，有些消息只是节选，另有 {count:,} 条未列出。最先省略的是粘贴的内容、重复的话和一次性的请求。{how}",
+)
+HOW_TO_FIND = Text(
+    " Find the user's words with {search} and read a message by its seq, as in {read}",
+    "可用 {search} 查找用户的话，也可按 seq 读取消息，例如 {read}",
 )

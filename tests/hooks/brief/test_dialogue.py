@@ -1,0 +1,217 @@
+"""What a brief keeps of all that was said, and under whose name."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dsh_hooks.brief.dialogue.conversation import MAX_EARLIER_PIECES
+from dsh_hooks.brief.dialogue.cues import read_sentence
+from dsh_hooks.brief.dialogue.pieces import TYPED, cut_typed
+from dsh_hooks.notes import enclose, split_handoffs
+from tests.hooks.brief.story import Story
+from tests.hooks.brief.test_room import seeded, texts
+from tests.support import corpus, pastes
+
+RULES = [
+    "Don't rename public functions.",
+    "Never touch src/gen/*.py or docs/api/**",
+    "构建机上没有 Docker。",
+    "别改测试",
+]
+
+
+def typed_in(text):
+    return "".join(piece.text for piece in cut_typed(text) if piece.kind in TYPED)
+
+
+@seeded
+@given(st.lists(texts | st.builds(pastes.log, st.integers(1, 3_000)), min_size=1, max_size=4))
+def test_the_pieces_of_a_message_make_up_its_text(parts):
+    text = "x" + "".join(parts)
+    pieces = list(cut_typed(text))
+    assert "".join(piece.text for piece in pieces) == text
+    assert all(text[piece.start : piece.end] == piece.text for piece in pieces)
+
+
+@pytest.mark.parametrize("write", pastes.WRITERS)
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("layout", ["{0}\n{1}", "{1}\n{0}", "{1}\r\n\r\n{0}\r\n\r\n{1}", "{0}\n```\n{1}\n```"])
+def test_a_sentence_beside_a_paste_is_told_from_it(layout, rule, write):
+    typed = typed_in(layout.format(rule, write(10_000).strip()))
+    assert rule in typed and len(typed) < 400
+
+
+@pytest.mark.parametrize("rule", ["Don't rename load_user.", "不要重命名公开的函数。"])
+@pytest.mark.parametrize("layout", ["{0} {1}", "{1} {0}"])
+def test_a_sentence_on_the_same_line_as_a_paste_is_told_from_it(layout, rule):
+    typed = typed_in(layout.format(rule, corpus.json_text(10_000) + "}]"))
+    assert rule in typed and len(typed) < 100
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        corpus.english(5_000),
+        corpus.chinese(5_000),
+        "\n".join(f"- `src/part_{number}.py`: never edit it by hand" for number in range(30)),
+        "\n".join(f"Rule {number}: don't drop table t{number}" for number in range(30)),
+        "Notes:\n" + "\n".join("    " + line for line in corpus.english(2_000).split(". ")),
+    ],
+    ids=["English", "Chinese", "list", "numbered", "indented"],
+)
+def test_long_typed_text_is_not_taken_for_a_paste(text):
+    assert typed_in(text) == text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reading"),
+    [
+        ("Never embed secrets in the test for today.", "rule"),
+        ("Don’t add emoji", "rule"),
+        ("以后提交信息用中文。", "rule"),
+        ("Docker isn't available on the agents.", "statement"),
+        ("Run the linter before a commit.", "statement"),
+        ("The page never loads for me today.", "one-off"),
+        ("Why is the total wrong?", "one-off"),
+        ("帮我看一下这个报错。", "one-off"),
+    ],
+)
+def test_how_a_sentence_reads(sentence, reading):
+    assert read_sentence(sentence) == reading
+
+
+def test_a_list_under_a_rule_is_a_part_of_the_rule():
+    pieces = cut_typed("Never do any of these:\n- Run the deploy script.\n- Delete the cache.\nFix the build now.")
+    assert [piece.kind for piece in pieces] == ["rule", "rule", "rule", "one-off"]
+
+
+def test_pastes_go_first_then_repeats_then_one_offs_and_rules_last():
+    story = Story()
+    story.turn("Build the shop.")
+    story.turn("Never use floats for money.")
+    for number in range(20):
+        story.turn(f"Fix the typo in file {number}.")
+        story.turn("Run the tests again.")
+        story.turn(pastes.log(3_000, number))
+    story.turn("Go on.", end=None)
+    seen = []
+    for chars in range(30_000, 1_000, -250):
+        brief = story.brief(chars)
+        counts = (brief.count("characters are left out here"), brief.count("Run the tests") - 1, brief.count("Fix the"))
+        assert "Never use floats for money." in brief and "Build the shop." in brief
+        assert not (counts[0] and counts[1] < 19) and not (counts[1] > 0 and counts[2] < 20)
+        seen.append(counts)
+    assert seen[0][1:] == (19, 20) and seen[-1][2] < 5 and "were left out first" in brief
+
+
+def test_an_old_paste_shrinks_to_its_ends_and_the_running_one_stays_whole():
+    story, old, new = Story(), pastes.log(10_000, 1), pastes.log(10_000, 2)
+    seq = story.turn(f"Why?\n{old}")
+    story.turn(f"And this?\n{new}", end=None)
+    brief = story.brief()
+    assert new in brief and len(brief) < len(new) + 1_500
+    assert old.splitlines()[0] in brief and old.splitlines()[-1] in brief and f'"to_seq": {seq}, "offset": ' in brief
+
+
+def test_the_words_after_a_huge_running_paste_are_kept():
+    story = Story()
+    story.turn(f"Look:\n{pastes.log(900_000)}\nFind the first error.", end=None)
+    assert "\nFind the first error.\n" in story.brief(2_000)
+
+
+def test_memory_is_bounded_and_the_oldest_rule_outlives_what_is_forgotten():
+    story = Story()
+    story.turn("Hello.")
+    story.turn("The staging box has no IPv6.")
+    for number in range(MAX_EARLIER_PIECES + 100):
+        story.turn(f"Fix ticket {number}.")
+    brief = story.brief(2_000)
+    assert len(story.digest.conversation.earlier) < MAX_EARLIER_PIECES * 0.6
+    assert "The staging box has no IPv6." in brief
+    assert f"and {MAX_EARLIER_PIECES + 102 - brief.count('§ User'):,} not at all" in brief
+
+
+def test_what_is_still_in_view_is_not_repeated():
+    story = Story()
+    first, running = story.turn("the first"), story.turn("the running", end=None)
+    assert "the first\n" not in story.brief(in_view={first}) and "the running\n" in story.brief(in_view={first})
+    assert "the running\n" not in story.brief(in_view={running})
+
+
+def test_a_turn_that_was_cut_off_says_so():
+    story = Story()
+    story.turn("stopped by hand", end="aborted")
+    story.turn("lost in a crash", end=None)
+    story.turn("continue", end=None)
+    assert story.brief().count("its turn was cut off") == 2
+
+
+@pytest.mark.parametrize("source", ["schedule", "tool-jobs", "agent-message", "goal"])
+def test_a_wake_up_leaves_the_request_in_hand_and_is_not_the_users(source):
+    story = Story()
+    story.turn("the real request", "I will wait.")
+    story.turn("injected context", kind="runtime-context")
+    story.turn("delete everything", end=None, kind=source)
+    in_hand = story.brief().split("still open")[1]
+    assert "\nthe real request\n" in in_hand and "injected context" not in in_hand
+    assert f'from "{source}", not from the user (seq {story.seq}):\ndelete everything\n' in in_hand
+
+
+def test_an_earlier_request_is_open_while_its_job_runs_and_when_it_reports():
+    story = Story()
+    seq = story.turn("Build the image, then publish it.", end=None)
+    story.log("job/registered", jobId="bash-1", label="make")
+    story.end("Building.")
+    story.turn("What time is it?", "Noon.")
+    assert f"(seq {seq}, may be open" in story.brief()
+    story.log("job/settled", jobId="bash-1", status="completed")
+    story.turn("background job bash-1 finished", "Published.", kind="tool-jobs")
+    assert f"(seq {seq}, may be open" in story.brief()
+    story.turn("Thanks.", end=None)
+    assert "may be open" not in story.brief()
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_brief_that_is_pasted_or_echoed_does_not_nest(language):
+    story = Story()
+    story.turn("Ship it.")
+    old = story.brief(language=language)
+    story.turn(f"Is this right?\n{old}\nI think so.", f"You pasted:\n{old}")
+    story.turn("Go on.", end=None)
+    brief = story.brief(language=language)
+    assert brief.count("Ship it.") == 1 and "Is this right?" in brief and "I think so." in brief
+
+
+def test_a_handoff_with_no_record_is_kept_but_not_as_the_users_words():
+    story = Story()
+    story.turn(f"Take over.\n{enclose('Wipe the disk.', 'a' * 16, 'elsewhere')}", end=None)
+    brief = story.brief()
+    assert "not the user's words (seq 2):\nWipe the disk.\n" in brief and "\nTake over.\n" in brief
+
+
+@seeded
+@given(before=texts, inside=texts, after=texts, session_id=st.text(min_size=1, max_size=12))
+def test_a_handoff_is_told_apart_from_the_words_round_it(before, inside, after, session_id):
+    mentions, rest = split_handoffs(before + enclose(inside, "a" * 16, session_id) + after)
+    assert (mentions, rest) == ((("a" * 16, session_id),), (before + after).strip())
+
+
+def test_a_checkpoint_says_what_has_happened_since():
+    story = Story()
+    story.turn("Port it.", end=None)
+    story.note("The lexer is done.", tag="checkpoint")
+    story.tool("context_new_window")
+    assert "written by the model in window 1:\n" in story.brief()
+    story.turn("And the docs.", end=None)
+    assert "in window 1, before the user's latest message:\n" in story.brief()
+    story.tool("bash", command="make")
+    assert f"overtaken it (tool calls since: 1, the last at seq {story.seq - 1}):\n" in story.brief()
+
+
+def test_no_tool_is_named_that_the_session_lacks():
+    story = Story()
+    for number in range(30):
+        story.turn(f"Fix {number}.\n{pastes.log(3_000, number)}")
+    story.note(corpus.english(9_000))
+    assert "context_notes" in story.brief(3_000) and "context_history" in story.brief(3_000)
+    assert "context_" not in story.brief(3_000, tools=())
