@@ -1,4 +1,4 @@
-"""Tell the model when it makes the same tool call again and again. It shows each thing that a hook can do."""
+"""Tell the model when it makes the same tool call again and again. It also has a tool and a command."""
 
 from collections import Counter, defaultdict
 from typing import Annotated
@@ -21,22 +21,27 @@ from dsh_realms import (
 
 
 class Config(HookConfig):
+    """How many equal calls make a loop, and the temperature for a session that has looped."""
+
     repeats: Annotated[int, Meta(ge=2)] = 3
     temperature: float = 1.3
-    """For a session that has looped."""
 
 
 class Arguments(Struct):
+    """What the model may pass to `frequent_calls`."""
+
     limit: Annotated[int, Meta(ge=1)] = 5
 
 
 def apply(ctx: Context, config: Config) -> None:
+    """Count each session's calls, and act on the counts."""
     calls: defaultdict[str, Counter[str]] = defaultdict(Counter)
     alarms: dict[str, str] = {}
 
     @ctx.on(SessionEvent, types=["tool/call"])
     def count(event: SessionEvent) -> None:
-        counts, call = calls[event.session_id], f"{event.data['name']} {event.data['arguments']}"[:200]
+        counts = calls[event.session_id]
+        call = f"{event.data['name']} {event.data['arguments']}"[:200]
         counts[call] += 1
         if counts[call] == config.repeats:
             alarms[event.session_id] = f"[loop] You have made this call {config.repeats} times: {call}"

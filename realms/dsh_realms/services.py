@@ -1,13 +1,13 @@
 """What a host offers to hooks. A harness that implements these protocols runs the same hooks as DSH."""
 
 from collections.abc import Mapping
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from msgspec import Struct
 
 from dsh_realms.events import Model, Session, SessionEvent
 
-__all__ = ["Compacted", "Compaction", "Limit", "Limits", "Models", "Pressure", "Sessions", "Snapshot"]
+__all__ = ["HOST_SERVICES", "Compacted", "Compaction", "Limit", "Limits", "Models", "Pressure", "Sessions", "Snapshot"]
 
 
 class Snapshot(Struct, frozen=True):
@@ -100,3 +100,7 @@ class Models(Protocol):
 
     async def describe(self, provider: str | None = None, name: str | None = None) -> Model | None:
         """Return a model, by default the one that a new session would get. None if the host does not know it."""
+
+
+HOST_SERVICES: tuple[type[Any], ...] = (Sessions, Compaction, Pressure, Limits, Models)
+"""Every service that comes from the host, and not from a hook."""

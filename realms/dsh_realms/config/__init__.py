@@ -4,7 +4,7 @@ from dsh_realms.config.plan import Loader, Plan, load_plan
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
 from dsh_realms.config.sizes import ACCEPTS_SIZE, Size, parse_size, show_size
 from dsh_realms.config.tables import ConfigFile, Suite
-from dsh_realms.config.values import read_struct, unknown_key
+from dsh_realms.config.values import changed_values, read_struct, unknown_key
 
 __all__ = [
     "ACCEPTS_SIZE",
@@ -15,6 +15,7 @@ __all__ = [
     "Settings",
     "Size",
     "Suite",
+    "changed_values",
     "config_path",
     "configured_path",
     "load_plan",

@@ -8,8 +8,9 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from dsh_realms.config import texts
+from dsh_realms.config.misplaced import right_place
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
-from dsh_realms.config.values import build_struct, plain_key, read_fields, respell, unknown_key
+from dsh_realms.config.values import UnknownKey, build_struct, plain_key, read_fields, respell, unknown_key
 from dsh_realms.errors import ConfigError, Refusal
 from dsh_realms.events import ROOT
 from dsh_realms.i18n import Text
@@ -128,7 +129,10 @@ class ConfigFile:
         return found
 
     def _table(self, name: str, realm: str) -> Table:
-        return _as_table(self._tables.get(realm, {}).get(name, {}), key_of(realm, name).rstrip("."))
+        table = self._tables.get(realm, {}).get(name, {})
+        if not isinstance(table, dict) and (hint := right_place(name, key_of(realm), self._suite.hooks)):
+            raise Refusal(hint)
+        return _as_table(table, key_of(realm, name).rstrip("."))
 
     @contextmanager
     def _blaming(self, place: Text) -> Iterator[None]:
@@ -136,7 +140,8 @@ class ConfigFile:
         try:
             yield
         except Refusal as error:
-            raise ConfigError(place.fill(path=self._path, cause=error)) from None
+            hint = right_place(error.key, error.prefix, self._suite.hooks) if isinstance(error, UnknownKey) else None
+            raise ConfigError(place.fill(path=self._path, cause=hint or error)) from None
 
 
 def key_of(realm: str, hook: str = "") -> str:

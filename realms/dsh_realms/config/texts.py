@@ -66,3 +66,11 @@ UNKNOWN_HOOK = Text(
     "{cause} A hook of your own needs a path or a module under [hooks.{hook}].",
     "{cause}自己编写的 hook 需要在 [hooks.{hook}] 下给出 path 或 module。",
 )
+BELONGS_AT_TOP = Text(
+    "{key} is not known here. It belongs at the top of config.toml, above the first table.",
+    "此处不能写 {key}。它应写在 config.toml 的开头、第一个表之前。",
+)
+BELONGS_UNDER = Text(
+    "{key} is not known here. It belongs under {tables} in config.toml.",
+    "此处不能写 {key}。它应写在 config.toml 的 {tables} 下。",
+)

@@ -34,6 +34,15 @@ _KINDS: dict[type, Text] = {
 }
 
 
+class UnknownKey(Refusal):
+    """A table has a key that it should not have. `prefix` is what stands before that key in the message."""
+
+    def __init__(self, message: Phrase, key: str, prefix: str) -> None:
+        super().__init__(message)
+        self.key = key
+        self.prefix = prefix
+
+
 def plain_key(key: object) -> str:
     """Return a key without case, spaces, hyphens or underscores, so that its spellings compare equal."""
     return re.sub(r"[\s_-]", "", str(key)).lower()
@@ -45,9 +54,9 @@ def unknown_key(key: str, valid: Collection[str], prefix: str = "") -> Refusal:
 
     shown = prefix + key[:80]
     if not valid:
-        return Refusal(texts.NO_KEYS.fill(key=shown))
+        return UnknownKey(texts.NO_KEYS.fill(key=shown), key, prefix)
     nearest = max(valid, key=lambda name: SequenceMatcher(None, plain_key(key[:80]), plain_key(name)).ratio())
-    return Refusal(texts.UNKNOWN_KEY.fill(key=shown, nearest=nearest, valid=", ".join(valid)))
+    return UnknownKey(texts.UNKNOWN_KEY.fill(key=shown, nearest=nearest, valid=", ".join(valid)), key, prefix)
 
 
 def respell(given: Mapping[str, Any], valid: Collection[str], prefix: str = "") -> dict[str, Any]:
@@ -89,6 +98,16 @@ def build_struct(cls: type[S], values: Mapping[str, Any], prefix: str = "") -> S
         return cls(**values)
     except ValueError as error:
         raise Refusal(texts.REFUSED.fill(key=prefix.rstrip("."), cause=error) if prefix else phrase_of(error)) from None
+
+
+def changed_values(struct: msgspec.Struct) -> dict[str, Any]:
+    """Return the fields of a struct that differ from their defaults, as plain data under their keys."""
+    changed = {}
+    for field in msgspec.structs.fields(struct):
+        default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+        if (value := getattr(struct, field.name)) != default:
+            changed[field.encode_name] = msgspec.to_builtins(value, enc_hook=str)
+    return changed
 
 
 @cache

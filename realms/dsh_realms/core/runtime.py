@@ -10,6 +10,7 @@ import msgspec
 from anyio.abc import TaskGroup
 
 from dsh_realms.config.plan import Plan
+from dsh_realms.config.values import changed_values
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.context import Context, service_name
@@ -214,8 +215,14 @@ class Runtime:
             for handler, kind, names in self.bus.subscriptions
             if handler.hook is hook
         ]
-        config = msgspec.to_builtins(hook.config, enc_hook=str)
-        return {"name": hook.name, "state": hook.state, "reason": str(hook.reason), "events": events, "config": config}
+        return {
+            "name": hook.name,
+            "state": hook.state,
+            "reason": str(hook.reason),
+            "events": events,
+            "config": msgspec.to_builtins(hook.config, enc_hook=str),
+            "changed": changed_values(hook.config),
+        }
 
     def _changed(self) -> None:
         self._has_changed = True

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ class Posting(msgspec.Struct):
     pid: int
     ts: float
     realms: list[dict[str, Any]]
+    faults: list[dict[str, Any]] = []
 
 
 def _folder(home: Path) -> Path:
@@ -32,10 +33,11 @@ class StatusFile:
         self._path = _folder(home) / f"{os.getpid()}.json"
         self._log = log
 
-    def post(self, realms: list[dict[str, Any]]) -> None:
+    def post(self, realms: list[dict[str, Any]], faults: Iterable[dict[str, Any]] = ()) -> None:
         """Replace the posting. A failure is only logged."""
+        posting = Posting(os.getpid(), time.time(), realms, list(faults))
         try:
-            write_atomically(self._path, msgspec.json.encode(Posting(os.getpid(), time.time(), realms)), sync=False)
+            write_atomically(self._path, msgspec.json.encode(posting), sync=False)
         except OSError as error:
             self._log(f"`dsh-hooks hooks` will not show this process: {error}")
 

@@ -8,6 +8,7 @@ from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.setup import install
 from dsh_hooks.suite import SUITE
 from dsh_realms.testing import ScriptedModel, WebDsh
+from tests.docs.pages import ROOT
 from tests.support.hooks import write_config
 
 CONFIG = """
@@ -35,6 +36,39 @@ def test_the_tree_has_each_hooks_state_order_and_reason(tmp_path, capsys):
     assert root.startswith("No DSH is running") and "budget off enabled = false" in minimal
     for line in ("budget active Opening -300", "rollover waiting needs the service notes", "mine failed FileNotFound"):
         assert line in root
+
+
+def test_it_shows_what_a_hook_listens_to_and_the_values_that_differ_from_the_defaults(tmp_path, capsys):
+    guard = json.dumps(str(ROOT / "examples" / "protect.py"))
+    write_config(
+        tmp_path,
+        f'language = "zh"\n[hooks.guard]\npath = {guard}\nrequired = true\n'
+        '[hooks.history]\nmaxSearchHits = 7\nscope = "workspace"',
+    )
+    install(tmp_path)
+    assert main(["hooks", "--home", str(tmp_path)]) == 0
+    out, err = capsys.readouterr()
+    lines = [" ".join(line.split()) for line in out.splitlines()]
+    assert [line for line in lines if " = " in line] == [
+        'Settings: language = "zh"',
+        "maxSearchHits = 7",
+        "required = true",
+    ]
+    assert "guard active BeforeTool[bash], BeforeTool[edit, write]" in lines
+    assert err == ""
+
+
+def test_it_warns_of_settings_without_effect_and_of_a_missing_install(tmp_path, capsys):
+    write_config(
+        tmp_path, '[hooks.window]\npresets = ["64K", "300K"]\n[realms.minimul]\n[realms.Minimal]\n[realms.mine]'
+    )
+    preset = "- insert:\n    - name: '@deepseek-ai/dsh-agent-preset'\n      config: {id: mine}\n"
+    (tmp_path / "cordis.patch.yml").write_text(preset)
+    assert main(["hooks", "--home", str(tmp_path)]) == 0
+    small, realm, missing = capsys.readouterr().err.splitlines()
+    assert "will not offer 64K" in small and "minimumWindow (128K)" in small
+    assert "[realms.minimul] applies to no session" in realm and "minimal, cordis, mine" in realm
+    assert "not installed" in missing and "dsh-hooks install" in missing
 
 
 def test_looking_changes_nothing_in_the_home(tmp_path, capsys):

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 import pytest
 from msgspec import Meta
 
-from dsh_realms import ConfigError, HookConfig, PreStep, SessionEvent, Sessions, Size, Suite, load_plan
+from dsh_hooks import suite
+from dsh_realms import ConfigError, HookConfig, Loader, PreStep, SessionEvent, Sessions, Size, Suite, load_plan
 from dsh_realms.config.settings import MAX_CONFIG_BYTES, config_path
 from tests.support.hooks import listening, module, running, states, write_config
 
@@ -47,7 +48,7 @@ def finder(home, **options):
         ("language = 'fr'", ["language", 'one of "en", "zh"']),
         ("toolPrefix = 'my tools'", ["toolPrefix", "matching"]),
         ("hookTimeoutSeconds = nan", ["hookTimeoutSeconds", "above 0"]),
-        ("[realms.a.finder]", ["realms.a.finder is not known", "nearest valid key is hooks"]),
+        ("[realms.a.finder]", ["realms.a.finder is not known", "under [realms.a.hooks.finder]"]),
         ("[realms.root.hooks.finder]", ["realms.root", "under [hooks]"]),
         ("[realms.a]\n[realms.A]", ["realms.a is given twice"]),
         pytest.param("a = " + "[" * 100_000, ["nested too deeply"], id="nesting"),
@@ -88,6 +89,29 @@ async def test_a_bad_table_turns_off_its_hook_alone_and_says_so(tmp_path, text, 
     assert [
         part for part in [str(config_path(tmp_path)), "was not loaded", *parts] if part not in runtime.lines[0]
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("max_search_hits = 5", "max_search_hits is not known here. It belongs under [hooks.history]"),
+        ("[hooks]\nmaxSearchHits = 5", "under [hooks.history]"),
+        (
+            "[hooks.budget]\npresets = ['300K']",
+            "hooks.budget.presets is not known here. It belongs under [hooks.window]",
+        ),
+        ("[hooks.brief]\nbriefMaxChars = 9000", "under [hooks.rollover]"),
+        ("[hooks.budget]\nlanguage = 'zh'", "at the top of config.toml, above the first table"),
+        ("[budget]\ninjectBudgetLine = false", "under [hooks.budget]"),
+        ("[realms.minimal.budget]", "under [realms.minimal.hooks.budget]"),
+        ("[realms.minimal]\ninjectBudgetLine = false", "under [realms.minimal.hooks.budget]"),
+    ],
+)
+def test_a_key_in_the_wrong_table_is_told_its_right_one(tmp_path, text, place):
+    write_config(tmp_path, text)
+    plan = Loader(tmp_path, suite.SUITE).load_or_fault()
+    (problem,) = filter(None, [plan.problem, *(spec.problem for spec in plan.specs.values())])
+    assert place in problem
 
 
 async def test_a_bad_table_in_a_realm_leaves_the_hook_on_elsewhere(tmp_path):
