@@ -15,6 +15,7 @@ from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.parts import Priority
 from dsh_hooks.brief.room import Room, render, room_for
 from dsh_hooks.brief.windows import windows
+from dsh_hooks.brief.work import attachments
 from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import excerpt, quote
@@ -123,6 +124,8 @@ def apply(ctx: Context, config: HookConfig) -> None:
     for order, contributors in ((100, FIRST_CONTRIBUTORS), (-100, LAST_CONTRIBUTORS)):
         for contributor in reversed(contributors):
             ctx.on(Briefing, order=order)(_handler(ctx, contributor))
+
+    attachments.keep_in_view(ctx)
 
     @ctx.on(Opening, order=-200)
     async def add_brief(event: Opening, next: Next[Step]) -> Step:

@@ -15,7 +15,7 @@ from dsh_realms import CompactionEnd, Context, Refusal, Session
 
 __all__ = ["Access", "Notes"]
 
-inject = ("archive", "meter")
+inject = ("archive",)
 provides = ("notes",)
 Config = NotesConfig
 
@@ -39,6 +39,8 @@ def apply(ctx: Context, config: NotesConfig) -> None:
     @ctx.on(CompactionEnd)
     async def note_compaction(event: CompactionEnd) -> None:
         if event.error is not None or not (session := ctx.session(event.session_id)):
+            return
+        if not (meter := ctx.find(Meter, session)):
             return
         written = await ctx.offload(notes.notebook.read, session.id)
         if not any((note.tag, note.seq) == ("compaction", event.seq) for note in written.notes):  # events can repeat

@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec.structs import asdict, replace
 
 from dsh_hooks.archive import find_session, open_session
-from dsh_hooks.meter import Meter
+from dsh_hooks.meter import Meter, Usage
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.access import Access
 from dsh_hooks.notes.note import Note, Pages, Source
@@ -23,7 +23,6 @@ class Notes:
     def __init__(self, ctx: Context) -> None:
         self.notebook = Access(ctx).notebook
         self._ctx = ctx
-        self._meter = ctx.service(Meter)
 
     async def append(
         self, session_id: str, text: str, *, tag: str | None = None, source: Source = "auto", seq: int | None = None
@@ -39,7 +38,8 @@ class Notes:
 
     async def save_checkpoint(self, session: Session, text: str, *, tool: str, tag: str | None = None) -> None:
         """Save what the model passed to `tool`. The note names the call's message, so a brief need not repeat it."""
-        reply = (await self._meter.usage(session)).last_reply
+        usage = await self._usage(session)
+        reply = usage.last_reply if usage else None
         seq = reply.seq if reply and tool in reply.calls else None
         try:
             await self.append(session.id, text, tag=tag, source="model", seq=seq)
@@ -70,10 +70,16 @@ class Notes:
     ) -> Note:
         """Make a note that records when, and in an open session also where, it was written."""
         session = self._ctx.session(session_id)
-        compactions = (await self._meter.usage(session)).compactions if session else None
+        usage = await self._usage(session) if session else None
+        compactions = usage.compactions if usage else None
         position = session.seq if session else None
         now = self._ctx.clock.millis()
         return Note(ts=now, source=source, tag=tag, text=text, compactions=compactions, seq=seq, position=position)
+
+    async def _usage(self, session: Session) -> Usage | None:
+        """Ask the meter, if it is on. Without it notes still work, and do not record their window."""
+        meter = self._ctx.find(Meter, session)
+        return await meter.usage(session) if meter else None
 
     def _read(self, session_id: str) -> Pages:
         session = self._ctx.session(session_id)

@@ -7,12 +7,12 @@ TOOL = Text(
     'checkpoint and the shorter notes since. "pin" saves a fact or rule that every later window holds whole, until '
     'you "unpin" it. "read" shows notes and pins.',
     '保存不随窗口消失的笔记。"write" 写入笔记：下一个窗口会带上你最新的完整检查点和此后的简短笔记。'
-    '"pin" 固定一条事实或规则，之后每个窗口都会完整保留，直到你 "unpin"。"read" 查看笔记和固定内容。',
+    '"pin" 置顶一条事实或规则，之后每个窗口都会完整保留，直到你 "unpin"。"read" 查看笔记和置顶内容。',
 )
-TEXT = Text("What to write or pin", "要写入或固定的内容")
+TEXT = Text("What to write or pin", "要写入或置顶的内容")
 TAG = Text(
     'A short label. To read or unpin, a label or a number such as "#3"',
-    '简短的标签。读取或取消固定时，填标签或编号（如 "#3"）',
+    '简短的标签。读取或取消置顶时，填标签或编号（如 "#3"）',
 )
 SESSION = Text("To read another session's notes", "读取其他会话的笔记")
 
@@ -34,40 +34,40 @@ TAG_TOO_LONG = Text(
 )
 BAD_LINES = Text("{count} of the lines in {path} could not be read as notes.", "{path} 中有 {count} 行无法读作笔记。")
 
-PINNED = Text("Pinned as #{number}. Every later window holds it.", "已固定为 #{number}，之后每个窗口都会保留。")
-UNPINNED = Text("Pin #{number} is removed.", "已取消固定 #{number}。")
-EMPTY_PIN = Text("A pin needs text.", "固定的内容不能为空。")
-NO_PINS = Text("This session has no pins.", "本会话没有固定的内容。")
+PINNED = Text("Pinned as #{number}. Every later window holds it.", "已置顶为 #{number}，之后每个窗口都会保留。")
+UNPINNED = Text("Pin #{number} is removed.", "已取消置顶 #{number}。")
+EMPTY_PIN = Text("A pin needs text.", "置顶的内容不能为空。")
+NO_PINS = Text("This session has no pins.", "本会话没有置顶的内容。")
 NO_SUCH_PIN = Text(
     "{typed} does not name one pin. Give the number of one of these: {pins}",
-    "{typed} 没有指明唯一的一条固定内容。请给出其中一条的编号：{pins}",
+    "{typed} 没有指明唯一的一条置顶内容。请给出其中一条的编号：{pins}",
 )
 USERS_PIN = Text(
-    "Pin #{number} is the user's, and only the user can remove it.", "#{number} 是用户固定的，只有用户可以取消。"
+    "Pin #{number} is the user's, and only the user can remove it.", "#{number} 是用户置顶的，只有用户可以取消。"
 )
 TOO_MANY_PINS = Text(
     "It was not pinned, because the limit of {most} pins is reached. Unpin one first.",
-    "未能固定：已达到 {most} 条的上限。请先取消一条。",
+    "未能置顶：已达到 {most} 条的上限。请先取消一条。",
 )
 PINS_TOO_LONG = Text(
     "It was not pinned, because the pins would have {total:,} characters and the limit is {most:,}. Shorten it, or "
     "unpin another.",
-    "未能固定：固定内容将达到 {total:,} 个字符，而上限是 {most:,}。请缩短它，或取消另一条。",
+    "未能置顶：置顶内容将达到 {total:,} 个字符，而上限是 {most:,}。请缩短它，或取消另一条。",
 )
 NEW_PIN = Text(
     "[context] Pin #{number}, set by {who}, holds until it is removed: {text}",
-    "[上下文] {who}固定了 #{number}，在取消之前一直有效：{text}",
+    "[上下文] {who}置顶了 #{number}，在取消之前一直有效：{text}",
 )
 PIN_GONE = Text(
     "[context] Pin #{number} was removed by {who}. It said: {text}",
-    "[上下文] {who}取消了固定 #{number}，其内容是：{text}",
+    "[上下文] {who}取消了置顶 #{number}，其内容是：{text}",
 )
 
-PIN_COMMAND = Text("Pin a rule or fact for every later window", "固定一条规则或事实，供之后每个窗口使用")
-PIN_HINT = Text("text to pin, or nothing to list the pins", "要固定的内容；留空则列出已固定的内容")
-UNPIN_COMMAND = Text("Remove a pin", "取消一条固定内容")
+PIN_COMMAND = Text("Pin a rule or fact for every later window", "置顶一条规则或事实，供之后每个窗口使用")
+PIN_HINT = Text("text to pin, or nothing to list the pins", "要置顶的内容；留空则列出已置顶的内容")
+UNPIN_COMMAND = Text("Remove a pin", "取消一条置顶内容")
 UNPIN_HINT = Text("its number", "编号")
-HOW_TO_PIN = Text("This session has no pins. Add one with /pin TEXT.", "本会话没有固定的内容。用 /pin 内容 来添加。")
+HOW_TO_PIN = Text("This session has no pins. Add one with /pin TEXT.", "本会话没有置顶的内容。用 /pin 内容 来添加。")
 HOW_TO_UNPIN = Text("/unpin {number} removes it.", "用 /unpin {number} 取消。")
 LISTED_PIN = Text("#{number}, by {who}: {text}", "#{number}（{who}）：{text}")
 
@@ -77,8 +77,8 @@ HEAD = Text(
     "共 {total} 条笔记，显示 {shown} 条，最早的在前。以 {mark} 开头的行是标注。",
 )
 LABEL = Text("#{number} · {source}{tag}{window}", "#{number} · {source}{tag}{window}")
-IS_PINNED = Text(" · pinned", " · 已固定")
-WAS_PINNED = Text(" · no longer pinned", " · 已取消固定")
+IS_PINNED = Text(" · pinned", " · 已置顶")
+WAS_PINNED = Text(" · no longer pinned", " · 已取消置顶")
 WINDOW = Text(" · window {window}", " · 窗口 {window}")
 OLDER = Text("Earlier notes: {call}", "更早的笔记：{call}")
 CUT = Text("Cut here. The whole note is in {path}", "此处截断。完整笔记在 {path}")

@@ -2,34 +2,55 @@
 
 from collections.abc import Iterator
 
-from dsh_hooks.archive import Archive
+from dsh_hooks.archive import Archive, StoredSession
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.parts import Part, Priority
 from dsh_hooks.brief.work import texts
 from dsh_hooks.formatting import excerpt
-from dsh_realms import Context, Session, Step
+from dsh_hooks.meter import Meter, section_name
+from dsh_hooks.transcripts import UserMessage
+from dsh_realms import Context, Language, Next, Opening, SessionClosed, Step
 
 MAX_ATTACHMENTS = 8
 """No more are repeated, so that they cannot fill the new window by themselves."""
 
+_SECTION = "attachments"
 
-async def attach_again(ctx: Context, session: Session, step: Step, in_view: frozenset[int]) -> Step:
-    """Add to a window's first step the attachments that the running request has lost with the old window."""
-    if any(message.kind == "user" for message in step.messages):
-        return step
-    messages = await ctx.service(Archive).consult(
-        session, Digest, lambda _, digest: digest.activity.with_attachments[:]
-    )
-    lost = [message for message in messages if message.seq not in in_view]
+
+def keep_in_view(ctx: Context) -> None:
+    """Add to each window's first step the attachments that the running request has lost with the old window."""
+    meter = ctx.service(Meter)
+    seen_windows: dict[str, int] = {}
+
+    @ctx.on(Opening, order=-190)
+    async def attach_again(event: Opening, next: Next[Step]) -> Step:
+        step = await next()
+        usage = await meter.usage(event.session)
+        if not step.proceeds or usage.compactions == seen_windows.get(event.session.id, 0):
+            return step
+        seen_windows[event.session.id] = usage.compactions
+        if usage.has_said(_SECTION) or any(message.kind == "user" for message in event.messages):
+            return step
+        messages = await ctx.service(Archive).consult(event.session, Digest, _with_attachments)
+        in_view = {node.seq for node in usage.nodes}
+        return _attach(step, [each for each in messages if each.seq not in in_view], ctx.settings.language)
+
+    ctx.on(SessionClosed)(lambda event: seen_windows.pop(event.session_id, None))
+
+
+def _with_attachments(stored: StoredSession, digest: Digest) -> list[UserMessage]:
+    return list(digest.activity.with_attachments)
+
+
+def _attach(step: Step, lost: list[UserMessage], language: Language) -> Step:
     blocks = [block for message in lost for block in message.attachments]
     if not blocks:
         return step
-    language = ctx.settings.language
     text = texts.ATTACHED_AGAIN(language, seqs=", ".join(str(message.seq) for message in lost))
     if len(blocks) > MAX_ATTACHMENTS:
         text += texts.ATTACHMENTS_LEFT_OUT(language, count=len(blocks) - MAX_ATTACHMENTS)
-    return step.add("attachments", text).attach(*blocks[-MAX_ATTACHMENTS:])
+    return step.add(section_name(_SECTION), text).attach(*blocks[-MAX_ATTACHMENTS:])
 
 
 def not_handed_over(briefing: Briefing) -> Iterator[Part]:

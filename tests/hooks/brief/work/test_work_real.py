@@ -44,7 +44,8 @@ def new_window(chat, prompt, *replies):
 
 
 def line_with(text, words):
-    (line,) = [line for line in text.split("\n") if words in line]
+    """The entry of one command."""
+    (line,) = [line for line in text.split("\n") if line.startswith("seq ") and words in line]
     return line
 
 
@@ -61,7 +62,7 @@ def test_a_job_is_named_for_as_long_as_it_runs(chat, web):
     job = re.search(r"started background job (\S+)", chat.requests[1].results[0].text)[1]
     assert f"{job}: cat requests" in brief_in(first)
     later = new_window(chat, "Stop it.", call("job_kill", job_id=job), call("job_output", job_id=job, wait=True))
-    assert "still running" not in brief_in(later)
+    assert "Background jobs" not in brief_in(later)
 
 
 def test_a_subagent_is_named_while_it_runs_with_the_file_that_it_changed(chat, web):
@@ -107,7 +108,7 @@ def test_only_a_command_that_exited_with_0_is_ok(chat):
     os.mkfifo(chat.dsh.workspace / "forever")
     brief = brief_in(new_window(chat, "Run them.", *replies))
     assert "failed (exit code: 3)" in line_with(brief, ": exit 3")
-    assert "no exit status yet" in next(line for line in brief.split("\n") if "seq" in line and "cat forever" in line)
+    assert "no exit status yet" in line_with(brief, "cat forever")
     assert "failed (exit code: 4)" in line_with(brief, "exit 4")
     assert ", ok: " in line_with(brief, "tail -1") and "| 2 failed" in brief
 
