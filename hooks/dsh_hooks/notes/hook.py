@@ -40,8 +40,6 @@ def apply(ctx: Context, config: NotesConfig) -> None:
     async def note_compaction(event: CompactionEnd) -> None:
         if event.error is not None or not (session := ctx.session(event.session_id)):
             return
-        if not (meter := ctx.find(Meter, session)):
-            return
         written = await ctx.offload(notes.notebook.read, session.id)
         if not any((note.tag, note.seq) == ("compaction", event.seq) for note in written.notes):  # events can repeat
             await notes.record_compaction(session, event.seq)

@@ -48,7 +48,8 @@ class Notes:
 
     async def record_compaction(self, session: Session, end_seq: int) -> None:
         """Add the automatic note for a compaction that has just ended, with its reason and its sizes."""
-        usage = await self._meter.usage(session)
+        if not (usage := await self._usage(session)):
+            return
         text = texts.COMPACTED(self._ctx.settings.language, count=usage.compactions, seq=end_seq)
         note = await self._stamp(session.id, text, "auto", "compaction", end_seq)
         await self._ctx.offload(self.notebook.append, session.id, replace(note, **asdict(usage.change)))
