@@ -20,9 +20,9 @@ def run(args: argparse.Namespace) -> int:
     found = surveys.survey(args)
     document = surveys.as_markdown(found, full=args.full)
     if out is None:
-        say(document.removesuffix("\n"))
+        say(document.decode().removesuffix("\n"))
     else:
-        surveys.write(out, document.encode())
+        surveys.write(out, document)
         if out.suffix.lower() not in (".md", ".markdown", ".txt"):
             complain(f"{out.name} is Markdown, whatever its name says. `dsh-hooks report` gives an HTML page.")
     warn(found.warnings)

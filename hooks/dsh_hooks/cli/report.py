@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     out = surveys.target(args)
     found = surveys.survey(args)
     if out.suffix.lower() in (".md", ".markdown"):
-        surveys.write(out, surveys.as_markdown(found).encode())
+        surveys.write(out, surveys.as_markdown(found))
         complain(f"{out.name} is Markdown, as from `dsh-hooks export`. For the HTML page, name a .html file.")
     else:
         surveys.write(out, render(found))

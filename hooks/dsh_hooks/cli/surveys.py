@@ -21,8 +21,8 @@ def survey(args: argparse.Namespace) -> Survey:
     return found
 
 
-def as_markdown(found: Survey, *, full: bool = False) -> str:
-    """Return the session as a Markdown document."""
+def as_markdown(found: Survey, *, full: bool = False) -> bytes:
+    """Return the session as a Markdown document, in UTF-8."""
     from dsh_hooks.report.document import compose  # it brings in the brief, which `status` and the page do without
 
     with progress_bar(found.session.size) as progress:

@@ -1,6 +1,8 @@
 """The session as one Markdown document: its main facts, the files it changed, its story and its notes."""
 
+import io
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from dsh_hooks.formatting import counted, local_time, percent, short
 from dsh_hooks.notes import Note
@@ -10,26 +12,38 @@ from dsh_hooks.report.survey import Survey
 from dsh_hooks.transcripts import LogReader
 
 
-def compose(survey: Survey, progress: Callable[[int], None], *, full: bool = False) -> str:
-    """Return the document. The transcript is read a second time, now that the survey knows its windows."""
+def compose(survey: Survey, progress: Callable[[int], None], *, full: bool = False) -> bytes:
+    """Return the document in UTF-8. The transcript is read a second time, now that the survey knows its windows."""
     reader = LogReader(survey.session.path)
     story = Story(reader.header, survey.timeline.windows, full=full)
     for item in reader.read_items(TYPES):
         story.add(item)
         progress(reader.position)
-    blocks = [f"# {inline(survey.timeline.title or survey.session.id)}", "\n".join(_facts(survey, story))]
+    blocks = [f"# {inline(survey.timeline.title or survey.session.id)}", *_facts(survey, story)]
     if story.changed:
-        files = "\n".join(f"- {code(path)}" for path in story.changed)
-        blocks += ["## Files changed", files, "A file that only a shell command or a subagent changed is not listed."]
-    blocks.append(story.finish() or "Nothing has been said in this session yet.")
+        files = [f"- {code(path)}" for path in story.changed]
+        blocks += ["## Files changed", *files, "A file that only a shell command or a subagent changed is not listed."]
+    blocks += story.finish() or ["Nothing has been said in this session yet."]
     pins = survey.pages.pins
     written = enumerate(survey.pages.notes, 1)
     notes = [(n, note) for n, note in written if note.is_checkpoint or (full and note.source == "auto")]
     for heading, numbered in (("## Pins", pins), ("## Notes", notes)):
         blocks += [heading, *(_note(*each) for each in numbered)] if numbered else []
     if survey.warnings:
-        blocks += ["## Warnings", "\n".join(f"- Warning: {inline(warning)}" for warning in survey.warnings)]
-    return "\n\n".join(blocks) + "\n"
+        blocks += ["## Warnings", *(f"- Warning: {inline(warning)}" for warning in survey.warnings)]
+    return _join(blocks)
+
+
+def _join(blocks: list[str]) -> bytes:
+    """Put a blank line between blocks, but not between the items of a list.
+
+    They are encoded one by one, since in one string a single emoji would make every letter take four bytes.
+    """
+    data = io.BytesIO()
+    for block, following in pairwise([*blocks, ""]):
+        is_tight = not following or block[:2] == following[:2] == "- "
+        data.write(block.encode() + (b"\n" if is_tight else b"\n\n"))
+    return data.getvalue()
 
 
 def _facts(survey: Survey, story: Story) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 
 from dsh_hooks import transcripts as log
 from dsh_hooks.meter import estimate
@@ -22,8 +21,8 @@ class Files:
         """The working folder, once the session has changed it."""
         self._cwd = cwd or ""
         self._totals: dict[str, FileTotal] = {}
-        self._texts: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        """By file, the hash of what each range of lines last held."""
+        self._texts: dict[int, int] = {}
+        """The hash of what was last read, by the hash of the file, its number of changes and the range of lines."""
 
     def add(self, result: log.ToolResult, tokens: int) -> str | None:
         """Count a result of this size, and return the file that it is about, if any."""
@@ -35,17 +34,16 @@ class Files:
         if use.changed:
             total.changes += 1
             total.tokens += estimate(result.call.text)
-            self._texts.pop(path, None)
             return path
         total.reads += 1
         arguments = result.call.arguments
-        lines = str([arguments.get(name) for name in _RANGE_ARGUMENTS])
+        lines = hash((path, total.changes, str([arguments.get(name) for name in _RANGE_ARGUMENTS])))
         text = hash(result.output)
         # The text of an image's result does not show whether the picture has changed.
-        if self._texts[path].get(lines) == text and result.name != "read_image":
+        if self._texts.get(lines) == text and result.name != "read_image":
             total.unchanged_reads += 1
             total.unchanged_tokens += tokens
-        self._texts[path][lines] = text
+        self._texts[lines] = text
         return path
 
     def totals(self) -> list[FileTotal]:

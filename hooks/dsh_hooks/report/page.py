@@ -32,6 +32,7 @@ MAX_NOTES = 200
 def render(survey: Survey) -> bytes:
     """Return the whole page, in UTF-8."""
     timeline = survey.timeline
+    status = survey.status()
     marks = survey.marks()
     requests = timeline.requests
     style = files(__package__).joinpath("page.css").read_text("utf-8")
@@ -43,7 +44,7 @@ def render(survey: Survey) -> bytes:
         version=__version__,
         zone=time.strftime("%Z"),
         header=survey.session.header,
-        status=survey.status(),
+        status=status,
         timeline=timeline,
         chart=Chart(requests, marks, range(len(requests))) if requests else None,
         parts=[Chart(requests, marks, span) for span in parts(len(requests))],
@@ -53,7 +54,7 @@ def render(survey: Survey) -> bytes:
         shares=shares,
         shared_total=max(sum(share.tokens for share in shares), 1),
         in_view={node.seq for node in timeline.usage.nodes},
-        files=timeline.files.totals()[:MAX_FILES],
+        files=status.files[:MAX_FILES],
         windows=timeline.windows[-MAX_WINDOWS:],
         pins=survey.pages.pins,
         notes=notes[-MAX_NOTES:],

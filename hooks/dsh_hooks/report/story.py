@@ -54,11 +54,10 @@ class Story:
             case log.Reopened() if item.inherited or 0 < self._header.seed_length == item.seq:
                 self._blocks.append("**The fork begins here.** All of the above is inherited.")
 
-    def finish(self) -> str:
-        """Return the whole story. The lines of consecutive calls form one list."""
+    def finish(self) -> list[str]:
+        """Return the blocks of the whole story. Each tool call is a block, which is one item of a list."""
         self._list_unanswered()
-        pairs = zip(["", *self._blocks], self._blocks, strict=False)
-        return "".join(("\n" if a[:2] == b[:2] == "- " else "\n\n") + b for a, b in pairs).strip()
+        return self._blocks
 
     def _take_message(self, message: log.UserMessage) -> None:
         if message.answers:

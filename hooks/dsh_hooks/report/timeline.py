@@ -45,12 +45,20 @@ class Timeline:
     def add(self, item: log.Item) -> None:
         """Take in the next item."""
         self.time = item.time
-        self.threshold.add(item)
         match item:
-            case log.AssistantMessage(on_surface=True):
+            case log.AssistantMessage() if item.on_surface:
                 self._take_reply(item)
+            case log.ToolResult() if item.replaces:
+                self.usage.add(item)
+                self._mark("pruning", item)
+            case log.ToolResult() | log.SystemMessage() if item.on_surface:
+                self._count(item)
+            case log.UserMessage() if item.on_surface:
+                self._take_message(item)
             case log.RequestHeader():
                 self._take_header(item)
+            case log.RequestContext():
+                self.threshold.add(item)
             case log.Summary():
                 self._kept = Kept(item.seq, item.is_brief, [clip(item.text, _KEPT_CHARS)])
             case log.FolderChanged():
@@ -63,17 +71,11 @@ class Timeline:
                 self.title = excerpt(item.title)
             case log.Reopened(inherited=True):
                 self.inherited = len(self.requests)
-            case log.ToolResult() if item.replaces:
-                self.usage.add(item)
-                self._mark("pruning", item)
-            case log.UserMessage(on_surface=True):
-                self._take_message(item)
-            case log.Item(on_surface=True):
-                self._count(item)
 
     def _take_header(self, header: log.RequestHeader) -> None:
         """Count the tool schemas, and the system prompt of an old format, if they have changed."""
         self.usage.add(header)
+        self.threshold.add(header)
         if header.tools and header.tools != self._preamble.tools:
             names = ", ".join(str(tool.get("name")) for tool in header.tools if isinstance(tool, dict))
             if large := self.spending.add("tool schemas", round(self.usage.tools), header.seq):
@@ -106,6 +108,7 @@ class Timeline:
 
     def _take_message(self, message: log.UserMessage) -> None:
         self._count(message)
+        self.threshold.add(message)
         for section in own_sections(message):
             if section.kind == "reminder":
                 self._mark("reminder", message, excerpt(section.text))
@@ -116,9 +119,8 @@ class Timeline:
 
     def _count(self, item: log.Item) -> None:
         self.usage.add(item)
-        nodes = self.usage.nodes if item.replaces else self.usage.nodes[-1:]
-        if (node := next((node for node in nodes if node.seq == item.seq), None)) is None:
-            return
+        nodes = self.usage.nodes
+        node = next(each for each in nodes if each.seq == item.seq) if item.replaces else nodes[-1]
         source = f"{node.kind}: {clip(node.label, 64)}" if node.label else node.kind
         source = "summary" if item.replaces and node.kind == "context" else source
         large = self.spending.add(source, round(node.tokens), item.seq)

@@ -1,4 +1,4 @@
-"""Draw docs/images/report.png from a scripted session on the real DSH: `python -m tests.report.picture`."""
+"""Draw docs/images/report.png from a scripted session on the real DSH: `python -m tests.hooks.report.picture`."""
 
 import random
 import shutil
