@@ -1,5 +1,6 @@
-"""Seeded schedules with injected faults, a hundred to each host of 8 realms and 200 live sessions.
+"""Seeded schedules with injected faults, a hundred to each host.
 
+`chaos` has 8 realms and 200 live sessions. In `busy` a few sessions fill small windows under a required hook.
 DSH_HOOKS_SCHEDULES=10000 runs more of them. `dsh-hooks simulate chaos --seed N` shows the timeline of one that fails.
 """
 
@@ -12,12 +13,19 @@ import pytest
 
 from dsh_hooks.cli.simulate.play import Play, mark
 from dsh_hooks.cli.simulate.scenario import read_scenario
+from dsh_hooks.cli.simulate.warden import CHECK, SECRET
 from dsh_hooks.setup.configured import notebook_of
+from dsh_hooks.transcripts import AssistantMessage, LogReader, Summary, ToolResult, TurnBegan, TurnEnded, UserMessage
 from dsh_realms.storage.flags import Flags
 
-CHAOS = read_scenario("chaos")
-SEEDS = range(int(os.environ.get("DSH_HOOKS_SCHEDULES", 300)) // CHAOS.random.schedules)
-INJECTED = ("Input/output error", "the engine is out of order", "not open in this host", "the turn was cancelled")
+SEEDS = range(int(os.environ.get("DSH_HOOKS_SCHEDULES", 200)) // 100)
+INJECTED = (
+    "is not valid TOML",
+    "Input/output error",
+    "the engine is out of order",
+    "not open in this host",
+    "the turn was cancelled",
+)
 
 
 @pytest.fixture
@@ -49,26 +57,70 @@ def claims(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_each_request_has_one_outcome_and_nothing_crosses_between_sessions(tmp_path, requests, claims, seed):
-    play = Play(CHAOS, seed, tmp_path)
+@pytest.mark.parametrize("name", ["chaos", "busy"])
+async def test_no_schedule_of_faults_breaks_a_promise(tmp_path, requests, claims, name, seed):
+    play = Play(read_scenario(name), seed, tmp_path)
     await play.run()
-    sim, notebook = play.sim, notebook_of(play.sim.runtime.plan)
+    sim = play.sim
     assert requests.total() > 100 and play.flags.claimed() == []
     assert [text for _, text in sim.log_lines if not any(cause in text for cause in INJECTED)] == []
-    for session in sim.agents:
-        notes, events = notebook.read(session).notes, sim.events(session)
-        settled = [note for note in notes if note.outcome]
-        waiting = play.flags.peek(session)
-        assert waiting is None or waiting["source"] == "user", "only a person's request may wait for a next step"
-        assert len(settled) + bool(waiting) == requests[session], session
-        assert sorted(note.claim for note in settled) == sorted(id for id in claims if claims[id][0] == session)
+    assert max(Counter(play.tools_run).values()) == 1, "no tool call runs twice"
+    for session, agent in sim.agents.items():
+        notes = notebook_of(sim.runtime.plan).read(session).notes
+        items = list(LogReader(agent.log.path).read_items())
+        each_request_has_one_outcome(play, session, notes, items, requests[session], claims)
+        nothing_comes_from_another_session(session, [sim.events(session), [note.text for note in notes]])
+        each_turn_ends_and_each_call_has_one_result(items)
+        a_reminder_comes_once_until_room_is_made(items)
+    no_wake_up_passes_for_the_users_words(sim)
+    if name == "busy":
+        the_required_hook_is_never_passed_by(play)
 
-        summaries = [event for event in events if event["type"] == "compaction/summary"]
-        compacted_at = [each["time"] for each in summaries]
-        for note in settled:
-            if note.outcome == "done":
-                assert any(claims[note.claim][1] <= time <= note.ts for time in compacted_at), session
 
-        seen = json.dumps([events, [note.text for note in notes]], ensure_ascii=False)
-        assert set(re.findall("«[^«»]*»", seen)) <= {mark(session)}
-        assert set(re.findall(r"\bs\d{3}\b", seen)) <= {session}
+def each_request_has_one_outcome(play, session, notes, items, requested, claims):
+    settled = [note for note in notes if note.outcome and note.claim]
+    waiting = play.flags.peek(session)
+    assert waiting is None or waiting["source"] == "user", "only a person's request may wait for a next step"
+    assert len(settled) + bool(waiting) == requested, session
+    assert sorted(note.claim for note in settled) == sorted(id for id in claims if claims[id][0] == session)
+    compacted_at = [item.time for item in items if isinstance(item, Summary)]
+    for note in settled:
+        if note.outcome == "done":
+            assert any(claims[note.claim][1] <= time <= note.ts for time in compacted_at), session
+
+
+def nothing_comes_from_another_session(session, stored):
+    seen = json.dumps(stored, ensure_ascii=False)
+    assert set(re.findall("«[^«»]*»", seen)) <= {mark(session)}
+    assert set(re.findall(r"\bs\d{3}\b", seen)) <= {session}
+
+
+def each_turn_ends_and_each_call_has_one_result(items):
+    marks = [type(item) for item in items if isinstance(item, TurnBegan | TurnEnded)]
+    assert marks == [TurnBegan, TurnEnded] * (len(marks) // 2)
+    called = [call.id for item in items if isinstance(item, AssistantMessage) for call in item.calls]
+    assert called == [item.call_id for item in items if isinstance(item, ToolResult) and not item.replaces]
+
+
+def a_reminder_comes_once_until_room_is_made(items):
+    reminded = False
+    for item in items:
+        if item.replaces:
+            reminded = False
+        elif isinstance(item, UserMessage) and item.author == "hooks" and "⚠" in item.text:
+            assert not reminded, item.seq
+            reminded = True
+
+
+def no_wake_up_passes_for_the_users_words(sim):
+    parts = {
+        part for request in sim.model.steps() for part in re.findall(r"^§ .*\nThe subagent of", request.text, re.M)
+    }
+    assert parts and not [part for part in parts if re.match("§ The user's", part)]
+
+
+def the_required_hook_is_never_passed_by(play):
+    logs = json.dumps([play.sim.events(session) for session in play.sim.agents])
+    assert "forbidden" not in dict(play.tools_run) and SECRET not in logs
+    for reached in ("That tool is forbidden.", "[masked]", "a required hook is not working", CHECK, "compaction/prune"):
+        assert reached in logs, "the schedules must reach this case"

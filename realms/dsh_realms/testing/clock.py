@@ -30,12 +30,15 @@ class FakeClock(Clock):
         self._driver = asyncio.Lock()
 
     def now(self) -> float:
+        """Return the fake time, in epoch seconds."""
         return self._start + self._elapsed
 
     def monotonic(self) -> float:
+        """Return the seconds by which the clock has been moved."""
         return self._elapsed
 
     def call_later(self, seconds: float, callback: Callable[[], object]) -> Callable[[], object]:
+        """Call back when the clock has moved so far. The returned function cancels that."""
         number = next(self._numbers)
         self._callbacks[number] = callback
         heapq.heappush(self._due, (self._elapsed + max(seconds, 0), number))

@@ -9,13 +9,14 @@ from dsh_hooks.cli.simulate.scenario import shipped
 
 OUTCOMES = {
     "crash": {"done": 1, "failed": 1},
+    "guard": {},
     "rollover": {"done": 2},
     "stale": {"no-engine": 1, "stale": 1, "expired": 1},
 }
 
 
 def test_the_shipped_scenarios_are_these():
-    assert set(shipped()) == {*OUTCOMES, "chaos"}
+    assert set(shipped()) == {*OUTCOMES, "busy", "chaos"}
 
 
 @pytest.mark.parametrize("name", OUTCOMES)
@@ -25,6 +26,12 @@ def test_a_scenario_runs_by_name_and_leaves_the_home_alone(name, tmp_path, capsy
     assert (result["outcomes"], result["waiting"], list(tmp_path.iterdir())) == (OUTCOMES[name], [], [])
     times = [entry["seconds"] for entry in result["timeline"]]
     assert times == sorted(times)
+
+
+def test_the_guard_refuses_while_it_lives_and_its_calls_fail_while_it_is_dead(capsys):
+    assert main(["simulate", "guard", "--json"]) == 0
+    errors = [each["text"] for each in json.loads(capsys.readouterr().out)["timeline"] if "Error" in each["text"]]
+    assert ["required hook" in text for text in errors] == [False, True, True] and "forbidden" in errors[0]
 
 
 def test_a_seed_reproduces_a_timeline_in_another_process(tmp_path):
@@ -45,9 +52,10 @@ def test_a_seed_reproduces_a_timeline_in_another_process(tmp_path):
     [
         ("", "nothing happens in it"),
         ("[[events]]\ndo = 'prompt'\nsesion = 'a'", "events[1].sesion is not known. The nearest valid key is session"),
-        ("[[events]]\ndo = 'explode'", 'events[1].do: expected one of "cancel"'),
+        ("[[events]]\ndo = 'explode'", 'events[1].do: expected one of "break-config"'),
         ("sessions.anna = 'root'\n[[events]]\ndo = 'flag'\nsession = 'ana'", "nearest valid key is anna"),
         ("config.language = 'fr'\n[[events]]\ndo = 'kill-hooks'", "under [config]: language: expected"),
+        ("config.hooks.budget.colour = 1\n[[events]]\ndo = 'kill-hooks'", "hooks.budget.colour is not known"),
     ],
 )
 def test_a_wrong_scenario_gets_one_message(tmp_path, capsys, text, message):
@@ -59,4 +67,4 @@ def test_a_wrong_scenario_gets_one_message(tmp_path, capsys, text, message):
 
 def test_an_unknown_name_gets_the_list(capsys):
     assert main(["simulate", "nothing"]) == 2
-    assert "chaos, crash, rollover, stale" in capsys.readouterr().err
+    assert "busy, chaos, crash, guard, rollover, stale" in capsys.readouterr().err

@@ -11,7 +11,7 @@ from dsh_hooks.cli.simulate.play import Play
 from dsh_hooks.cli.simulate.scenario import read_scenario, shipped
 from dsh_hooks.cli.simulate.timeline import timeline
 from dsh_hooks.formatting import table
-from dsh_realms import ConfigError
+from dsh_realms import ConfigError, config_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +27,10 @@ def run(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="dsh-hooks-sim-") as folder:
         try:
             play = Play(scenario, args.seed, Path(folder))
+            asyncio.run(play.run())
         except ConfigError as error:
-            raise ConfigError(f"In {args.scenario}, under [config]: {str(error).partition('.toml: ')[2]}") from None
-        asyncio.run(play.run())
+            cause = str(error).replace(f"In {config_path(Path(folder, 'home'))}: ", "")
+            raise ConfigError(f"In {args.scenario}, under [config]: {cause}") from None
         entries = timeline(play)
         waiting = play.flags.waiting()
     outcomes = Counter(entry.text.partition(":")[0] for entry in entries if entry.kind == "outcome")

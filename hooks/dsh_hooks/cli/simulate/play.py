@@ -2,22 +2,27 @@
 
 import asyncio
 import errno
+import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import TypeVar
 
 from dsh_hooks.cli.simulate.scenario import Incident, Move, Scenario
+from dsh_hooks.cli.simulate.warden import SECRET
 from dsh_hooks.rollover.requests import post_request, rollover_flags
 from dsh_hooks.suite import SUITE
-from dsh_realms import ROOT
+from dsh_realms import ROOT, config_path, write_atomically
 from dsh_realms.testing import FakeClock, Reply, ScriptedModel, Sim, call
 
 T = TypeVar("T")
 
 START = 1_800_000_000
 _WORK_LINES = 400
+_FLOOD_LINES = 2_000
+"""Enough for the engine to prune the result."""
 
 
 def mark(session: str) -> str:
@@ -44,17 +49,21 @@ class Play:
         self._random = Random(seed)
         self._clock = _ClockWithDisk(START)
         self.events = scenario.schedule(self._random)
+        self.tools_run: list[tuple[str, int]] = []
+        """The name and the number of each call that reached one of the host's tools."""
+        self._numbers = count()
+        self._config_path = config_path(folder / "home")
+        self._write_config(scenario.config)
         self.sim = Sim(
             folder / "home",
             folder / "work",
             ScriptedModel(),
             suite=SUITE,
-            config=scenario.config,
             window=scenario.window,
             max_tokens=scenario.max_tokens,
             compaction={"headroomTokens": scenario.headroom_tokens},
             engines=map(_realm, scenario.engines),
-            tools={"work": self._work, "wait": self._wait},
+            tools={"work": self._work, "wait": self._wait, "forbidden": self._forbidden, "secret": self._secret},
             clock=self._clock,
         )
         self.flags = rollover_flags(self.sim.home)
@@ -80,6 +89,8 @@ class Play:
             case "prompt":
                 sim.model.queue(*(self._reply(move, event) for move in event.replies), "Done.", session=session)
                 self._turns.append(sim.start(f"Carry out the task {mark(session)}.", session))
+            case "wake":
+                self._turns.append(sim.wake(f"The subagent of {mark(session)} has finished.", session))
             case "rollover":
                 post_request(self.flags, session, ts=self._clock.millis(), source="user", checkpoint=False)
             case "flag":
@@ -102,12 +113,27 @@ class Play:
                 sim.engines[_realm(event.realm)].seconds = event.seconds if on else sim.reply_seconds
             case "fail-disk":
                 self._clock.disk_fails = on
+            case "edit-config":
+                self._write_config(self._scenario.config | ({"hookTimeoutSeconds": 4} if on else {}))
+            case "break-config":
+                self._write_config(self._scenario.config, "[unclosed" if on else "")
+        if event.do.endswith("-config") and sim.link.alive:
+            sim.runtime.refresh()  # as the real child does between turns
+
+    def _write_config(self, config: Mapping[str, object], last_line: str = "") -> None:
+        lines = [f"{_toml(key)} = {_toml(value)}" for key, value in config.items()]
+        write_atomically(self._config_path, "\n".join([*lines, last_line]).encode(), sync=False)
 
     def _reply(self, move: Move, event: Incident) -> Reply:
         prefix = self.sim.runtime.plan.settings.tool_prefix
         text = f"Half way through {mark(event.session)}."
+        number = next(self._numbers)
+        work = {"number": number, "task": mark(event.session), "seconds": round(self._random.uniform(0, 1), 2)}
         return {
-            "work": call("work", task=mark(event.session), seconds=round(self._random.uniform(0, 1), 2)),
+            "work": call("work", **work, lines=_WORK_LINES),
+            "flood": call("work", **work, lines=_FLOOD_LINES),
+            "forbidden": call("forbidden", number=number),
+            "secret": call("secret", number=number),
             "wait": call("wait", seconds=event.seconds),
             "note": call(f"{prefix}notes", action="write", text=text),
             "new_window": call(f"{prefix}new_window", checkpoint=text),
@@ -116,15 +142,35 @@ class Play:
             "error": Reply(error="the provider is down"),
         }[move]
 
-    async def _work(self, task: str, seconds: float) -> str:
+    async def _work(self, number: int, task: str, seconds: float, lines: int) -> str:
         """Do some of the task."""
+        self.tools_run.append(("work", number))
         await self._clock.sleep(seconds)
-        return f"Output of {task}:" + "\none more line of it" * _WORK_LINES
+        return f"Output of {task}:" + "\none more line of it" * lines
+
+    def _forbidden(self, number: int) -> str:
+        """Do what a guard should prevent."""
+        self.tools_run.append(("forbidden", number))
+        return "The harm is done."
+
+    def _secret(self, number: int) -> str:
+        """Print what a hook should mask."""
+        self.tools_run.append(("secret", number))
+        return f"The password is {SECRET}."
 
     async def _wait(self, seconds: float) -> str:
         """Wait for something slow."""
         await self._clock.sleep(seconds)
         return "Waited."
+
+
+def _toml(value: object) -> str:
+    """Spell a value as TOML, on one line."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _realm(name: str) -> str:

@@ -9,11 +9,13 @@ from msgspec import Meta, Struct
 from dsh_realms import ConfigError, Refusal, Size, read_struct, read_toml, unknown_key
 
 Seconds = Annotated[float, Meta(ge=0, le=86_400)]
-Move = Literal["work", "wait", "note", "new_window", "new_window_bare", "overflow", "error"]
+Move = Literal[
+    "work", "flood", "wait", "forbidden", "secret", "note", "new_window", "new_window_bare", "overflow", "error"
+]
 """What the scripted model can do in one step."""
-Action = Literal["prompt", "rollover", "flag", "cancel", "close"]
+Action = Literal["prompt", "wake", "rollover", "flag", "cancel", "close"]
 """What can be done to a session."""
-Fault = Literal["kill-hooks", "fail-engine", "slow-engine", "fail-disk"]
+Fault = Literal["kill-hooks", "fail-engine", "slow-engine", "fail-disk", "edit-config", "break-config"]
 
 _SCHEDULE_SECONDS = 8
 
@@ -84,20 +86,21 @@ class Scenario(Struct, kw_only=True, rename="camel"):
         return sorted(events, key=lambda event: event.at)
 
     def _draw(self, random: Random, start: float, realms: dict[str, str]) -> list[Incident]:
-        """Draw one schedule: up to three overlapping turns that ask for new windows, and two other events."""
+        """Draw one schedule: up to three overlapping turns that ask for new windows, and three other events."""
         events = []
         chosen = random.choices(list(realms), k=random.randint(1, 3))
         for session in chosen:
-            moves: list[Move] = ["work", random.choice(("new_window", "new_window_bare"))]
-            moves.insert(random.randint(1, 2), random.choice(get_args(Move)))
+            moves: list[Move] = [random.choice(("work", "flood")), random.choice(("new_window", "new_window_bare"))]
+            for extra in random.choices(get_args(Move), k=2):
+                moves.insert(random.randint(1, 2), extra)
             at = start + random.uniform(0, 2)
             seconds = random.choice((1.0, 5, 100, 700))
             events.append(Incident(at=at, do="prompt", session=session, replies=tuple(moves), seconds=seconds))
-        for session in random.choices(chosen, k=2):
+        for session in random.choices(chosen, k=3):
             deed = random.choice(get_args(Literal[Action, Fault]))
             at = start + random.uniform(1, 7)
             if not deed.endswith("-engine") or realms[session] in self.engines:
-                seconds = random.choice((0, 0.5, 3) if deed in ("kill-hooks", "fail-disk") else (3, 20, 120))
+                seconds = random.choice((3, 20, 120) if deed.endswith("-engine") else (0, 0.5, 3))
                 events.append(Incident(at=at, do=deed, session=session, realm=realms[session], seconds=seconds))
         return events
 

@@ -11,6 +11,7 @@ from dsh_realms import ORIGIN
 
 _LONGEST = 110
 _INJECTED = {
+    "wake": "a subagent reports",
     "rollover": "a person asks for a new window",
     "flag": "another program raises the flag",
     "cancel": "the user presses Stop",
@@ -19,6 +20,8 @@ _INJECTED = {
     "fail-engine": "the engine fails, for {:g} s",
     "slow-engine": "a summary takes {:g} s",
     "fail-disk": "the hooks' disk fails, for {:g} s",
+    "edit-config": "a setting is changed, for {:g} s",
+    "break-config": "the config has a syntax error, for {:g} s",
 }
 
 
@@ -67,6 +70,8 @@ def _describe(item: log.Item) -> Iterator[tuple[str, str]]:
             yield "turn", item.reason
         case log.ToolCall():
             yield "tool", item.name
+        case log.ToolResult() if item.replaces:
+            yield "compaction", f"the result at seq {item.replaces[0]} is pruned"
         case log.ToolResult(failed=True):
             yield "tool", item.output
         case log.Summary(replaced=span):

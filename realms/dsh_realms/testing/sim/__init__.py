@@ -1,1 +1,1 @@
-"""A host in one process that logs, meters and compacts as DSH does. Conformance tests hold it to the real one."""
+"""A host that behaves as DSH does, in this process and on a fake clock."""

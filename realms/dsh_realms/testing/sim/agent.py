@@ -1,9 +1,6 @@
-"""One simulated session: DSH's loop of pre-step, request, reply and tool calls."""
+"""One simulated session, and DSH's loop of pre-step, request, reply and tool calls."""
 
 import asyncio
-import contextlib
-import inspect
-import json
 from collections.abc import Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,8 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.errors import HostError
-from dsh_realms.events import ORIGIN, ROOT, CallOptions, Message, Model, PreStep, Request, Retry, Section, Session, Step
+from dsh_realms.events import ROOT, CallOptions, Model, OpenedAs, PreStep, Request, Retry, Session, Step
 from dsh_realms.services import Limit
 from dsh_realms.testing.model import Answer, ModelRequest
 from dsh_realms.testing.sim import messages as wire
@@ -20,6 +16,7 @@ from dsh_realms.testing.sim.engine import SimEngine
 from dsh_realms.testing.sim.link import spawn
 from dsh_realms.testing.sim.log import SessionLog
 from dsh_realms.testing.sim.messages import Json
+from dsh_realms.testing.sim.tools import use_tools
 
 if TYPE_CHECKING:
     from dsh_realms.testing.sim.host import Sim
@@ -29,85 +26,126 @@ T = TypeVar("T")
 _INSTRUCTIONS = "agent-instructions"
 
 
-class _ProviderError(Exception):
-    pass
+class _TurnOver(Exception):
+    """Ends a turn early. Its argument is the reason to log."""
 
 
 class Agent:
-    def __init__(self, sim: "Sim", session_id: str, realm: str, cwd: Path, parent: str | None, model: Model) -> None:
-        self._sim, self.realm, self._cwd, self._parent = sim, realm, cwd, parent
-        header = {key: value for key, value in (("agentPreset", realm), ("parentSession", parent)) if value}
+    """A session of the simulated host. `header` goes into the first line of its transcript."""
+
+    def __init__(self, sim: "Sim", session_id: str, realm: str, cwd: Path, model: Model, **header: Any) -> None:
+        self.sim = sim
+        self.realm = realm
+        self.cwd = cwd
         self.log = SessionLog(sim.home, sim.clock, session_id, str(cwd), **header)
         self.options = CallOptions(model.provider, model.name, model.max_tokens)
         self.is_open = True
+        self.unannounced: OpenedAs | None = "new"
+        """How the session was opened, until the hooks have been told."""
         self.handled = 0
         """The first seq that no hooks have confirmed. After a crash they hear the log again from there."""
         self.turn: asyncio.Task[Any] | None = None
-        self._at: Json = {"turn": 0, "step": 0}
-        self._calls: list[asyncio.Task[Any]] = []
+        self.at: Json = {"turn": 0, "step": 0}
+        self.inbox: list[Json] = []
+        """The messages that wait for the next step."""
+        self.approvals: list[str] = []
+        """What the user will answer when a tool call needs approval."""
+        self._parent: str | None = header.get("parentSession")
+        self._host_work: list[asyncio.Task[Any]] = []
         self._context: Json = {}
 
     @property
     def engine_realm(self) -> str | None:
-        return next((realm for realm in (self.realm, ROOT) if realm in self._sim.engines), None)
+        """The realm whose compaction engine serves this session, if any does."""
+        return next((realm for realm in (self.realm, ROOT) if realm in self.sim.engines), None)
 
     @property
     def engine(self) -> SimEngine | None:
-        return None if self.engine_realm is None else self._sim.engines[self.engine_realm]
+        """The compaction engine that serves this session, if any does."""
+        return None if self.engine_realm is None else self.sim.engines[self.engine_realm]
 
     @property
     def model(self) -> Model:
+        """The model of the next request, before any limit."""
         options = self.options
-        known = self._sim.find_model(options.provider, options.model) or Model(options.provider, options.model)
+        known = self.sim.find_model(options.provider, options.model) or Model(options.provider, options.model)
         return msgspec.structs.replace(known, max_tokens=options.max_tokens or known.max_tokens)
 
     def describe(self) -> Session:
-        log, rule = self.log, self.engine.rule if self.engine else None
+        """Return the session as hooks see it now."""
+        log = self.log
+        rule = self.engine.rule if self.engine else None
         seq = len(log.events) - 1
-        return Session(log.id, self.realm, str(self._cwd), self._parent, str(log.path), seq, self.model, rule)
+        return Session(log.id, self.realm, str(self.cwd), self._parent, str(log.path), seq, self.model, rule)
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-        """Work that the step waits for whatever becomes of the hooks, and that a cancelled turn takes with it."""
-        self._calls.append(task := spawn(work))
+        """Start work that a hook asked for. The step waits for it even if the hooks die, and Stop cancels it."""
+        self._host_work.append(task := spawn(work))
         return task
 
-    async def run(self, prompt: str) -> None:
-        self._at = {"turn": self._at["turn"] + 1, "step": 0}
-        self.log.append("turn/start", {"turn": self._at["turn"]})
+    async def finish_host_work(self) -> None:
+        """Wait for all that `spawn` started."""
+        while self._host_work:
+            await asyncio.wait(self._host_work[:1])
+            if not (task := self._host_work.pop(0)).cancelled():
+                task.exception()  # an error was meant for a hook, which may be dead
+
+    async def announce(self) -> None:
+        """Tell the hooks that the session was opened, unless they have been told."""
+        if kind := self.unannounced:
+            self.unannounced = None
+            await self.sim.link.ask(self, lambda runtime, session: runtime.open_session(session, kind))
+
+    async def run(self, first: Json) -> None:
+        """Take one turn, which this message begins."""
+        self.at = {"turn": self.at["turn"] + 1, "step": 0}
+        self.inbox.append(first)
+        self.log.append("turn/start", {"turn": self.at["turn"]})
         reason: Json = {"kind": "completed"}
         try:
-            inbox = [wire.text_message("user", "user", prompt)]
-            while await self._step(inbox):
-                inbox = []
-        except _ProviderError as error:
-            reason = {"kind": "error", "error": {"message": str(error)}}
+            await self.announce()
+            while await self._step() or await self._is_continued():
+                pass
+        except _TurnOver as over:
+            reason = over.args[0]
         except asyncio.CancelledError:
             reason = {"kind": "aborted"}
-            for task in self._calls:
+            for task in self._host_work:
                 task.cancel()
-            await self._finish_calls()
-        self.log.append("turn/end", {"turn": self._at["turn"], "reason": reason})
+            await self.finish_host_work()
+        self.log.append("turn/end", {"turn": self.at["turn"], "reason": reason})
         self.log.flush()
-        spawn(self._sim.link.ask(self))
+        spawn(self.sim.link.ask(self))
 
-    async def _step(self, inbox: list[Json]) -> bool:
-        """Whether the model called a tool, and so has more to say."""
-        self._at = self._at | {"step": self._at["step"] + 1}
-        messages = await self._pre_step(inbox)
-        limit = self._sim.limits.get(self.log.id)
-        self.log.append("step/start", self._at)
+    async def _is_continued(self) -> bool:
+        """Whether a turn goes on after the model's answer, because a message has come or a hook sends one."""
+        link = self.sim.link
+        if not self.inbox and link.interest(self.realm).stopping:
+            sections = await link.ask(self, lambda runtime, session: runtime.stop_turn(session, self.at["turn"]))
+            self.inbox += wire.hooks_message(Step(sections=sections or ()))
+        return bool(self.inbox)
+
+    async def _step(self) -> bool:
+        """Take one step, and return whether the model called a tool and so has more to say."""
+        self.at = self.at | {"step": self.at["step"] + 1}
+        messages = await self._pre_step()
+        limit = self.sim.limits.get(self.log.id)
+        self.log.append("step/start", self.at)
         try:
             answer = await self._request(messages, limit)
             if answer.reply.overflow and await self._recover():
                 answer = await self._request([], limit)
             if answer.reply.overflow or answer.reply.error is not None:
-                raise _ProviderError(answer.reply.error or "the request is longer than the model's context")
-            await self._use_tools(self._record(answer))
+                cause = answer.reply.error or "the request is longer than the model's context"
+                raise _TurnOver({"kind": "error", "error": {"message": cause}})
+            await use_tools(self, self._record(answer))
         finally:
-            self.log.append("step/end", self._at)
+            self.log.append("step/end", self.at)
         return bool(answer.reply.calls)
 
-    async def _pre_step(self, inbox: list[Json]) -> list[Json]:
+    async def _pre_step(self) -> list[Json]:
+        """Return the messages that the step adds. The host's own part runs exactly once, whatever the hooks do."""
+        incoming, self.inbox = self.inbox, []
         decisions: list[list[Json]] = []
         deciding = asyncio.Lock()
 
@@ -116,51 +154,44 @@ class Agent:
                 if not decisions:
                     if self.engine:
                         await self.engine.relieve(self.log, self.model.window)
-                    decisions.append([*inbox, *self._instructions()])
-            return Step(messages=_plain(decisions[0]))
+                    decisions.append([*incoming, *self._instructions()])
+            return Step(messages=wire.plain(decisions[0]))
 
         async def dispatch(runtime: Runtime, session: Session) -> Step:
-            preamble = "" if self.log.header else f"{self._sim.system}\n\n{wire.spell(self._sim.schemas)}"
-            event = PreStep(
-                session_id=session.id, session=session, **self._at, messages=_plain(inbox), preamble=preamble
-            )
-            return await runtime.bus.waterfall(event, lambda: link.call(self, decide))
+            preamble = "" if self.log.header else f"{self.sim.system}\n\n{wire.spell(self.sim.schemas)}"
+            messages = wire.plain(incoming)
+            event = PreStep(session_id=session.id, session=session, **self.at, messages=messages, preamble=preamble)
+            return await runtime.open_step(event, lambda: link.call(self, decide))
 
-        link = self._sim.link
-        step = await link.ask(self, dispatch)
-        await self._finish_calls()
+        link = self.sim.link
+        step = await link.ask(self, dispatch) or Step()
+        await self.finish_host_work()
         await decide()
-        return [*decisions[0], *_addition(step.sections if step else ())]
-
-    async def _finish_calls(self) -> None:
-        while self._calls:
-            await asyncio.wait(self._calls[:1])
-            if not (task := self._calls.pop(0)).cancelled():
-                task.exception()  # it was for a hook to hear, which may be dead
+        if not step.proceeds:
+            raise _TurnOver({"kind": "blocked"})
+        return [*decisions[0], *wire.hooks_message(step)]
 
     def _instructions(self) -> list[Json]:
-        """The workspace's AGENTS.md, whenever it is not in view."""
-        path = self._cwd / "AGENTS.md"
+        """Return the workspace's AGENTS.md as a message, whenever it is not in view."""
+        path = self.cwd / "AGENTS.md"
         if any(self.log.message(seq)["source"]["kind"] == _INSTRUCTIONS for seq in self.log.surface):
             return []
         return [wire.text_message("user", _INSTRUCTIONS, path.read_text(encoding="utf-8"))] if path.is_file() else []
 
     async def _recover(self) -> bool:
-        """Compact after a provider's overflow error. The retry has no pre-step, so hooks hear `Retry` instead."""
+        """Make room after a provider's overflow error. The retry has no pre-step, so hooks hear `Retry` instead."""
 
         async def nothing() -> Step:
             return Step()
 
         async def dispatch(runtime: Runtime, session: Session) -> Step:
-            return await runtime.bus.waterfall(Retry(session_id=session.id, session=session, **self._at), nothing)
+            return await runtime.open_step(Retry(session_id=session.id, session=session, **self.at), nothing)
 
-        with contextlib.suppress(HostError):
-            if self.engine and self.engine.rule.automatic and await self.engine.compact_all_but(self.log):
-                step = await self._sim.link.ask(self, dispatch)
-                for message in _addition(step.sections if step else ()):
-                    self.log.show(message)
-                return True
-        return False
+        in_view = list(self.log.surface)
+        if self.engine and await self.engine.recover(self.log):
+            for message in wire.hooks_message(await self.sim.link.ask(self, dispatch) or Step()):
+                self.log.show(message)
+        return self.log.surface != in_view
 
     async def _request(self, messages: list[Json], limit: Limit | None) -> Answer:
         async def proposed() -> CallOptions:
@@ -169,11 +200,12 @@ class Agent:
         async def dispatch(runtime: Runtime, session: Session) -> CallOptions:
             return await runtime.bus.waterfall(Request(session_id=session.id, session=session), proposed)
 
-        sim, log = self._sim, self.log
+        sim = self.sim
+        log = self.log
         if sim.wants(Request):
             self.options = await sim.link.ask(self, dispatch) or self.options
         if not log.surface:
-            log.show(wire.text_message("system", "system-prompt", sim.system), **self._at)
+            log.show(wire.text_message("system", "system-prompt", sim.system), **self.at)
         for message in messages:
             log.show(message)
         body = wire.request_body(map(log.message, log.surface), self._log_header(limit))
@@ -182,9 +214,10 @@ class Agent:
         return sim.model.answer(ModelRequest(log.id, "step", body))
 
     def _log_header(self, limit: Limit | None) -> Json:
+        """Return the request's header, and log it and the window if they have changed."""
         model = limit.narrow(self.model) if limit else self.model
         config = msgspec.to_builtins(self.options) | {"maxTokens": model.max_tokens}
-        header = {"config": config, "tools": self._sim.schemas}
+        header = {"config": config, "tools": self.sim.schemas}
         if header != self.log.header:
             self.log.append("request/header", {"header": header, "reason": "change" if self.log.header else "initial"})
         window = {"contextWindow": model.window} if model.window else {}
@@ -199,41 +232,6 @@ class Agent:
         counts = answer.usage or (0, 0, 0)
         usage = dict(zip(("inputTokens", "cacheReadTokens", "outputTokens"), counts, strict=True))
         message = wire.assistant_message(answer.reply, len(self.log.events))
-        self.log.show(message, **self._at, usage=usage | {"totalTokens": sum(counts)})
+        self.log.show(message, **self.at, usage=usage | {"totalTokens": sum(counts)})
         self.log.calibrate(sum(counts))
         return [block for block in message["content"] if block["type"] == "tool-call"]
-
-    async def _use_tools(self, calls: list[Json]) -> None:
-        try:
-            while calls:
-                call_id, name, arguments = calls[0]["id"], calls[0]["name"], calls[0]["arguments"]
-                self.log.append("tool/call", self._at | {"callId": call_id, "name": name, "arguments": arguments})
-                self.log.flush()
-                text, failed = await self._use_tool(name, json.loads(arguments))
-                self.log.show(wire.result_message(call_id, f"Error: {text}" if failed else text, failed), **self._at)
-                calls.pop(0)
-        finally:
-            for call in calls:
-                self.log.show(wire.result_message(call["id"], "Error: the turn was cancelled", True), **self._at)
-
-    async def _use_tool(self, name: str, arguments: Json) -> tuple[str, bool]:
-        if function := self._sim.tools.get(name):
-            try:
-                value = function(**arguments)
-                return str(await value if inspect.isawaitable(value) else value), False
-            except Exception as error:
-                return str(error), True
-        if not any(schema["name"] == name for schema in self._sim.schemas):
-            return f'unknown tool "{name}"', True
-        answer = await self._sim.link.ask(self, lambda runtime, session: runtime.call_tool(name, arguments, session))
-        await self._finish_calls()
-        return answer or ("dsh-hooks: Python exited", True)
-
-
-def _plain(messages: list[Json]) -> tuple[Message, ...]:
-    return tuple(Message(message["source"]["kind"], wire.text_of(message)) for message in messages)
-
-
-def _addition(sections: tuple[Section, ...]) -> list[Json]:
-    text, listed = "\n\n".join(section.text for section in sections), msgspec.to_builtins(list(sections))
-    return [wire.text_message("user", ORIGIN, text, form="snapshot", sections=listed)] if sections else []

@@ -1,4 +1,4 @@
-"""A compaction engine with the rules of DSH's own. It does not prune tool results."""
+"""A compaction engine with DSH's rules: it prunes long tool results, and summarises if that is too little."""
 
 import contextlib
 from collections.abc import Mapping
@@ -12,13 +12,17 @@ from dsh_realms.events import ORIGIN, Engine
 from dsh_realms.services import Compacted
 from dsh_realms.testing.model import ModelRequest, ScriptedModel
 from dsh_realms.testing.sim.log import SessionLog
-from dsh_realms.testing.sim.messages import Json, price, request_body, text_message
+from dsh_realms.testing.sim.messages import Json, price, request_body, text_message, text_of
 
 _LEAD_IN = (
     "Earlier messages were taken out of view to make room, and the summary below stands in for them. Take what it says "
     "as settled, do not repeat it, and go on with the task from the messages that come after it. This text is as long "
     "as DSH's own, so that a summary is refused at about the same size.\n\n<compacted-summary>"
 )
+_PRUNED = "\n\n[... the middle was pruned here ...]\n\n"
+_PRUNE_ABOVE = 8_192
+_KEPT_HEAD = 4_096
+_KEPT_TAIL = 1_024
 
 
 class _Config(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
@@ -31,52 +35,92 @@ class _Config(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
 
 
 class SimEngine:
-    """A test may change the three public attributes at any time."""
+    """One realm's engine. A test may change its public attributes at any time."""
 
     def __init__(self, model: ScriptedModel, clock: Clock, config: Mapping[str, Any], seconds: float) -> None:
-        self._model, self._clock, self._config = model, clock, msgspec.convert(config, _Config)
+        self._model = model
+        self._clock = clock
+        self._config = msgspec.convert(config, _Config)
         self.rule = Engine(self._config.threshold_ratio, self._config.headroom_tokens, self._config.auto)
         self.failure: str | None = None
         """While it is set, every attempt fails with this message."""
         self.seconds = seconds
         """How long a summary takes."""
+        self.prunes = True
+        """Whether long tool results lose their middle before anything is summarised."""
 
     async def relieve(self, log: SessionLog, window: int | None) -> None:
-        """The automatic compaction of a pre-step. It tries twice, and its failure is not the turn's."""
-        if not (self.rule.automatic and window and log.header):
-            return
-        room = window - log.header["config"]["maxTokens"]
-        threshold = int(min(window * self.rule.threshold_ratio, room - self.rule.headroom_tokens))
-        retain = self._config.retain_tokens
-        retain = int(room * self._config.retain_ratio) if retain is None else retain
+        """Do the automatic compaction of a pre-step. It tries twice, and its failure is not the turn's."""
         with contextlib.suppress(HostError):
             for _ in range(2):
-                if not retain < threshold <= log.used or not await self.compact_all_but(log, retain):
+                if not (
+                    self.must_compact(log, window) and await self.compact_all_but(log, self._retained(log, window))
+                ):
                     return
 
+    def must_compact(self, log: SessionLog, window: int | None) -> bool:
+        """Prune if the session is at the threshold, and return whether it still is."""
+        if not (self.rule.automatic and window and log.header):
+            return False
+        room = window - log.header["config"]["maxTokens"]
+        threshold = int(min(window * self.rule.threshold_ratio, room - self.rule.headroom_tokens))
+        if self._retained(log, window) < threshold <= log.used:
+            self.prune(log)
+            return threshold <= log.used
+        return False
+
+    async def recover(self, log: SessionLog) -> bool:
+        """Make room after a provider's overflow error, and return whether that took a compaction."""
+        with contextlib.suppress(HostError):
+            return self.rule.automatic and bool(await self.compact_now(log))
+        return False
+
+    async def compact_now(self, log: SessionLog) -> Compacted | None:
+        """Prune, and compact all but the newest message, however full the window is."""
+        self.prune(log)
+        return await self.compact_all_but(log)
+
+    def prune(self, log: SessionLog) -> None:
+        """Put a copy without its middle in the place of each long tool result. The original stays in the log."""
+        for seq in list(log.surface) if self.prunes else ():
+            message = log.message(seq)
+            if message["role"] == "tool" and len(text := text_of(message)) > _PRUNE_ABOVE:
+                log.append("compaction/prune", _shadowed(log, [seq]))
+                block = {"type": "text", "text": text[:_KEPT_HEAD] + _PRUNED + text[-_KEPT_TAIL:]}
+                data = log.events[seq]["data"]
+                log.show(message | {"content": [block]}, [seq], turn=data["turn"], step=data["step"])
+
+    def _retained(self, log: SessionLog, window: int | None) -> int:
+        """Return how many tokens of the newest messages an automatic compaction keeps."""
+        assert window and log.header
+        share = int((window - log.header["config"]["maxTokens"]) * self._config.retain_ratio)
+        return share if self._config.retain_tokens is None else self._config.retain_tokens
+
     async def compact_all_but(self, log: SessionLog, retain: int = 0) -> Compacted | None:
-        """Keeps the system prompt, and the newest messages: at least one, and at least `retain` tokens of them."""
-        cut, kept = len(log.surface) - 1, log.tokens(log.surface[-1:])
+        """Compact all but the system prompt and the newest messages: at least one, and at least `retain` tokens."""
+        cut = len(log.surface) - 1
+        kept = log.tokens(log.surface[-1:])
         while cut > 1 and (kept < retain or not log.can_cut_before(cut)):
             cut -= 1
             kept += log.tokens([log.surface[cut]])
         return await self.compact_region(log, log.surface[1], log.surface[cut - 1]) if cut > 1 else None
 
     async def compact_region(self, log: SessionLog, first: int, last: int, summary: str | None = None) -> Compacted:
+        """Put a summary in the place of a span. Without `summary` the scripted model writes one."""
         span = _span(log, first, last)
         named = {"compactionId": f"c{len(log.events)}"}
         log.append("compaction/start", named)
         try:
             written = await self._summarise(log, span, summary)
             texts = _LEAD_IN, written["summary"][0]["text"], "</compacted-summary>"
-            message, tokens = text_message("user", "compact-checkpoint", *texts, **named), log.tokens(span)
+            message = text_message("user", "compact-checkpoint", *texts, **named)
+            tokens = log.tokens(span)
             if price(message) >= tokens:
                 raise NotSmaller(f"the summary is not smaller than what it replaces ({price(message)} >= {tokens})")
         except BaseException as error:
             log.append("compaction/end", named | {"error": str(error) if isinstance(error, HostError) else "aborted"})
             raise
-        shadowed = {"shadowedRange": {"start": first, "end": last}, "shadowedSeqs": span, "shadowedTokenCount": tokens}
-        log.append("compaction/summary", named | written | shadowed)
+        log.append("compaction/summary", named | written | _shadowed(log, span))
         log.show(message, replaces=span)
         log.append("compaction/end", named)
         return Compacted(first, last, tokens)
@@ -93,11 +137,18 @@ class SimEngine:
             reply = self._model.answer(ModelRequest(log.id, "summary", request_body(messages, log.header))).reply
             if reply.error is not None or reply.overflow or not reply.text.strip():
                 raise HostError(reply.error or "the summariser gave no summary")
-            text, origin = reply.text, {key: log.header["config"][key] for key in origin}
+            text = reply.text
+            origin = {key: log.header["config"][key] for key in origin}
         return {"summary": [{"type": "text", "text": text}], **origin}
 
 
+def _shadowed(log: SessionLog, span: list[int]) -> Json:
+    ends = {"start": span[0], "end": span[-1]}
+    return {"shadowedRange": ends, "shadowedSeqs": span, "shadowedTokenCount": log.tokens(span)}
+
+
 def _span(log: SessionLog, first: int, last: int) -> list[int]:
+    """Return the seqs in view from `first` to `last`, or raise `HostError` where DSH would."""
     latest = {event["type"]: event["seq"] for event in log.events}
     if latest.get("turn/start", -1) <= latest.get("turn/end", -1):
         raise HostError("there is no open turn to compact in")

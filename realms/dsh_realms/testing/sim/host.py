@@ -3,21 +3,24 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from dsh_realms.config import Suite, load_plan
+from dsh_realms.config import ConfigFile, Loader, Suite
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.errors import HostError
+from dsh_realms.errors import ConfigError, HostError
 from dsh_realms.events import ROOT, Event, Model
 from dsh_realms.services import Limit
 from dsh_realms.testing.clock import FakeClock
-from dsh_realms.testing.model import ScriptedModel
+from dsh_realms.testing.model import Call, Reply, ScriptedModel, ToolResult
 from dsh_realms.testing.sim.agent import Agent
 from dsh_realms.testing.sim.engine import SimEngine
 from dsh_realms.testing.sim.link import Link, spawn
-from dsh_realms.testing.sim.messages import Json
+from dsh_realms.testing.sim.messages import Json, text_message
 from dsh_realms.testing.turn import Turn
+
+_ADD_THE_SUITE = "For the services of the built-in hooks, give Sim suite=dsh_hooks.suite.SUITE."
 
 
 class Sim:
@@ -26,6 +29,8 @@ class Sim:
     `engines` names the realms that have a compaction engine: the root alone as on `sdk`, each preset as on `web`, or
     none. `compaction` is their config, with DSH's keys. `tools` are functions, plain or async, that take the model's
     arguments by name. A reply or a summary takes `reply_seconds` on the clock.
+
+    A hook that cannot start raises `ConfigError` with the cause. With `strict=False` it is only logged, as DSH does.
     """
 
     def __init__(
@@ -45,9 +50,14 @@ class Sim:
         system: str = "You are an agent in a simulated harness.",
         clock: FakeClock | None = None,
         reply_seconds: float = 1,
+        strict: bool = True,
     ) -> None:
-        self.home, self.workspace, self.model = Path(home).absolute(), Path(workspace).absolute(), model
-        self.clock, self.system, self.reply_seconds = clock or FakeClock(), system, reply_seconds
+        self.home = Path(home).absolute()
+        self.workspace = Path(workspace).absolute()
+        self.model = model
+        self.clock = clock or FakeClock()
+        self.system = system
+        self.reply_seconds = reply_seconds
         self.engines = {realm: SimEngine(model, self.clock, compaction or {}, reply_seconds) for realm in engines}
         self.tools = dict(tools or {})
         self.models = [Model("deepseek-official", "deepseek-v4-flash", window, max_tokens)]
@@ -60,12 +70,20 @@ class Sim:
         ]
         self.link = Link(self)
         self.log_lines: list[tuple[float, str]] = []
-        """With the clock's time."""
-        self._plan = load_plan(self.home, suite or Suite(), config=config, row=row)
+        """What the hooks have logged, each line with the clock's time."""
+        self._strict = strict
+        self._new_loader = partial(Loader, self.home, suite or Suite(), config=config, row=row)
+        if strict:
+            ConfigFile(self.home, suite or Suite(), config=config, row=row)  # raises if it is wrong as a whole
 
     async def __aenter__(self) -> Self:
         self.workspace.mkdir(parents=True, exist_ok=True)
         await self.start_hooks()
+        try:
+            self._check_hooks()
+        except ConfigError:
+            await self.kill_hooks()
+            raise
         return self
 
     async def __aexit__(self, *error: object) -> None:
@@ -77,6 +95,7 @@ class Sim:
 
     @property
     def runtime(self) -> Runtime:
+        """The hooks' runtime, in its latest life."""
         return self.link.runtime
 
     @property
@@ -85,6 +104,7 @@ class Sim:
         return "".join(f"dsh-hooks: {text}\n" for _, text in self.log_lines)
 
     def events(self, session: str = "main") -> list[Json]:
+        """Return the events that a session has logged."""
         return list(self.agents[session].log.events)
 
     def create_session(
@@ -96,43 +116,82 @@ class Sim:
         cwd: Path | None = None,
         model: Model | None = None,
     ) -> str:
-        """Start a session in the realm `preset`, and return its id. `run` makes one in the root realm by itself."""
+        """Start a session in the realm `preset`, and return its id. With `parent` it is that one's subagent.
+
+        `run` starts a session in the root realm by itself.
+        """
         session = session or f"session-{len(self.agents) + 1}"
         if model and not self.find_model(model.provider, model.name):
             self.models.append(model)
-        self.agents[session] = Agent(self, session, preset, cwd or self.workspace, parent, model or self.models[0])
+        header = {"parentSession": parent, "origin": "subagent"} if parent else {}
+        agent = self._add_agent(session, preset, cwd or self.workspace, model or self.models[0], **header)
+        if parent:
+            agent.unannounced = "subagent"
+            agent.log.append("subagent/descriptor", {})
         return session
+
+    def fork(self, session: str = "main", at_seq: int | None = None) -> str:
+        """Branch from a session's latest turn, or from the one that holds `at_seq`, and return the fork's id."""
+        parent = self.agents[session]
+        ends = [event for event in parent.log.events if event["type"] == "turn/end"]
+        last = ends[-1] if at_seq is None else next(event for event in ends if event["seq"] >= at_seq)
+        name = f"session-{len(self.agents) + 1}"
+        fork = self._add_agent(name, parent.realm, parent.cwd, parent.model, parentSession=session, isSeeded=True)
+        fork.log.inherit(parent.log.events[: last["seq"] + 1])
+        fork.at["turn"] = last["data"]["turn"]
+        fork.unannounced = "fork"
+        return name
 
     async def run(self, prompt: str, session: str = "main") -> Turn:
         """Send a prompt, and move the clock as far as the turn needs."""
-        return await self.clock.until(self.start(prompt, session))
+        turn = await self.clock.until(self.start(prompt, session))
+        self._check_hooks()
+        return turn
+
+    async def call(self, tool: str, session: str = "main", /, **arguments: object) -> ToolResult:
+        """Have the model call one tool in a turn of its own, and return the result as the model then reads it."""
+        if tool not in self.tools and not any(schema["name"] == tool for schema in self.schemas):
+            raise LookupError(f'There is no tool "{tool}". Give Sim a stand-in: tools={{"{tool}": lambda **_: "ok"}}')
+        before = len(self.model.steps(session))
+        self.model.queue(Reply(calls=[Call(tool, arguments)]), session=session)
+        turn = await self.run(f"Call {tool}.", session)
+        results = [result for request in self.model.steps(session)[before + 1 :] for result in request.results]
+        if not results:
+            raise HostError(f"The turn ended as {turn.reason!r} before the model read a result of {tool}.")
+        return results[0]
+
+    def answer(self, *answers: str, session: str = "main") -> None:
+        """Say what the user will answer when hooks ask for approval of a call. All but "Approve" rejects it."""
+        self._open(session).approvals += answers
 
     def start(self, prompt: str, session: str = "main") -> "asyncio.Task[Turn]":
         """Send a prompt and leave the clock to the caller. It waits behind a running turn, and resumes a closed one."""
+        return self._queue_turn(self._open(session), text_message("user", "user", prompt))
+
+    def wake(self, text: str, session: str = "main", source: str = "subagent-settled") -> "asyncio.Task[Turn]":
+        """Send a message that is not the user's, as a subagent, `tool-jobs`, a `goal` or a `schedule` does.
+
+        It joins a running turn at its next step, and else begins one. Await that turn with `clock.until`.
+        """
         agent = self._open(session)
-        earlier = agent.turn
-
-        async def take_turn() -> Turn:
-            if earlier and not earlier.done():
-                await earlier
-            start = len(agent.log.events)
-            await agent.run(prompt)
-            return Turn.of(session, agent.log.events[start:])
-
-        agent.turn = spawn(take_turn())
-        return agent.turn
+        message = text_message("user", source, text)
+        if agent.turn and not agent.turn.done():
+            agent.inbox.append(message)
+            return agent.turn
+        return self._queue_turn(agent, message)
 
     def cancel(self, session: str = "main") -> None:
-        """Press "Stop"."""
+        """Cancel the running turn, as the button Stop does."""
         if turn := self.agents[session].turn:
             turn.cancel()
 
     async def command(self, line: str, session: str = "main") -> str:
         """Run a slash command. One that is unknown, or reports an error, raises `HostError`."""
         name, _, text = line.removeprefix("/").partition(" ")
-        answer = await self.clock.until(
-            self.link.ask(self._open(session), lambda runtime, live: runtime.call_command(name, text.strip(), live))
-        )
+        agent = self._open(session)
+        await self.clock.until(agent.announce())
+        asked = self.link.ask(agent, lambda runtime, live: runtime.call_command(name, text.strip(), live))
+        answer = await self.clock.until(asked)
         if answer is None or answer.error:
             raise HostError(f"{line}: {answer.value if answer else 'the hooks are not running'}")
         return str(answer.value)
@@ -144,7 +203,7 @@ class Sim:
         await self.clock.until(self.link.ask(agent, lambda runtime, _: runtime.leave(session)))
 
     async def kill_hooks(self) -> None:
-        """The hooks lose their work in hand and all that they hold in memory. Turns go on without them."""
+        """Kill the hooks, which lose their work in hand and all that they hold in memory. Turns go on."""
         if self.link.alive:
             await self.clock.until(self.link.stop())
 
@@ -152,14 +211,18 @@ class Sim:
         """Load the hooks afresh, as a restart of the child does. A tool that was once listed stays listed."""
         await self.kill_hooks()
         self.link = Link(self)
-        await self.link.start(self._plan, lambda text: self.log_lines.append((self.clock.now(), text)))
+        await self.link.start(
+            self._new_loader().load_or_fault(), lambda text: self.log_lines.append((self.clock.now(), text))
+        )
         self.runtime.on_change = self._list_tools
         self._list_tools()
 
     def wants(self, event: type[Event]) -> bool:
+        """Whether any hook listens to this event."""
         return any(issubclass(event, kind) for _, kind, _ in self.runtime.bus.subscriptions)
 
     def find_model(self, provider: str | None, name: str | None) -> Model | None:
+        """Look a model up in the catalogue. Without a name, return the one that a new session gets."""
         if not (provider and name):
             return self.models[0]
         return next((model for model in self.models if (model.provider, model.name) == (provider, name)), None)
@@ -167,8 +230,35 @@ class Sim:
     def _open(self, session: str) -> Agent:
         if session not in self.agents:
             self.create_session(session=session)
-        self.agents[session].is_open = True
+        agent = self.agents[session]
+        if not agent.is_open:
+            agent.is_open = True
+            agent.unannounced = "resumed"
+        return agent
+
+    def _add_agent(self, session: str, preset: str, cwd: Path, model: Model, **header: object) -> Agent:
+        header |= {"agentPreset": preset} if preset else {}
+        self.agents[session] = Agent(self, session, preset, cwd, model, **header)
         return self.agents[session]
+
+    def _queue_turn(self, agent: Agent, first: Json) -> "asyncio.Task[Turn]":
+        earlier = agent.turn
+
+        async def take_turn() -> Turn:
+            if earlier and not earlier.done():
+                await earlier
+            start = len(agent.log.events)
+            await agent.run(first)
+            return Turn.of(agent.log.id, agent.log.events[start:])
+
+        agent.turn = spawn(take_turn())
+        return agent.turn
+
+    def _check_hooks(self) -> None:
+        """Fail the test of a hook that did not start, which would otherwise pass or fail for no visible reason."""
+        if self._strict and self.link.alive and (causes := self.runtime.stalled()):
+            lacks_service = any(fault.kind == "no provider" for fault in self.runtime.faults())
+            raise ConfigError(" ".join([*causes, _ADD_THE_SUITE] if lacks_service else causes))
 
     def _list_tools(self) -> None:
         known = {schema["name"] for schema in self.schemas}

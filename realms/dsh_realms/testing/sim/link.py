@@ -9,10 +9,11 @@ import anyio
 
 from dsh_realms.config.plan import Plan
 from dsh_realms.core.deadline import uncharged
+from dsh_realms.core.interests import Interest
 from dsh_realms.core.runtime import Runtime, open_runtime
 from dsh_realms.errors import HostError
-from dsh_realms.events import Model, Session
-from dsh_realms.services import Compacted, Compaction, Limit, Limits, Models, Sessions, Snapshot
+from dsh_realms.events import ROOT, Model, Session
+from dsh_realms.services import Compacted, Compaction, Limit, Limits, Models, Pressure, Sessions, Snapshot
 
 if TYPE_CHECKING:
     from dsh_realms.testing.sim.agent import Agent
@@ -36,6 +37,7 @@ class Link:
         self.sim = sim
         self.alive = False
         self._sent: dict[str, int] = {}
+        self._last_interests: dict[str, Interest] = {}
 
     async def start(self, plan: Plan, log: Callable[[str], object]) -> None:
         """Open the runtime, and return once its hooks have loaded."""
@@ -47,14 +49,23 @@ class Link:
 
     async def stop(self) -> None:
         """Kill the runtime, with all its work in hand."""
+        self._last_interests = self.runtime.interests()
         self.alive = False
         self.runtime.tasks.cancel_scope.cancel()
         await self._task
+
+    def interest(self, realm: str) -> Interest:
+        """Return what the hooks of a realm listen to, or listened to when they died."""
+        if self.alive:
+            return self.runtime.interest(realm)
+        known = self._last_interests
+        return known.get(realm) or known.get(realm.lower()) or known[ROOT]
 
     async def _live(self, plan: Plan, log: Callable[[str], object], ready: "asyncio.Future[None]") -> None:
         async with open_runtime(plan, clock=self.sim.clock, log=log) as self.runtime:
             self.runtime.provide(Sessions, _Sessions(self))
             self.runtime.provide(Models, _Models(self.sim))
+            self.runtime.provide(Pressure, _Pressure(self))
             self.runtime.provide(Limits, _Limits(self.sim.limits))
             self.alive = True
             ready.set_result(None)
@@ -64,8 +75,10 @@ class Link:
         """Report the session, and then run `work` in the runtime. Return None if the hooks are dead, or die."""
         if not self.alive:
             return None
-        session, answers = self.report(agent), list[T]()
-        scope, done = anyio.CancelScope(), asyncio.Event()
+        session = self.report(agent)
+        answers: list[T] = []
+        scope = anyio.CancelScope()
+        done = asyncio.Event()
 
         async def serve() -> None:
             try:
@@ -88,7 +101,8 @@ class Link:
 
     def report(self, agent: "Agent") -> Session:
         """Give the runtime the session's latest figures, and the events that it has not had."""
-        session, realm = agent.describe(), agent.engine_realm
+        session = agent.describe()
+        realm = agent.engine_realm
         self.runtime.enter(session)
         if realm is not None and Compaction.service_name not in self.runtime.realm(realm).services:
             self.runtime.provide(Compaction, _Compaction(self, realm), realm=realm)
@@ -144,11 +158,12 @@ class _Sessions:
 
 class _Compaction:
     def __init__(self, link: Link, realm: str) -> None:
-        self._link, self._realm = link, realm
+        self._link = link
+        self._realm = realm
 
     async def compact_if_needed(self, session_id: str) -> Compacted | None:
         agent, engine = self._find(session_id)
-        return await self._link.call(agent, lambda: engine.compact_all_but(agent.log))
+        return await self._link.call(agent, lambda: engine.compact_now(agent.log))
 
     async def compact_region(self, session_id: str, first: int, last: int, summary: str | None = None) -> Compacted:
         agent, engine = self._find(session_id)
@@ -159,6 +174,19 @@ class _Compaction:
         if agent.engine is None or agent.engine_realm != self._realm:
             raise HostError("this realm has no compaction engine for that session")
         return agent, agent.engine
+
+
+class _Pressure:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    async def relieve(self, session_id: str) -> bool:
+        agent = self._link.agent(session_id)
+
+        async def prune() -> bool:
+            return agent.engine is not None and agent.engine.must_compact(agent.log, agent.model.window)
+
+        return await self._link.call(agent, prune)
 
 
 class _Limits:

@@ -54,6 +54,18 @@ class SessionLog:
         kind = "tool/result" if role == "tool" else f"{role}/message"
         return self.append(kind, message if role == "user" else {**data, "message": message}, surfaceOp=operation)
 
+    def inherit(self, events: list[Json]) -> None:
+        """Begin a fork's log with its parent's events, under the same seqs."""
+        for event in events:
+            data, operation = event["data"], event.get("surfaceOp")
+            if operation is None:
+                self.append(event["type"], data)
+            else:
+                span = [operation["startSeq"], operation["endSeq"]] if isinstance(operation, dict) else None
+                rest = {key: value for key, value in data.items() if key != "message"}
+                self.show(data.get("message", data), span, **rest)
+        self.append("session/end-seed", {"inherited": True})
+
     def message(self, seq: int) -> Json:
         """Return the message that was logged at this seq."""
         data: Json = self.events[seq]["data"]

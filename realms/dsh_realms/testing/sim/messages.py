@@ -4,6 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import msgspec
+
+from dsh_realms.events import ORIGIN, Message, Step, ToolResult
 from dsh_realms.testing.model import Reply
 
 Json = dict[str, Any]
@@ -29,9 +32,22 @@ def assistant_message(reply: Reply, first_call: int) -> Json:
     return {"role": "assistant", "content": content, "source": {"kind": "model"}}
 
 
-def result_message(call_id: str, text: str, is_error: bool) -> Json:
+def result_message(call_id: str, result: ToolResult) -> Json:
     """Build a tool's result."""
-    return text_message("tool", "tool", text, callId=call_id) | {"toolCallId": call_id, "isError": is_error}
+    return text_message("tool", "tool", result.text, callId=call_id) | {"toolCallId": call_id, "isError": result.error}
+
+
+def hooks_message(step: Step) -> list[Json]:
+    """Build the one message that holds what hooks have added to a step, or none if they added nothing."""
+    texts = ["\n\n".join(section.text for section in step.sections)] if step.sections else []
+    message = text_message("user", ORIGIN, *texts, form="snapshot", sections=msgspec.to_builtins(list(step.sections)))
+    message["content"] += step.attachments
+    return [message] if message["content"] else []
+
+
+def plain(messages: Iterable[Json]) -> tuple[Message, ...]:
+    """Return messages as hooks see them: who sent each, and its text."""
+    return tuple(Message(message["source"]["kind"], text_of(message)) for message in messages)
 
 
 def text_of(message: Json) -> str:
