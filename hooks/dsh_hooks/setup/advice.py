@@ -39,11 +39,14 @@ def idle_settings(plan: Plan, profile: str | None = None) -> Iterator[Advice]:
 
 
 def _preset_names(home: Path, profile: str | None) -> list[str]:
-    """List DSH's own agent presets, and those that the home's patch files define."""
+    """List DSH's own agent presets, and the presets and isolate groups that the home's patch files define."""
     names = list(_SHIPPED_PRESETS)
     for name in dict.fromkeys([None, *chosen_profiles(home, profile)]):
         with contextlib.suppress(Refusal):  # `doctor` reports a patch file that cannot be read
             for patch in read_patches(patch_path(home, name)) or []:
-                rows = [row for row in named_rows(patch) if str(row["name"]).endswith("dsh-agent-preset")]
-                names += [str(settings(row)["id"]) for row in rows if "id" in settings(row)]
+                for row in named_rows(patch):
+                    if str(row["name"]).endswith("dsh-agent-preset"):
+                        names.append(str(settings(row).get("id")))
+                    elif settings(row).get("realmRollover") is True:
+                        names.append(str(row.get("id")))
     return list(dict.fromkeys(names))

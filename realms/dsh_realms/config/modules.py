@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
-Stamp = tuple[int, int, int] | None
+Stamp = tuple[int, ...] | None
 
 importing: dict[str, str] = {}
 """Hook names by module name, filled in before the import so that a module which hangs in it can be named."""
@@ -73,4 +73,4 @@ def _stamp(path: str) -> Stamp:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
         return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -103,18 +103,21 @@ class Loader:
     def _spec(self, name: str, file: ConfigFile) -> Spec:
         spec = Spec(name, {realm: file.switches_of(name, realm) for realm in file.realms_of(name)})
         built_in = name in self._suite.hooks
+        is_on = any(each.enabled for each in spec.configs.values())
+        try:
+            source = file.source_of(name)
+        except ConfigError as error:
+            # A misspelt name must be reported even with `enabled = false`, since the hook that was meant is still on.
+            return Spec(name, spec.configs if is_on else {ROOT: HookConfig()}, {ROOT: phrase_of(error)})
         if name in self._skip:
             spec.problems[ROOT] = self._skip[name]
-        elif built_in or any(each.enabled for each in spec.configs.values()):  # else it is not even imported
+        elif built_in or is_on:  # somebody else's module is not even imported while it is off
             try:
                 with contextlib.redirect_stdout(sys.stderr):  # a command's own output may be JSON
-                    cls = _examine(spec, self.sources.module(name, file.source_of(name), editable=not built_in))
-            except ConfigError as error:
-                spec.problems[ROOT] = phrase_of(error)
+                    cls = _examine(spec, self.sources.module(name, source, editable=not built_in))
+                self._configure(spec, cls, file)
             except (Exception, SystemExit) as error:
                 spec.problems[ROOT] = f"{type(error).__name__}: {error}"
-            else:
-                self._configure(spec, cls, file)
         return spec
 
     def _configure(self, spec: Spec, cls: type[HookConfig], file: ConfigFile) -> None:

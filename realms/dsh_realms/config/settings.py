@@ -1,5 +1,6 @@
 """Where `config.toml` is, its top-level settings, and the base class of each hook's settings."""
 
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -45,7 +46,7 @@ def config_path(home: Path) -> Path:
 
 def configured_path(home: Path, value: str) -> Path:
     """Resolve a path that a setting gives. A relative one starts at the config's folder, not at DSH's workspace."""
-    return state_dir(home) / Path(value.strip()).expanduser()
+    return state_dir(home) / os.path.expanduser(value.strip())  # noqa: PTH111 - it never raises
 
 
 def read_toml(path: Path) -> dict[str, Any]:

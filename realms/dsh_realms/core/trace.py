@@ -41,6 +41,6 @@ class Trace:
                 full = file.tell() > MAX_TRACE_BYTES
             if full:
                 path.replace(f"{path}.1")
-        except OSError as error:
+        except (OSError, ValueError) as error:
             self._path = None
             self._log(f"the trace is off from here on: {error}")

@@ -73,6 +73,7 @@ def test_a_bad_config_gets_one_message_with_the_file_the_key_and_the_cure(tmp_pa
         ("[hooks.finder]\npresets = ['lots']", ["hooks.finder.presets", '"300K"']),
         ("[hooks.finder]\nmaxHits = 1\nmax_hits = 2", ["hooks.finder.maxHits is given twice"]),
         ("[hooks.findr]", ["hooks.findr is not known", "nearest valid key is finder", "needs a path or a module"]),
+        ("[hooks.findr]\nenabled = false", ["hooks.findr is not known", "nearest valid key is finder"]),
         ("hooks.finder = false", ["hooks.finder: expected a table"]),
         ("[hooks.mine]\npath = 'a.py'\nmodule = 'a'", ["hooks.mine", "either path or module"]),
         ("[realms.a.hooks.finder]\nmode = 1", ["realms.a.hooks.finder.mode"]),
