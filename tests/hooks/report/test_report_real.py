@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from dsh_hooks.setup import install
-from dsh_realms.testing import Dsh, ScriptedModel, call, say
+from dsh_realms.testing import Dsh, ScriptedModel, WebDsh, call, say
 from tests.hooks.report.workday import work
 from tests.support.commands import run_command
 
@@ -100,3 +100,20 @@ def test_status_agrees_with_the_provider_and_the_budget_line(tmp_path, run, stat
     assert found["cached_tokens"] == sum(step.cached_tokens for step in steps) > 0
     assert (found["reminders"], found["rollovers"], found["checkpoint"]) == (1, 1, "next: the parser")
     assert [each["kind"] for each in found["waiting"]] == ["rollover"]
+
+
+def test_branches_of_the_web_ui_count_once_and_calls_inside_code_are_exported(tmp_path, run):
+    model = ScriptedModel()
+    program = 'await tools.write({file_path: "b.txt", content: "x"});'
+    program += 'await tools.bash({command: "exit 3", description: "x"})'
+    with WebDsh(tmp_path, tmp_path / "work", model) as dsh:
+        sessions = [dsh.create_session("ptc", session="coder")]
+        model.queue(call("run_code", description="Write and fail", code=program), session="coder")
+        dsh.run("Do it in code.", "coder")
+        for _ in range(2):
+            sessions.append(dsh.fork(sessions[-1]))
+            dsh.run("Try another way.", sessions[-1])
+    rows = [(row["session_id"], row["input_tokens"]) for row in run("usage", "--json").json["rows"]]
+    assert rows == [(each, sum(step.prompt_tokens for step in model.steps(each))) for each in sessions]
+    document = run("export", "coder").out
+    assert "## Files changed\n\n- `b.txt`" in document and "`exit 3` → **failed** (exit code: 3)" in document
