@@ -6,7 +6,8 @@ from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.meter.sections import own_sections, recorded_threshold, section_name
 from dsh_hooks.meter.threshold import Reading, Threshold, reminder_line, threshold_of
 from dsh_hooks.meter.tokens import estimate
-from dsh_hooks.meter.usage import Kind, Node, Usage
+from dsh_hooks.meter.usage import Usage
+from dsh_hooks.meter.view import Kind, Node
 
 if TYPE_CHECKING:
     from dsh_hooks.meter.hook import Meter

@@ -8,7 +8,8 @@ import anyio
 
 from dsh_hooks.meter.threshold import Reading, Threshold, threshold_of
 from dsh_hooks.meter.tokens import estimate
-from dsh_hooks.meter.usage import FRAMING, Usage
+from dsh_hooks.meter.usage import Usage
+from dsh_hooks.meter.view import FRAMING
 from dsh_hooks.transcripts import LogReader
 from dsh_realms import (
     Context,

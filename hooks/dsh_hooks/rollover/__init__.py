@@ -8,10 +8,10 @@ The `new_window` tool in `hook` saves the checkpoint and posts a flag file (`req
 from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
-from dsh_hooks.rollover.requests import asker_of, is_persons, post_request, rollover_flags
+from dsh_hooks.rollover.requests import asker_of, post_request, rollover_flags
 
 if TYPE_CHECKING:
     from dsh_hooks.rollover.hook import Rollover
 
-__all__ = ["Rollover", "asker_of", "is_persons", "post_request", "rollover_flags"]
+__all__ = ["Rollover", "asker_of", "post_request", "rollover_flags"]
 __getattr__ = hook_on_first_use(__name__, "Rollover")

@@ -66,8 +66,9 @@ class Outcomes:
         """Record the outcome and end the claim. A crash in between leaves a claim that is known to be settled."""
         language = self._ctx.settings.language
         session = self._ctx.session(claim.session_id)
+        meter = self._ctx.find(Meter, session)
         with anyio.CancelScope(shield=True):
-            usage = await self._ctx.service(Meter).usage(session) if session else None
+            usage = await meter.usage(session) if meter and session else None
             note = Note(
                 ts=self._ctx.clock.millis(),
                 source="auto",

@@ -6,6 +6,8 @@ from typing import Literal
 from dsh_realms import Flag, Flags, state_dir
 
 Asker = Literal["model", "user", "hook"]
+_ASKERS: tuple[Asker, ...] = ("model", "hook", "user")
+"""Requests that are joined count as that of whichever asker stands later here."""
 
 
 def rollover_flags(home: Path) -> Flags:
@@ -20,15 +22,10 @@ def post_request(flags: Flags, session_id: str, *, ts: int, source: Asker, check
 
 def asker_of(flag: Flag) -> Asker:
     """Return who made a request. One that does not say counts as the model's, and so can expire."""
-    return "user" if is_persons(flag) else "hook" if flag.get("source") == "hook" else "model"
-
-
-def is_persons(flag: Flag) -> bool:
-    """Return whether a person made the request."""
-    return flag.get("source") == "user"
+    return next((asker for asker in _ASKERS if asker == flag.get("source")), "model")
 
 
 def _merge(waiting: Flag, new: Flag) -> Flag:
     """Join two requests. The later time holds, so that the new request does not expire with the old one."""
-    source = max(asker_of(waiting), asker_of(new), key=("model", "hook", "user").index)
+    source = max(asker_of(waiting), asker_of(new), key=_ASKERS.index)
     return new | {"source": source, "checkpoint": new["checkpoint"] or waiting.get("checkpoint") is True}

@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.budget.lines import budget_line
+from dsh_hooks.meter import Usage
 from dsh_hooks.meter.threshold import Reading, Threshold
-from dsh_hooks.meter.usage import FRAMING, Usage
+from dsh_hooks.meter.view import FRAMING
 from dsh_hooks.notes import Note, Notebook
 from dsh_hooks.report import timeline
 from dsh_hooks.report.chart import envelope
