@@ -97,3 +97,14 @@ def test_a_compaction_by_command_or_after_an_overflow_is_recorded_too(tmp_path):
         chat.turn("more", *reading(chat, 2), Reply(overflow=True))
     assert reasons(chat) == [("command", True), ("host", True)]
     assert all(note["tokens_before"] > note["tokens_after"] > 0 for note in windows(chat))
+
+
+@pytest.mark.parametrize("mode", ["notes", "summary"])
+def test_a_request_that_nearly_fills_the_window_starts_no_loop_of_briefs(tmp_path, mode):
+    config = f'[hooks.rollover]\nmode = "{mode}"\nbriefMaxChars = 100000'
+    with launch(tmp_path, config, **SMALL) as dsh:
+        chat = Chat(dsh)
+        requests = chat.turn(corpus.english(150_000), *reading(chat, 12))
+    assert 1 <= len(windows(chat)) <= 2
+    assert max(each.prompt_tokens for each in requests) < 50_000
+    assert sum("⚠" in each.tail for each in requests) <= len(windows(chat)) + 1
