@@ -1,5 +1,6 @@
 """What happens in a host, under DSH's names for it, and the values that those events carry."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar
 
@@ -155,10 +156,21 @@ class ToolResult(Struct, frozen=True):
 
     text: str
     error: bool = False
+    masks: tuple[tuple[str, int, str], ...] = ()
+    """The pattern, flags and replacement of each call of `mask`."""
 
     def with_text(self, text: str) -> Self:
         """Return the result with another text."""
         return self if text == self.text else msgspec.structs.replace(self, text=well_formed(text))
+
+    def mask(self, pattern: str | re.Pattern[str], replacement: str = "[masked]") -> Self:
+        """Return the result with each match of a regular expression replaced, as by `re.sub`.
+
+        This also reaches what the host keeps of the result besides its text, such as the diff of an edit.
+        """
+        compiled = re.compile(pattern)
+        masks = (*self.masks, (compiled.pattern, compiled.flags, replacement))
+        return msgspec.structs.replace(self, text=well_formed(compiled.sub(replacement, self.text)), masks=masks)
 
 
 class CallOptions(Struct, frozen=True, rename="camel", omit_defaults=True):

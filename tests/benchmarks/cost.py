@@ -1,17 +1,20 @@
 """What the plugin costs, beside stock DSH in the same run: `python -m tests.benchmarks.cost [PART ...]`.
 
-The two sides take turns, so that other load on the machine falls on both. The model answers at once.
+The sides take turns, so that other load on the machine falls on both. The model answers at once.
 """
 
 import itertools
 import json
+import math
+import operator
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
@@ -19,19 +22,38 @@ import psutil
 from dsh_hooks.setup import install
 from dsh_realms.testing import Dsh, ScriptedModel, call
 from tests.benchmarks.search import use_bytecode
+from tests.support.hooks import write_config
 from tests.support.windows import children
 
-BOOTS, ROUNDS, STEPS_A_TURN, LATE = 15, 20, 10, 1000
+BOOTS = 16
+LAUNCHES = 5
+ROUNDS = 20
+STEPS_A_TURN = 10
+LATE = 1000
 MB = 1e6
+LISTENER = """
+from dsh_realms import {event}
+
+def apply(ctx, config):
+    @ctx.on({event})
+    async def listen(event, next):
+        if event.arguments["offset"] == 1:
+            (ctx.home / "heard").touch()
+        return await next()
+"""
 
 
 class Side:
     """One DSH, whose model reads a line of a file at each step and notes when each request arrives."""
 
-    def __init__(self, folder, *, plugin):
+    def __init__(self, folder, *, plugin, event=None):
         self.arrivals, self._left, self._lines = [], 0, itertools.cycle(range(1, 2001))
         if plugin:
             install(folder / "home")
+        if event:
+            (folder / "listener.py").write_text(LISTENER.format(event=event))
+            write_config(folder / "home", f"[hooks.listener]\npath = {json.dumps(str(folder / 'listener.py'))}")
+        self.event = event
         (folder / "work").mkdir(parents=True)
         (folder / "work" / "data.txt").write_text("".join(f"line {n} of the data\n" for n in range(2000)))
         self.dsh = Dsh(folder / "home", folder / "work", ScriptedModel(self._reply, keep=False), timeout=600)
@@ -55,54 +77,90 @@ def both(folder):
 
 
 def in_turns(sides, rounds, measure):
-    """The median of each side's samples. Who goes first alternates."""
-    samples = {side: [] for side in sides}
-    for number in range(rounds):
-        for side in sides if number % 2 else reversed(sides):
-            samples[side] += measure(side, number)
-    return [statistics.median(each) for each in samples.values()]
+    """For each side, the median of what it measured in each round. The order of the sides changes every round."""
+    medians = {side: [] for side in sides}
+    for number, order in zip(range(rounds), itertools.cycle(itertools.permutations(sides))):
+        for side in order:
+            medians[side].append(statistics.median(measure(side, number)))
+    return list(medians.values())
 
 
-def compare(what, base, ours, target):
-    print(
-        f"| {what} | {base * 1000:.2f} ms | {ours * 1000:.2f} ms | {ours / base:.2f}× | ≤ {target:.2f}× |", flush=True
-    )
+def compare(what, base, ours):
+    """Print a row. The ratio and the difference are medians over the pairs, the ratio with its 95% interval."""
+    ratios = sorted(map(operator.truediv, ours, base))
+    outside = max(0, int(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios))) - 1)
+    added = statistics.median(map(operator.sub, ours, base))
+    times = " | ".join(f"{statistics.median(each) * 1000:.2f} ms" for each in (base, ours))
+    ratio = f"{statistics.median(ratios):.3f}× ({ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})"
+    print(f"| {what} | {times} | {added * 1000:+.2f} ms | {ratio} | {len(ratios)} |", flush=True)
 
 
 def boot(folder):
-    sides, first = both(folder), {}
+    sides = both(folder)
+    first = {side: [] for side in sides}
 
     def once(side, number):
         began = time.perf_counter()
         with side.dsh:
             ready = time.perf_counter()
             side.steps(0, f"s{number}")
-        first.setdefault(side, []).append(side.arrivals[0] - began)
+        first[side].append(side.arrivals[0] - began)
         return [ready - began]
 
     for side in sides:
         once(side, "warm-up")
-    first.clear()
-    compare("Boot, until DSH answers `initialize`", *in_turns(sides, BOOTS, once), 1.15)
-    compare("Boot, until the first model request", *(statistics.median(first[side]) for side in sides), 1.15)
+    compare("Boot, until DSH answers `initialize`", *in_turns(sides, BOOTS, once))
+    compare("Boot, until the first model request", *(first[side][1:] for side in sides))
 
 
-def steps(folder):
-    sides = both(folder)
-    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+@contextmanager
+def warm(sides):
+    with ExitStack() as stack:
         for side in sides:
             stack.enter_context(side.dsh)
             side.steps(50, "warm-up")
-        early = in_turns(sides, 6 * ROUNDS, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
-        compare("Step, in a session's first 40", *early, 1.10)
-        (child,) = children(sides[1].dsh)
-        print(
-            f"| The idle child under DSH, after those | | {child.memory_info().rss / MB:.1f} MB | | ≤ 45 MB |",
-            flush=True,
-        )
+            assert (side.dsh.home / "heard").exists() == bool(side.event)
+        yield
+        assert not any("dsh-hooks:" in side.dsh.log for side in sides), [side.dsh.log for side in sides]
+
+
+def early_steps(make_sides, rounds):
+    """Each side's medians over its sessions' first 40 steps. One DSH process can be 2% faster than the next for as
+    long as it lives, so the sides are started afresh several times."""
+    medians = defaultdict(list)
+    for launch in range(LAUNCHES):
+        sides = make_sides(str(launch))
+        with warm(sides):
+            measured = in_turns(sides, rounds, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
+            (child,) = children(sides[-1].dsh)
+            memory = child.memory_info().rss / MB
+        for place, each in enumerate(measured):
+            medians[place] += each
+    return *medians.values(), memory
+
+
+def steps(folder):
+    stock, ours, memory = early_steps(lambda name: both(folder / name), 48)
+    compare("Step, in a session's first 40", stock, ours)
+    print(f"| The idle child under DSH, after those | | {memory:.1f} MB | | | |", flush=True)
+
+
+def listeners(folder):
+    def make_sides(name):
+        return [
+            Side(folder / name / str(event), plugin=True, event=event) for event in (None, "BeforeTool", "AfterTool")
+        ]
+
+    ours, before, after, _ = early_steps(make_sides, 24)
+    compare("Step: no listener, then a `BeforeTool` on every call", ours, before)
+    compare("Step: no listener, then an `AfterTool` on every call", ours, after)
+
+
+def late(folder):
+    sides = both(folder)
+    with warm(sides), ThreadPoolExecutor() as pool:
         list(pool.map(lambda side: side.steps(LATE, "late"), sides))
-        compare(f"Step, after {LATE:,}", *in_turns(sides, ROUNDS, lambda side, _: side.steps(5, "late")), 1.10)
-        assert not sides[1].dsh.log.count("dsh-hooks:"), sides[1].dsh.log
+        compare(f"Step, after {LATE:,}", *in_turns(sides, 2 * ROUNDS, lambda side, _: side.steps(5, "late")))
 
 
 class Child:
@@ -112,7 +170,7 @@ class Child:
         pipe = subprocess.PIPE
         self._process = subprocess.Popen([sys.executable, "-m", "dsh_hooks.child"], stdin=pipe, stdout=pipe)
         self._ids, self.seqs = itertools.count(1), {}
-        assert "tools" in self._ask("initialize", {"home": str(home)})
+        assert self._ask("initialize", {"home": str(home)})["enabled"]
 
     @property
     def memory(self):
@@ -164,7 +222,7 @@ def sessions(folder):
     def hundred(child, turn):
         return [child.step(f"s{(100 * turn + number) % len(child.seqs)}") for number in range(100)]
 
-    compare("Dispatch of a step: 10 live sessions, then 1,000", *in_turns((few, many), ROUNDS, hundred), 1.2)
+    compare("Dispatch of a step: 10 live sessions, then 1,000", *in_turns((few, many), ROUNDS, hundred))
 
     def come_and_go(numbers):
         for number in numbers:
@@ -172,14 +230,14 @@ def sessions(folder):
         return churned.memory
 
     sizes = [f"{come_and_go(range(*span)):.1f}" for span in itertools.pairwise((0, 100, 10_000, 20_000))]
-    print(f"| The idle child after 100, 10,000 and 20,000 sessions | | {', '.join(sizes)} MB | | no growth |")
+    print(f"| The idle child after 100, 10,000 and 20,000 sessions | | {', '.join(sizes)} MB | | | |")
     for child in (few, many, churned):
         child.close()
 
 
 def main():
-    parts = {part.__name__: part for part in (boot, steps, sessions)}
-    print("| | Baseline | With dsh-hooks | Ratio | Target |\n|---|---|---|---|---|")
+    parts = {part.__name__: part for part in (boot, steps, listeners, late, sessions)}
+    print("| | Baseline | With dsh-hooks | Added | Ratio (95% interval) | Pairs |\n|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         use_bytecode(Path(folder))
         subprocess.run([sys.executable, "-m", "dsh_hooks", "--home", folder, "hooks"], check=True, capture_output=True)

@@ -3,33 +3,32 @@
 import gc
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-import anyio
 import msgspec
 from anyio.abc import TaskGroup, TaskStatus
 
-from dsh_realms.config import Plan, Suite, load_plan
+from dsh_realms.config import Loader, Plan, Suite
 from dsh_realms.core.runtime import Runtime, open_runtime
-from dsh_realms.errors import Refusal
-from dsh_realms.hosts.dsh.manifest import manifest_of
+from dsh_realms.hosts.dsh.manifest import Publisher
 from dsh_realms.hosts.dsh.peer import Incoming, Peer, Report
 from dsh_realms.hosts.dsh.proxies import DshCompaction, DshLimits, DshLookups, DshPressure
 from dsh_realms.hosts.dsh.seams import LOSSES
 from dsh_realms.hosts.dsh.sessions import serve_session
 from dsh_realms.services import Compaction, Limit, Limits, Models, Pressure, Sessions
 from dsh_realms.storage import find_home
-from dsh_realms.storage.status_file import StatusFile
 
 _SKIP_AFTER_BLOCKING = 2
 
 
-class _Greeting(msgspec.Struct):
+class _Greeting(msgspec.Struct, rename="camel"):
     home: str | None = None
     row: dict[str, Any] = {}
     limits: dict[str, Limit] = {}
     blocked: dict[str, int] = {}
     """How many children DSH has had to kill because of each hook."""
+    required_file: str | None = None
 
 
 class DshHost:
@@ -73,41 +72,36 @@ class DshHost:
         return None
 
     async def _initialize(self, greeting: _Greeting) -> object:
+        """Load the hooks. Their first manifest goes out before this answer."""
         skip = {
             hook: f"it blocked the whole process {count} times; restart DSH to try it again"
             for hook, count in greeting.blocked.items()
             if count >= _SKIP_AFTER_BLOCKING
         }
-        try:
-            plan = load_plan(find_home(greeting.home), self._suite, row=greeting.row, skip=skip)
-        except (Refusal, OSError) as error:
-            return {"off": f"off until this is mended and DSH is restarted. {error}"}
-        if not plan.settings.enabled:
-            return {"off": ""}
-        return await self._tasks.start(self._run_hooks, plan, DshLimits(self.peer, greeting.limits))
+        plan = Loader(find_home(greeting.home), self._suite, row=greeting.row, skip=skip).load_or_fault()
+        if plan.settings.enabled:
+            await self._tasks.start(self._run_hooks, plan, greeting)
+        elif greeting.required_file:
+            Path(greeting.required_file).unlink(missing_ok=True)
+        return {"enabled": plan.settings.enabled}
 
-    async def _run_hooks(self, plan: Plan, limits: DshLimits, *, task_status: TaskStatus[object]) -> None:
+    async def _run_hooks(self, plan: Plan, greeting: _Greeting, *, task_status: TaskStatus[None]) -> None:
         async with open_runtime(plan, log=_log) as runtime:
             self._runtime = runtime
+            limits = DshLimits(self.peer, greeting.limits)
             runtime.provide(Sessions, DshLookups(self.peer))
             runtime.provide(Models, DshLookups(self.peer))
             runtime.provide(Pressure, DshPressure(self.peer))
             runtime.provide(Limits, limits)
-            limits.drop_unrenewed()
-            status_file = StatusFile(plan.home, runtime.log)
-
-            def changed() -> None:
-                self.peer.notify("manifest", **manifest_of(runtime))
-                status_file.post(runtime.describe())
-
-            runtime.on_change = changed
-            task_status.started(manifest_of(runtime))
-            status_file.post(runtime.describe())
+            publisher = Publisher(runtime, self.peer, limits, greeting.required_file)
+            runtime.on_change = publisher.publish
+            publisher.publish()
+            task_status.started()
             gc.freeze()
             try:
-                await anyio.sleep_forever()
+                await runtime.watch()
             finally:
-                status_file.clear()
+                publisher.status_file.clear()
 
 
 def _log(text: str) -> None:

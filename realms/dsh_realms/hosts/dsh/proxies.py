@@ -1,10 +1,11 @@
 """The services of `dsh_realms.services` as DSH provides them: each method is a call to the plugin."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from dsh_realms.core.deadline import uncharged
+from dsh_realms.core.supervisor import running
 from dsh_realms.errors import HostError, NotSmaller
 from dsh_realms.events import Model, Session
 from dsh_realms.hosts.dsh.peer import Peer
@@ -83,11 +84,11 @@ class DshLimits:
     def __init__(self, peer: Peer, held: Mapping[str, Limit]) -> None:
         self.held = dict(held)
         self._peer = peer
-        self._handed_back = set(held)
+        self._set_by: dict[str, str] = {}
 
-    def drop_unrenewed(self) -> None:
-        """Clear the limits that no hook has set again. Their hook is off now, so nobody else could clear them."""
-        for session_id in list(self._handed_back):
+    def keep_only_those_of(self, hooks: Container[str]) -> None:
+        """Clear every limit that none of these hooks has set, since nobody is left who could change or clear it."""
+        for session_id in [each for each in self.held if self._set_by.get(each, "") not in hooks]:
             self.set(session_id, None)
 
     async def patches(self) -> Mapping[str, int]:
@@ -97,9 +98,10 @@ class DshLimits:
 
     def set(self, session_id: str, limit: Limit | None) -> None:
         """Set or clear a session's limit."""
-        self._handed_back.discard(session_id)
         if limit:
             self.held[session_id] = limit
+            self._set_by[session_id] = hook.name if (hook := running.get()) else ""
         else:
+            self._set_by.pop(session_id, None)
             self.held.pop(session_id, None)
         self._peer.notify("limit", sessionId=session_id, limit=limit)

@@ -6,8 +6,13 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from dsh_realms.core.endpoints import Crash
 from dsh_realms.core.runtime import Runtime
 from dsh_realms.events import ROOT
+from dsh_realms.i18n import Language, translate
+
+FAULTS = "/dsh-hooks/api/faults"
+"""The route that belongs to no hook. While Python is down the plugin answers it, with the cause as `down`."""
 
 
 class WebRequest(msgspec.Struct, rename="camel"):
@@ -56,12 +61,14 @@ def _is_loopback(address: str) -> bool:
 
 async def respond(runtime: Runtime, request: WebRequest) -> WebResponse:
     """Check a request, call its route and return the response."""
+    if request.path == FAULTS and request.logged_in:
+        return _list_faults(runtime, "zh" if request.query.get("language") == "zh" else "en")
     routes = {
         route["name"].partition(" ")[0]: route
         for route in runtime.endpoints.listed("route")
         if route["name"].partition(" ")[2] == request.path
     }
-    open_to_locals = all(route["local"] for route in routes.values())
+    open_to_locals = request.path != FAULTS and all(route["local"] for route in routes.values())
     if not (request.logged_in or (open_to_locals and is_local(request))):
         return _error(403, "Log in to DSH first.")
     if request.method not in routes:
@@ -76,7 +83,17 @@ async def respond(runtime: Runtime, request: WebRequest) -> WebResponse:
         except (ValueError, RecursionError) as error:
             return _error(400, f"The body is not JSON: {error}")
     answer = await runtime.endpoints.call("route", routes[request.method]["name"], runtime.realm(ROOT), given)
-    return _error(400, answer.value) if answer.error else WebResponse(200, {"ok": True, **answer.value})
+    if answer.error:
+        return _error(500 if isinstance(answer, Crash) else 400, answer.value)
+    return WebResponse(200, {"ok": True, **answer.value})
+
+
+def _list_faults(runtime: Runtime, language: Language) -> WebResponse:
+    faults = [
+        {"kind": each.kind, "text": translate(each.text, language), "fix": translate(each.fix, language)}
+        for each in runtime.faults()
+    ]
+    return WebResponse(200, {"ok": True, "down": None, "faults": faults})
 
 
 def _error(status: int, text: str, **headers: str) -> WebResponse:

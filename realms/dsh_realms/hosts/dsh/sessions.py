@@ -1,9 +1,12 @@
 """Turns each request of the plugin about a session into an event or a call for the hooks."""
 
+from pathlib import Path
+from typing import Any
+
 import msgspec
 
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import CallOptions, Message, PreStep, Request, Retry, Session, Step
+from dsh_realms.events import CallOptions, Message, OpenedAs, PreStep, Request, Retry, Session, Step, ToolResult
 from dsh_realms.hosts.dsh.peer import Incoming, Peer
 
 
@@ -22,6 +25,35 @@ class _Opening(msgspec.Struct):
         return "\n\n".join([*self.prompt, msgspec.json.format(self.tools, indent=0).decode()]) if self.tools else ""
 
 
+class _Opened(msgspec.Struct, rename="camel"):
+    source: str = ""
+    origin: str | None = None
+    is_seeded: bool = False
+
+    @property
+    def kind(self) -> OpenedAs:
+        """A subagent that begins with a copy of its parent's log is a subagent, and whatever is reopened is resumed."""
+        if self.source == "resume":
+            return "resumed"
+        if self.origin == "subagent":
+            return "subagent"
+        return "fork" if self.is_seeded else "new"
+
+
+class _Call(msgspec.Struct, rename="camel"):
+    name: str
+    arguments: Any = {}
+    call_id: str = ""
+
+
+class _EndedCall(_Call, kw_only=True):
+    result: ToolResult
+    value: msgspec.Raw = msgspec.Raw(b"null")
+    """The structured form of the result, if DSH will make any use of it."""
+    files: list[str] = []
+    """Where DSH has saved more of a command's output than the result shows."""
+
+
 async def serve_session(runtime: Runtime, peer: Peer, session: Session, request: Incoming) -> object:
     """Return the result of a request. The bare request `report` has none: it only brings events."""
     match request.method:
@@ -33,12 +65,21 @@ async def serve_session(runtime: Runtime, peer: Peer, session: Session, request:
                 return request.read(CallOptions)
 
             return await runtime.bus.waterfall(Request(session_id=session.id, session=session), proposed)
+        case "before":
+            call = request.read(_Call)
+            return await runtime.before_tool(session, call.name, call.arguments, call.call_id)
+        case "after":
+            return await _after_tool(runtime, session, request.read(_EndedCall))
         case "tool":
-            call = request.read(dict)
-            return (await runtime.call_tool(call["name"], call.get("arguments", {}), session))._asdict()
+            call = request.read(_Call)
+            return (await runtime.call_tool(call.name, call.arguments, session))._asdict()
         case "command":
-            call = request.read(dict)
-            return (await runtime.call_command(call["name"], call["text"], session))._asdict()
+            typed = request.read(dict)
+            return (await runtime.call_command(typed["name"], typed["text"], session))._asdict()
+        case "stopping":
+            return await runtime.stop_turn(session, request.read(dict)["turn"])
+        case "opened":
+            await runtime.open_session(session, request.read(_Opened).kind)
         case "closed":
             await runtime.leave(session.id)
     return None
@@ -57,4 +98,29 @@ async def _open_step(runtime: Runtime, peer: Peer, session: Session, opening: _O
     async def rest_of_dsh() -> Step:
         return Step() if opening.retry else await peer.call("next", Step)
 
-    return (await runtime.bus.waterfall(event, rest_of_dsh)).sections
+    step = await runtime.open_step(event, rest_of_dsh)
+    return {"proceeds": step.proceeds, "sections": step.sections, "attachments": step.attachments}
+
+
+async def _after_tool(runtime: Runtime, session: Session, call: _EndedCall) -> object:
+    """Return None if the hooks left the result alone. Otherwise return its new text, and its value if that changed."""
+    result = await runtime.after_tool(session, call.name, call.arguments, call.result, call.call_id)
+    if result == call.result:
+        return None
+    from dsh_realms.hosts.dsh.rewriting import Rewrite
+
+    def carry_over() -> object:
+        rewrite = Rewrite(call.result.text, result)
+        for path in call.files:
+            try:
+                rewrite.apply_to_file(Path(path))
+            except OSError as error:
+                runtime.log(f"the output of {call.name} is still saved as it was before hooks rewrote it: {error}")
+        old_value = msgspec.json.decode(call.value)
+        new_value = rewrite.of_value(old_value)
+        answer = {"text": result.text, "error": result.error}
+        if new_value != old_value:
+            return answer | {"value": new_value}
+        return None if (result.text, result.error) == (call.result.text, call.result.error) else answer
+
+    return await runtime.clock.offload(carry_over)

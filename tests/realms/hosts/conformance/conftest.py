@@ -36,11 +36,15 @@ def simulated(*arguments, **options):
         runner.run(sim.__aexit__())
 
 
-def prepare(folder):
-    """A home with the probe as its only hook, and a workspace with instructions."""
+def launch(kind, *arguments, **options):
+    return (simulated if kind == "sim" else Dsh)(*arguments, **options)
+
+
+def prepare(folder, *hooks):
+    """A home with only the named hooks of this folder, and a workspace with instructions."""
     home, workspace = folder / "home", folder / "work"
     tables = [f"[hooks.{name}]\nenabled = false" for name in SUITE.hooks]
-    tables.append(f"[hooks.probe]\npath = {json.dumps(str(Path(__file__).with_name('probe.py')))}")
+    tables += [f"[hooks.{name}]\npath = {json.dumps(str(Path(__file__).with_name(f'{name}.py')))}" for name in hooks]
     write_atomically(config_path(home), "\n".join(tables).encode())
     write_atomically(workspace / "AGENTS.md", b"Indent with tabs.")
     install(home)
@@ -50,8 +54,7 @@ def prepare(folder):
 @pytest.fixture(scope="module", params=["sim", "dsh"])
 def host(request, tmp_path_factory):
     """An engine at root, which compacts at 40,000 tokens."""
-    launch = simulated if request.param == "sim" else Dsh
-    with launch(*prepare(tmp_path_factory.mktemp("root")), **SMALL) as running:
+    with launch(request.param, *prepare(tmp_path_factory.mktemp("root"), "probe"), **SMALL) as running:
         yield running
         assert "dsh-hooks:" not in running.log
 
@@ -59,7 +62,7 @@ def host(request, tmp_path_factory):
 @pytest.fixture(scope="module", params=["sim", "dsh"])
 def presets(request, tmp_path_factory):
     """An engine in each preset's realm."""
-    place = prepare(tmp_path_factory.mktemp("presets"))
+    place = prepare(tmp_path_factory.mktemp("presets"), "probe")
     with simulated(*place, engines=["standard", "minimal"]) if request.param == "sim" else WebDsh(*place) as running:
         yield running
 

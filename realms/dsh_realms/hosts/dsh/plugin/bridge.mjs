@@ -31,14 +31,25 @@ export class Bridge {
   #starting
   /** @type {NodeJS.Timeout | undefined} */
   #timer
-  /** Why no request can be sent, or '' while one can. */
   #down = 'Python is starting'
   #failures = 0
   #options
+  /** Whether the config says `enabled = false`. */
+  turnedOff = false
 
   /** @param {Options} options */
   constructor(options) {
     this.#options = options
+  }
+
+  /** Why no request can be sent, or '' while one can. */
+  get down() {
+    return this.#down
+  }
+
+  /** Wait for a child that is starting, if it is worth waiting for. */
+  async started() {
+    if (this.#down) await this.#starting
   }
 
   /** Whether any hook listens to an event. @param {string} name */
@@ -62,7 +73,7 @@ export class Bridge {
     reports.rewind()
     const greeted = this.#peer.request('initialize', { ...greeting(), blocked: this.#blocked }, {}).then(
       (answer) => this.#ready(answer),
-      (error) => error instanceof Unavailable || this.#ready({ off: `off: ${causeOf(error)}` }),
+      (error) => error instanceof Unavailable || this.#giveUp(`dsh-hooks could not start: ${causeOf(error)}`),
     )
     const starting = new Promise((resolve) => {
       const timer = setTimeout(() => {
@@ -83,7 +94,7 @@ export class Bridge {
   async request(method, params, errand) {
     const { reports } = this.#options
     if (errand.agent) await reports.refresh(errand.agent)
-    if (this.#down) await this.#starting
+    if (this.#down) await this.started()
     if (this.#down || !this.#peer) throw new Unavailable(this.#down)
     const report = reports.take(errand.session)
     const answer = await this.#peer.request(method, params, errand, report)
@@ -108,18 +119,19 @@ export class Bridge {
     await this.#peer?.stop()
   }
 
-  /** @param {Manifest | {off: string}} answer */
-  #ready(answer) {
-    if ('off' in answer) {
-      if (answer.off) this.#options.log(answer.off)
-      this.#down = `dsh-hooks is ${answer.off || 'turned off'}`
-      this.#events.clear()
-      void this.#peer?.stop()
-      return
-    }
+  /** @param {{enabled: boolean}} answer */
+  #ready({ enabled }) {
+    this.turnedOff = !enabled
+    if (!enabled) return this.#giveUp('dsh-hooks is turned off')
     this.#down = ''
-    this.#declare(answer)
     if (this.#failures) this.#options.log('Python is running again')
+  }
+
+  /** End a child that has nothing to do, and start no other. @param {string} cause */
+  #giveUp(cause) {
+    if (!this.turnedOff) this.#options.log(cause)
+    this.#down = cause
+    void this.#peer?.stop()
   }
 
   /** @param {Manifest} manifest */

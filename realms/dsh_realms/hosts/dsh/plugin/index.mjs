@@ -2,11 +2,14 @@
 
 import { Bridge } from './bridge.mjs'
 import { compact, offerEngine, relieve } from './engines.mjs'
+import { Interests } from './interests.mjs'
 import { Limits } from './limits.mjs'
 import { Models } from './models.mjs'
 import { Offers } from './offers.mjs'
 import { Reports } from './reports.mjs'
+import { forwardSessions } from './sessions.mjs'
 import { forwardSteps } from './steps.mjs'
+import { forwardToolCalls } from './tools.mjs'
 
 /** @import { Context, Errand } from './types.mjs' */
 
@@ -23,7 +26,9 @@ export async function apply(ctx, config) {
   }
   if (realmRollover) return offerEngine(ctx)
 
-  const models = new Models(ctx)
+  const home = ctx.get('dshHomePath')?.()
+  const interests = new Interests(ctx, home, row)
+  const models = new Models(ctx, () => offers.toolChanges)
   const reports = new Reports(ctx, models)
   const limits = new Limits(ctx, (seam) => bridge.tell('missing', [seam]))
 
@@ -57,15 +62,19 @@ export async function apply(ctx, config) {
     python,
     log,
     reports,
-    greeting: () => ({ home: ctx.get('dshHomePath')?.(), row, limits: limits.held }),
+    greeting: () => ({ home, row, limits: limits.held, requiredFile: interests.file }),
     serve: (method, params, errand) => services[method]?.(params, errand),
     declared(manifest) {
       reports.subscribe(manifest.logged)
+      interests.listening = manifest.listening
       offers.declare(manifest)
     },
   })
+  /** @type {Offers} */
   const offers = new Offers(ctx, bridge)
-  forwardSteps(ctx, { bridge, reports, models, limits })
+  forwardSessions(ctx, { bridge, reports, interests })
+  forwardSteps(ctx, { bridge, models, limits })
+  forwardToolCalls(ctx, { bridge, interests })
   ctx.effect(() => () => bridge.stop())
   // DSH's boot waits here, so that the tools are in the very first request.
   await bridge.start()

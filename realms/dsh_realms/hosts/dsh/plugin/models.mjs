@@ -5,18 +5,24 @@
 
 /** Looks up models, and keeps the latest prompt that DSH assembled for each agent. */
 export class Models {
-  /** The choice in the web UI shows in the prompt's variables a step before it is logged. @type {WeakMap<Agent, any>} */
-  #assemblies = new WeakMap()
+  /**
+   * The prompt of each agent's latest step, what DSH made it for, and the state of our tools at the time.
+   * @type {WeakMap<Agent, {assembly: any, context: any, toolChanges: number}>}
+   */
+  #prompts = new WeakMap()
   /** What a hook made of the latest request. @type {WeakMap<Agent, any>} */
   changed = new WeakMap()
   #ctx
+  #toolChanges
 
-  /** @param {Context} ctx */
-  constructor(ctx) {
+  /** @param {Context} ctx @param {() => number} toolChanges Returns a number that grows whenever our tools change. */
+  constructor(ctx, toolChanges) {
     this.#ctx = ctx
+    this.#toolChanges = toolChanges
     const remember = async (/** @type {any} */ _, /** @type {any} */ context, /** @type {() => any} */ next) => {
+      const seen = toolChanges()
       const assembly = await next()
-      if (context?.agent) this.#assemblies.set(context.agent, assembly)
+      if (context?.agent) this.#prompts.set(context.agent, { assembly, context, toolChanges: seen })
       return assembly
     }
     ctx.on('system-prompt/assemble', remember, { prepend: true })
@@ -26,7 +32,8 @@ export class Models {
   async of(agent) {
     const header = agent.session.requestHeader()
     const changed = this.changed.get(agent)
-    const candidates = [this.#picked(agent), changed, this.#assemblies.get(agent)?.variables, header?.config, agent.options]
+    // A choice in the web UI shows in the prompt's variables a step before it is logged.
+    const candidates = [this.#picked(agent), changed, this.#prompts.get(agent)?.assembly.variables, header?.config, agent.options]
     const route = candidates.find((each) => each?.provider && each.model)
     const model = await this.describe(route?.provider, route?.model)
     const asked = header?.adapterDefaults?.maxTokens ? undefined : header?.config.maxTokens
@@ -51,9 +58,21 @@ export class Models {
     }
   }
 
+  /**
+   * DSH assembles a step's prompt before Python looks for edits. If one has changed our tools, assemble it again.
+   * @param {Agent} agent
+   */
+  async updateTools(agent) {
+    const prompt = this.#prompts.get(agent)
+    if (!prompt || prompt.toolChanges === this.#toolChanges()) return
+    const { tools, sections } = await this.#ctx.get('systemPrompt').assemble(prompt.context)
+    prompt.assembly.tools.splice(0, Infinity, ...tools)
+    prompt.assembly.sections.splice(0, Infinity, ...sections)
+  }
+
   /** The sections of the system prompt and the tool schemas, until they are in the log. @param {Agent} agent */
   preamble(agent) {
-    const assembly = this.#assemblies.get(agent)
+    const assembly = this.#prompts.get(agent)?.assembly
     if (!assembly || agent.session.requestHeader()) return {}
     return { prompt: assembly.sections.map((/** @type {any} */ section) => section.text), tools: assembly.tools }
   }

@@ -1,7 +1,7 @@
-// Registers Python's tools, commands and routes. None is ever taken back while we are loaded: a tool list that
-// changed with each restart of the child would void the provider's cache.
+// Registers Python's tools, commands and routes with DSH. Only an edit by the user takes one back: a list of tools that
+// changed whenever the child restarted would void the provider's cache.
 
-import { serveRoute } from './routes.mjs'
+import { serveFaults, serveRoute } from './routes.mjs'
 import { causeOf } from './types.mjs'
 
 /** @import { Bridge } from './bridge.mjs' */
@@ -9,44 +9,84 @@ import { causeOf } from './types.mjs'
 
 const CALL_PATIENCE_SECONDS = 180
 
+/** The offers of one kind. They are registered while DSH has the service that takes them, which a profile may lack. */
+class Registry {
+  /** @type {Map<string, any>} */
+  #wanted = new Map()
+  /** @type {Map<string, {json: string, undo: () => void}>} */
+  #registered = new Map()
+  /** @type {Context | undefined} */
+  #ctx
+  #add
+  #bridge
+  /** How many times what is registered has changed. */
+  changes = 0
+
+  /** @param {Context} ctx @param {Bridge} bridge @param {string} service @param {(ctx: Context, offer: any) => () => void} add */
+  constructor(ctx, bridge, service, add) {
+    this.#add = add
+    this.#bridge = bridge
+    ctx.inject([service], (/** @type {Context} */ inner) => {
+      inner.effect(() => {
+        this.#ctx = inner
+        this.#registered.clear()
+        this.#sync()
+        return () => (this.#ctx = undefined)
+      })
+    })
+  }
+
+  /** Add or update offers, and with `exactly` take back all others. @param {{name: string}[]} offers @param {boolean} exactly */
+  set(offers, exactly) {
+    if (exactly) this.#wanted.clear()
+    for (const offer of offers) this.#wanted.set(offer.name, offer)
+    if (this.#ctx) this.#sync()
+  }
+
+  #sync() {
+    for (const name of new Set([...this.#registered.keys(), ...this.#wanted.keys()])) {
+      const offer = this.#wanted.get(name)
+      const json = JSON.stringify(offer)
+      if (json === this.#registered.get(name)?.json) continue
+      this.changes++
+      this.#registered.get(name)?.undo()
+      this.#registered.delete(name)
+      try {
+        if (offer) this.#registered.set(name, { json, undo: this.#add(this.#ctx, offer) })
+      } catch (error) {
+        this.#registered.set(name, { json, undo() {} })
+        this.#bridge.complain(`${name} could not be registered`, error)
+      }
+    }
+  }
+}
+
 /** What we have registered with DSH for Python. */
 export class Offers {
-  /** @type {Set<string>} */
-  #known = new Set()
-  #ctx
   #bridge
+  #tools
+  #commands
+  #routes
 
   /** @param {Context} ctx @param {Bridge} bridge */
   constructor(ctx, bridge) {
-    this.#ctx = ctx
     this.#bridge = bridge
+    this.#tools = new Registry(ctx, bridge, 'tools', (ctx, tool) => ctx.tools.register(this.#tool(tool)))
+    this.#commands = new Registry(ctx, bridge, 'commands', (ctx, command) => ctx.commands.register(this.#command(command)))
+    this.#routes = new Registry(ctx, bridge, 'webServer', (ctx, { name }) => serveRoute(ctx, bridge, name))
+    ctx.inject(['webServer'], (/** @type {Context} */ inner) => void serveFaults(inner, bridge))
   }
 
-  /** @param {Manifest} manifest */
-  declare({ tools, commands, routes }) {
-    this.#register('tools', tools, ({ name }) => name, (ctx, tool) => ctx.tools.register(this.#tool(tool)))
-    this.#register('commands', commands, ({ name }) => name, (ctx, each) => ctx.commands.register(this.#command(each)))
-    this.#register('webServer', routes, String, (ctx, path) => serveRoute(ctx, this.#bridge, path))
+  /** A number that grows whenever our tools change. */
+  get toolChanges() {
+    return this.#tools.changes
   }
 
-  /**
-   * A profile without the service simply never gets these.
-   * @template T
-   * @param {string} service @param {T[]} items @param {(item: T) => string} nameOf @param {(ctx: Context, item: T) => void} add
-   */
-  #register(service, items, nameOf, add) {
-    const fresh = items.filter((item) => !this.#known.has(`${service} ${nameOf(item)}`))
-    if (fresh.length === 0) return
-    for (const item of fresh) this.#known.add(`${service} ${nameOf(item)}`)
-    this.#ctx.inject([service], (/** @type {Context} */ ctx) => {
-      for (const item of fresh) {
-        try {
-          add(ctx, item)
-        } catch (error) {
-          this.#bridge.complain(`${nameOf(item)} could not be registered`, error)
-        }
-      }
-    })
+  /** Register what a manifest lists. @param {Manifest} manifest */
+  declare({ tools, commands, routes, edited }) {
+    this.#tools.set(tools, edited)
+    this.#commands.set(commands, edited)
+    this.#routes.set(routes, edited)
   }
 
   /** @param {Manifest['tools'][number]} tool */

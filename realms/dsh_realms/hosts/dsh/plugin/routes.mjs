@@ -24,8 +24,15 @@ async function readBody(request) {
 const isLoggedIn = (connection, request) =>
   connection?.requestRejection !== undefined && connection.requestRejection(request) === undefined
 
-/** Register a path with DSH's web server. @param {Context} ctx @param {Bridge} bridge @param {string} path */
-export function serveRoute(ctx, bridge, path) {
+/** The response while Python is down. @param {string} cause */
+const unavailable = (cause) => ({ status: 503, body: { ok: false, error: cause } })
+
+/**
+ * Register a path with DSH's web server, and return the undo.
+ * @param {Context} ctx @param {Bridge} bridge @param {string} path
+ * @param {(cause: string) => object} [whileDown] Makes the response for a user who is logged in.
+ */
+export function serveRoute(ctx, bridge, path, whileDown = unavailable) {
   /** @param {IncomingMessage} request @param {boolean} loggedIn */
   async function ask(request, loggedIn) {
     const seen = {
@@ -44,14 +51,21 @@ export function serveRoute(ctx, bridge, path) {
   /** @param {IncomingMessage} request @param {ServerResponse} response */
   async function handler(request, response) {
     const loggedIn = isLoggedIn(ctx.get('connection'), request)
-    const { status, body, headers } = await ask(request, loggedIn).catch((error) => ({
-      status: 503,
-      body: { ok: false, error: loggedIn ? causeOf(error) : 'dsh-hooks is not running.' }, // a cause can name paths
-    }))
+    const { status, body, headers } = await ask(request, loggedIn).catch((error) =>
+      // A cause can name paths, so it is not for strangers.
+      loggedIn ? whileDown(causeOf(error)) : unavailable('dsh-hooks is not running.'),
+    )
     request.resume()
     response.writeHead(status, { ...HEADERS, ...headers })
     response.end(JSON.stringify(body))
   }
 
-  ctx.effect(() => ctx.webServer.register({ kind: 'exact', path, handler }))
+  return ctx.effect(() => ctx.webServer.register({ kind: 'exact', path, handler }))
 }
+
+/** Register the one route that is there without Python, to say why Python is not. @param {Context} ctx @param {Bridge} bridge */
+export const serveFaults = (ctx, bridge) =>
+  serveRoute(ctx, bridge, '/dsh-hooks/api/faults', (cause) => ({
+    status: 200,
+    body: { ok: true, down: bridge.turnedOff ? null : cause, faults: [] },
+  }))

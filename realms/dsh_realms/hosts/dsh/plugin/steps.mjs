@@ -1,32 +1,20 @@
-// Forwards the life of a step. Whatever Python does, DSH's `next` runs exactly once and its result stands.
+// Lets Python's hooks wrap each step. Unless a hook stops the step, DSH's `next` runs exactly once and its result stands.
 
-import { randomUUID } from 'node:crypto'
 import { missingSeams } from './seams.mjs'
-import { ORIGIN } from './types.mjs'
+import { ORIGIN, messageOf, textOf } from './types.mjs'
 
 /** @import { Bridge } from './bridge.mjs' */
 /** @import { Limits } from './limits.mjs' */
 /** @import { Models } from './models.mjs' */
-/** @import { Reports } from './reports.mjs' */
 /** @import { Context, Errand, Session } from './types.mjs' */
-/** @typedef {{name: string, text: string}} Section */
 
 const OPTIONS = ['provider', 'model', 'maxTokens', 'temperature', 'reasoningEffort']
 
 /** Messages as Python takes them: who sent each, and its text. @param {any[]} messages */
-const plain = (messages) =>
-  messages.map(({ source, content }) => ({
-    kind: source?.kind ?? '',
-    text: content.map((/** @type {any} */ block) => block.text ?? '').join('\n'),
-  }))
+const plain = (messages) => messages.map(({ source, content }) => ({ kind: source?.kind ?? '', text: textOf(content) }))
 
-/** Our one message of a step. @param {Section[]} sections */
-const messageOf = (sections) => ({
-  id: randomUUID(),
-  role: 'user',
-  content: [{ type: 'text', text: sections.map(({ text }) => text).join('\n\n') }],
-  source: { kind: ORIGIN, form: 'snapshot', sections },
-})
+/** Whether hooks have added anything to a step. @param {any} added */
+const isAny = (added) => added?.sections.length > 0 || added?.attachments.length > 0
 
 /**
  * Whether DSH will call the model. It ends the turn on a decision with no messages, except between a tool's result and
@@ -36,8 +24,8 @@ const messageOf = (sections) => ({
 const proceeds = (step, decision) =>
   decision.kind !== 'reject' && (decision.messages.length > 0 || (step.step > 1 && step.messages.length === 0))
 
-/** Listen to DSH's steps and sessions. @param {Context} ctx @param {{bridge: Bridge, reports: Reports, models: Models, limits: Limits}} parts */
-export function forwardSteps(ctx, { bridge, reports, models, limits }) {
+/** Listen to DSH's steps. @param {Context} ctx @param {{bridge: Bridge, models: Models, limits: Limits}} parts */
+export function forwardSteps(ctx, { bridge, models, limits }) {
   /** Sessions that have compacted since their last pre-step ended. @type {WeakSet<Session>} */
   const compacted = new WeakSet()
 
@@ -69,12 +57,15 @@ export function forwardSteps(ctx, { bridge, reports, models, limits }) {
       return { proceeds: proceeds(step, decision), messages: plain(decision.messages ?? []) }
     }
     const params = () => ({ turn, step: step.step, messages: plain(messages), ...models.preamble(agent) })
-    const sections = bridge.wants('agent/pre-step') ? await ask('step', step, params, { next: describe }) : null
+    const added = await ask('step', step, params, { next: describe })
+    const isStopped = added?.proceeds === false && !(decided && !proceeds(step, await decided))
+    if (isStopped) return { kind: 'reject' }
     const decision = await decide()
+    await models.updateTools(agent).catch((error) => bridge.complain('edited tools come a step late', error, step.signal))
     limits.latch(agent)
     compacted.delete(agent.session)
-    if (!sections?.length || !proceeds(step, decision)) return decision
-    return { ...decision, messages: [...decision.messages, messageOf(sections)] }
+    if (!isAny(added) || !proceeds(step, decision)) return decision
+    return { ...decision, messages: [...decision.messages, messageOf(added)] }
   }
 
   /** @param {any} step @param {() => Promise<any>} next */
@@ -83,9 +74,11 @@ export function forwardSteps(ctx, { bridge, reports, models, limits }) {
     const config = await next()
     // A retry after an overflow skips pre-step, so this is the only way into its request.
     if (compacted.delete(agent.session) && bridge.wants('agent/retry')) {
-      const sections = await ask('step', step, () => ({ turn, step: step.step, retry: true }))
+      const added = await ask('step', step, () => ({ turn, step: step.step, retry: true }))
+      // DSH has no way to reject a retry, so the turn is stopped as by the user.
+      if (added?.proceeds === false) agent.cancel({ kind: 'hook', reason: ORIGIN }, { keepInbox: true })
       try {
-        if (sections?.length) agent.session.append('user/message', messageOf(sections), { surfaceOp: 'append' })
+        if (!signal.aborted && isAny(added)) agent.session.append('user/message', messageOf(added), { surfaceOp: 'append' })
       } catch (error) {
         bridge.complain('text could not be added to a retry', error, signal)
       }
@@ -100,13 +93,6 @@ export function forwardSteps(ctx, { bridge, reports, models, limits }) {
   ctx.on('agent/pre-step', preStep, { prepend: true })
   ctx.on('agent/request', request, { prepend: true })
   ctx.on('session/event', (/** @type {Session} */ session, /** @type {any} */ event) => {
-    const track = reports.follow(session, event.seq)
     if (event.type === 'compaction/summary') compacted.add(session)
-    // Other events ride on the next step. After these two there may be none for a long time.
-    if (event.type !== 'turn/end' && event.type !== 'compaction/end') return
-    setImmediate(() => track.sent <= event.seq && bridge.tell('report', {}, session))
-  })
-  ctx.on('session/disposed', (/** @type {Session} */ session) => {
-    if (reports.follows(session)) bridge.tell('closed', {}, session)
   })
 }
