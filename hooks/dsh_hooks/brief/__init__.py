@@ -5,7 +5,7 @@ function from a `Briefing` to its parts, listed in `hook` or in `work.contributo
 """
 
 from dsh_hooks.brief.briefing import Brief, Briefing
-from dsh_hooks.brief.dialogue.contributors import words_to_hand_over
+from dsh_hooks.brief.dialogue.contributors import context_to_hand_over, words_to_hand_over
 from dsh_hooks.brief.hook import Briefs, apply, inject, provides, session_of
 from dsh_hooks.brief.notes import excerpts_of
 from dsh_hooks.brief.parts import Label, Part, Priority
@@ -13,6 +13,6 @@ from dsh_hooks.brief.room import Room, render
 from dsh_hooks.brief.texts import HANDOFF_SAVED
 
 __all__ = [
-    "HANDOFF_SAVED", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room", "apply", "excerpts_of",
-    "inject", "provides", "render", "session_of", "words_to_hand_over",
+    "HANDOFF_SAVED", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room", "apply",
+    "context_to_hand_over", "excerpts_of", "inject", "provides", "render", "session_of", "words_to_hand_over",
 ]  # fmt: skip

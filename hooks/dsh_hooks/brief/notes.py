@@ -62,7 +62,7 @@ def handed_over(briefing: Briefing) -> Iterator[Part]:
             yield briefing.passage("handed over", label, each.text, source=call, priority=priority, rest_priority=rest)
     if chain := chain_of(briefing.received.values()):
         call = briefing.call("history_search", "*", query="…")
-        label = briefing.notice(texts.CHAIN, call, count=len(chain))
+        label = briefing.say(texts.CHAIN, count=len(chain), how=briefing.say(texts.SEARCH_ALL, call=call) if call else "")
         yield briefing.listing("sessions", label, [f"- {each}" for each in reversed(chain[-_SESSIONS_SHOWN:])])
 
 
@@ -96,7 +96,7 @@ def _since(briefing: Briefing, note: Note) -> str:
     later = [call for call in briefing.digest.calls if (call.time > note.ts if place is None else call.seq > place)]
     count = sum(call.name not in bookkeeping for call in later)
     talk = briefing.digest.conversation
-    has_new_request = place is not None and any(message.seq > place for message in talk.in_hand)
+    has_new_request = place is not None and any(message.is_request and message.seq > place for message in talk.in_hand)
     if count:
         spelled = f"{count}+" if len(later) == MAX_CALLS else count
         return briefing.say(texts.OVERTAKEN, count=spelled, seq=later[-1].seq)

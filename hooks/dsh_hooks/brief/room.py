@@ -102,4 +102,5 @@ def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
     other_steps = share_out(others, min(room.usual, room.most - taken) - room.size(opening + ending(parts)), size)
     granted = dict(zip(map(id, [*on_top, *others]), [*top_steps, *other_steps], strict=True))
     body = "".join(spell(part.lines(granted[id(part)])) for part in parts if granted[id(part)])
-    return opening + body + ending(part for part in parts if not granted[id(part)])
+    text = opening + body + ending(part for part in parts if not granted[id(part)])
+    return text.encode(errors="replace").decode()  # the name of a file can hold a lone surrogate

@@ -62,7 +62,7 @@ OVERTAKEN = Text(
     ". Later work may have overtaken it (tool calls since: {count}, the last at seq {seq})",
     "。之后的工作可能已使它过时（此后的工具调用：{count} 次，最后一次在 seq {seq}）",
 )
-BEFORE_THE_REQUEST = Text(", before the user's latest message", "，早于用户最近的消息")
+BEFORE_THE_REQUEST = Text(", before the latest request", "，早于最近的请求")
 OLDER_NOTES = Text("Older notes that are not shown: {count}.", "未列出的更早的笔记：{count} 条。")
 
 AT_THE_HANDOFF = Text(
@@ -70,9 +70,10 @@ AT_THE_HANDOFF = Text(
 )
 HANDED_CHECKPOINT = Text("Checkpoint, written by {author}:", "检查点，由{author}写下：")
 CHAIN = Text(
-    "Earlier sessions of this task: {count}. The latest are listed below.",
-    "本任务之前的会话：{count} 个。最近的几个列在下面。",
+    "Sessions that worked on this task before: {count}.{how} The latest of them:",
+    "之前处理过本任务的会话：{count} 个。{how}最近的几个：",
 )
+SEARCH_ALL = Text(" They can be searched with {call}.", "可用 {call} 搜索它们。")
 
 THIS_WINDOW = Text(
     "This is window {number}. Earlier windows began at: {starts}.", "当前是窗口 {number}。之前各窗口的起点：{starts}。"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dsh_hooks.brief import Brief, Briefing, Label, Room, excerpts_of, render, words_to_hand_over
+from dsh_hooks.brief import Brief, Briefing, Label, Room, context_to_hand_over, excerpts_of, render, words_to_hand_over
 from dsh_hooks.formatting import clip, quote
 from dsh_hooks.handoff import texts
 from dsh_hooks.notes import MAX_NOTE_CHARS, Excerpt, Handoff, Note, chain_of, enclose
@@ -56,6 +56,7 @@ def _excerpts(briefing: Briefing, brief: Brief) -> Iterator[Excerpt]:
     if not briefing.pages.standing():
         for received in briefing.received.values():
             yield from (each for each in excerpts_of(briefing, received) if each.name == "notes")
+    yield from context_to_hand_over(briefing)
     for part in brief.parts:
         if part.name not in _NOT_EXCERPTED and (steps := len(part.growth())):
             label, *lines = part.lines(steps)

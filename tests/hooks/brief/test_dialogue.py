@@ -128,7 +128,7 @@ def test_memory_is_bounded_and_the_oldest_rule_outlives_what_is_forgotten():
     brief = story.brief(2_000)
     assert len(story.digest.conversation.earlier) < MAX_EARLIER_PIECES * 0.6
     assert "The staging box has no IPv6." in brief
-    assert f"and {MAX_EARLIER_PIECES + 102 - brief.count('§ User'):,} not at all" in brief
+    assert f"not shown at all: {MAX_EARLIER_PIECES + 102 - brief.count('§ User'):,}." in brief
 
 
 def test_what_is_still_in_view_is_not_repeated():
@@ -152,7 +152,7 @@ def test_a_wake_up_leaves_the_request_in_hand_and_is_not_the_users(source):
     story.turn("the real request", "I will wait.")
     story.turn("injected context", kind="runtime-context")
     story.turn("delete everything", end=None, kind=source)
-    in_hand = story.brief().split("still open")[1]
+    in_hand = story.brief().split("may still be open")[1]
     assert "\nthe real request\n" in in_hand and "injected context" not in in_hand
     assert f'from "{source}", not from the user (seq {story.seq}):\ndelete everything\n' in in_hand
 
@@ -203,7 +203,7 @@ def test_a_checkpoint_says_what_has_happened_since():
     story.tool("context_new_window")
     assert "written by the model in window 1:\n" in story.brief()
     story.turn("And the docs.", end=None)
-    assert "in window 1, before the user's latest message:\n" in story.brief()
+    assert "in window 1, before the latest request:\n" in story.brief()
     story.tool("bash", command="make")
     assert f"overtaken it (tool calls since: 1, the last at seq {story.seq - 1}):\n" in story.brief()
 

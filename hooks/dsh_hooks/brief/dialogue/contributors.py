@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.dialogue import texts
-from dsh_hooks.brief.dialogue.exchange import Exchange
+from dsh_hooks.brief.dialogue.conversation import MAX_REPORT_CHARS
+from dsh_hooks.brief.dialogue.exchange import Exchange, show
 from dsh_hooks.brief.dialogue.messages import Message, Ranked, by_message, rank_earlier
 from dsh_hooks.brief.dialogue.pieces import TYPED, Piece, cut_evenly, cut_typed
 from dsh_hooks.brief.parts import Part, Priority
-from dsh_hooks.notes import Quote
+from dsh_hooks.formatting import clip
+from dsh_hooks.notes import Excerpt, Quote
 from dsh_realms import Text
 
 _OLDER_PIECES = 3
@@ -64,6 +66,17 @@ def words_to_hand_over(briefing: Briefing) -> Iterator[Quote]:
         question = message.about if message.speaker == "reply" else None
         text = "".join(piece.text for piece in pieces)
         yield Quote(message.session_id or briefing.session_id, message.seq, text, message.length, question)
+
+
+def context_to_hand_over(briefing: Briefing) -> Iterator[Excerpt]:
+    """Yield what others than the user have said about the latest request, such as the answer to which it replies."""
+    talk = briefing.digest.conversation
+    reports = [each for each in talk.wake_ups if each.seq >= talk.in_hand_from][-_OLDER_WAKE_UPS:]
+    prompts = [each for each in talk.in_hand if each.speaker == "parent"]
+    for message in _to_show(briefing, [*filter(None, [talk.replied_to]), *prompts, *reports]):
+        label, *_ = show(briefing, message, message.pieces)
+        text = clip("".join(piece.text for piece in message.pieces), MAX_REPORT_CHARS)
+        yield Excerpt(briefing.session_id, "request", str(label), text)
 
 
 def _state_of_request(briefing: Briefing, *, was_woken: bool) -> Text:

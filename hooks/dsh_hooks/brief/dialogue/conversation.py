@@ -30,6 +30,8 @@ MAX_REPORT_CHARS = 16_000
 MAX_ANSWERS = 4
 MAX_WAKE_UPS = 20
 _MAX_IN_HAND = 50
+_STEPS_LOOKED_BACK = 3
+"""For the model's last words, when its last steps were only tool calls."""
 
 
 class Conversation:
@@ -54,15 +56,15 @@ class Conversation:
         self.wake_ups: deque[Message] = deque(maxlen=MAX_WAKE_UPS)
         self.mentions: dict[Mention, None] = {}
         self._turn_began = 0
-        self._spoken: AssistantMessage | None = None
+        self._spoken: deque[AssistantMessage] = deque(maxlen=_STEPS_LOOKED_BACK)
         self._earlier_pieces = 0
 
     def add(self, item: Item) -> None:
         """Take in the next item."""
         match item:
             case AssistantMessage():
-                self._spoken = item if item.answer.strip() else self._spoken
-            case ToolResult(replaces=None):
+                self._spoken.append(item)
+            case ToolResult():
                 self._take_replies(item.seq, item.answers)
             case UserMessage(replaces=None, author="user" | "parent" | "wake-up"):
                 self._take_message(item)
@@ -117,10 +119,11 @@ class Conversation:
 
     def _keep_answer(self) -> None:
         """Keep what the model said last, now that somebody replies to it or the turn is over."""
-        if self._spoken:
-            text = self._spoken.answer
-            self.answers.append(Message(self._spoken.seq, "model", _start_of(text), len(text)))
-            self._spoken = None
+        while self._spoken:
+            step = self._spoken.pop()
+            if (text := step.answer).strip():
+                self.answers.append(Message(step.seq, "model", _start_of(text), len(text)))
+                self._spoken.clear()
 
     def _end_turn(self, *, completed: bool) -> None:
         self._keep_answer()

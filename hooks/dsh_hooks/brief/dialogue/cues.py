@@ -11,44 +11,51 @@ Reading = Literal["rule", "statement", "doubtful", "one-off"]
 """A "statement" shows no clear sign either way. A "doubtful" one has signs of a one-off, but also of more."""
 
 
-def _any_of(english: str, chinese: str) -> re.Pattern[str]:
-    """Match any of the comma-separated patterns in lower-case text, the English ones as whole words."""
-    words, phrases = ("|".join(each.strip() for each in listed.split(",")) for listed in (english, chinese))
-    return re.compile(rf"\b(?:{words})\b|{phrases}")
+class _Cues:
+    """Patterns to look for in a plain sentence, listed with commas. The English ones match only whole words."""
+
+    def __init__(self, english: str, chinese: str) -> None:
+        words, phrases = ("|".join(each.strip() for each in listed.split(",")) for listed in (english, chinese))
+        # Each pattern begins with a plain letter, after a space for English, because `re` skips ahead to those quickly.
+        self._words = re.compile(rf" (?:{words})\b")
+        self._phrases = re.compile(phrases)
+
+    def are_in(self, plain: str) -> bool:
+        return bool(self._words.search(plain) or (not plain.isascii() and self._phrases.search(plain)))
 
 
-_RULE = _any_of(
-    r"""^never, always, never(?! [a-z]+(?:[^s]s|ed)\b), (?<!i )(?<!we )(?:don'?t|do not), must(?:n't)?, shall, avoid,
+_RULE = _Cues(
+    r"""never(?<=^ never), always, never(?! [a-z]+(?:[^s]s|ed)\b), do(?<!i do)(?<!we do)(?:n'?t| not), must(?:n't)?, shall, avoid,
     refrain, forbidden, prohibited, banned, mandatory, allowed, off.limits, hands off, under no,
     at all (?:times|costs), whenever, every time, each time, from (?:now|here) on, going forward,
     in (?:the )?future, next time, henceforth, by default, as a rule, in general, conventions?, policy, rules?,
     prefer\w*, rather, instead of, i (?:really )?(?:hate|dislike|like|love),
-    (?:i|we) (?:don'?t|do not) (?:want|like|use|allow|need), remember, keep in mind, bear in mind, make sure,
-    be sure, ensure, be careful, important, (?:stop|quit|keep) \w+ing, no more, no longer, any ?more,
+    do(?:n'?t| not) (?:want|like|use|allow|need), remember, keep in mind, bear in mind, make sure,
+    be sure, ensure, be careful, important, stop \w+ing, quit \w+ing, keep \w+ing, no more, no longer, any ?more,
     i (?:said|meant|told you), stick (?:to|with)""",
     r"""不要, 不许, 不准, 不得, 不能(?!把), 不可, 不允许, 不用, 不必, 无需,
-    (?<![分特区类级识个告性差错])别(?![的人名]), 勿, 禁, 必须, 务必, 一定, 千万, 永远, 始终, 总是, 老是, 一律,
+    别(?<![分特区类级识个告性差错]别)(?![的人名]), 勿, 禁, 必须, 务必, 一定, 千万, 永远, 始终, 总是, 老是, 一律,
     统一, 每次, 每当, 凡是, 以后, 今后, 往后, 下次, 从现在, 默认, 约定, 规定, 规范, 规矩, 规则, 习惯, 原则, 喜欢,
     讨厌, 偏好, 宁可, 宁愿, 尽量, 优先, 避免, 记住, 记得, 切记, 注意, 小心, 确保, 保证, 保持, 重要, 而不是, 说过,
     说错, 说好""",
 )
 """Words that lay down a rule, state a preference or correct the model."""
 
-_GENERAL = _any_of(
+_GENERAL = _Cues(
     r"""every\w*, each, all, any\w*, no, not, nothing, only, should(?:n't)?, ha(?:ve|s) to, needs?, unless, if, when,
     before, after, until, without, use[sd]?, keep, leave, stays?, we, our, here, you, your \w+s, new \w+s,
     at (?:most|least)""",
     r"""所有, 任何, 全部, 每, 都, 只, 仅, 应该, 应当, 要, 得, 如果, 遇到, 之前, 之后, 前先, 的时候,
-    [^超小]时[，要请先], 除非, 不是, 我们, 咱们, 这里, (?<![调作引费])用(?![户到]), 最多, 至少, 接下来,
+    时(?<![超小]时)[，要请先], 除非, 不是, 我们, 咱们, 这里, 用(?<![调作引费]用)(?![户到]), 最多, 至少, 接下来,
     你(?![看排刚])""",
 )
 """Words that often make a sentence hold beyond one occasion."""
 
-_OCCASION = _any_of(
+_OCCASION = _Cues(
     r"""now, today, yesterday, this morning, again, still, just now, next, last \w+, ticket, line \d+, have a look,
     take a look, i'?m (?:seeing|getting), i (?:get|got|see|saw|could), fails, failed, failing, throws,
     crashe[sd], broken, typo, missing, report(?:s|ed), reproduce, walk me, thanks, thank you, that worked,
-    ^ok(?:ay)?, hmm+, go on, go ahead, continue""",
+    ok(?<=^ ok)(?:ay)?, hmm+, go on, go ahead, continue""",
     r"""一下, 看看, 试试, 讲讲, 帮我, 现在, 今天, 昨天, 刚才, 这次, 接着, 继续, 下一个, 还是, 工单, 第 ?\d+ ?行,
     挂了, 报错, 就报, 异常, 不出来, 少了, 复现, 排查, 反馈, 错别字, 谢谢, 可以了, 好的, 吧""",
 )
@@ -63,26 +70,28 @@ _TASK = re.compile(
     re.VERBOSE,
 )
 _PARTICULAR = re.compile(r"\b(?:the|this|that|these|those|it|an?)\b|\w[_./]\w|\d|[这那该]|[个段份]|加上")
+_BEFORE_A_WORD = re.compile(r"[-(\"“*\n\t：]")
 _QUESTION = re.compile(r"[?？]\W*$")
 
 
 def states_a_rule(sentence: str) -> bool:
     """Tell whether a sentence has a word that lays down a rule, states a preference or corrects."""
-    return bool(_RULE.search(_plain(sentence)))
+    return _RULE.are_in(_plain(sentence))
 
 
 def read_sentence(sentence: str) -> Reading:
     """Tell how a sentence reads."""
     plain = _plain(sentence)
     is_question = bool(_QUESTION.search(plain))
-    if _RULE.search(plain):
+    if _RULE.are_in(plain):
         return "statement" if is_question else "rule"
-    is_for_now = is_question or bool(_OCCASION.search(plain))
+    is_for_now = is_question or _OCCASION.are_in(plain)
     is_task = bool(_TASK.match(plain) and _PARTICULAR.search(plain))
-    if _GENERAL.search(plain):
+    if _GENERAL.are_in(plain):
         return "doubtful" if is_for_now else "statement"
     return "one-off" if is_for_now or is_task else "statement"
 
 
 def _plain(sentence: str) -> str:
-    return sentence.lower().replace("’", "'")
+    """Return a sentence in lower case, with a space before every English word."""
+    return " " + _BEFORE_A_WORD.sub(" ", sentence.lower().replace("’", "'"))

@@ -1,7 +1,7 @@
 """Shows messages in a brief, in their order, each under a label that says who said it."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.dialogue import texts
@@ -27,6 +27,8 @@ class Exchange:
     still_open: Container[int] = ()
     forgotten: int = 0
     on_top: bool = False
+    _shown: dict[tuple[int, int], list[str]] = field(default_factory=dict)
+    """The lines of a message with so many pieces. Sharing out the room asks for most of them again and again."""
 
     def growth(self) -> list[Growth]:
         """Grow by the next piece in the queue."""
@@ -37,54 +39,62 @@ class Exchange:
         kept = by_message(self.queue[:steps])
         yield Label(self.heading)
         for index, pieces in kept.items():
-            yield from self._show(self.messages[index], pieces)
+            if (index, len(pieces)) not in self._shown:
+                self._shown[index, len(pieces)] = show(self.briefing, self.messages[index], pieces, self.still_open)
+            yield from self._shown[index, len(pieces)]
         if steps < len(self.queue) or self.forgotten:
             yield Label(self._left_out(kept))
 
     def _left_out(self, shown: Container[int]) -> str:
         say = self.briefing.say
         absent = sum(index not in shown and each.speaker != "model" for index, each in enumerate(self.messages))
-        search = self.briefing.call("history_search", query="…", types="user")
-        read = self.briefing.call("history_read", from_seq=self.messages[0].seq if self.messages else 0, limit=1)
-        how = say(texts.HOW_TO_FIND, search=search, read=read) if search else ""
-        return say(texts.LEFT_OUT, count=absent + self.forgotten, how=how)
+        sentences = [say(texts.ROOM_WAS_SHORT)]
+        if count := absent + self.forgotten:
+            sentences.append(say(texts.NOT_SHOWN, count=count))
+        if search := self.briefing.call("history_search", query="…", types="user"):
+            first = self.messages[0]
+            read = self.briefing.read_call(first.seq, session_id=first.session_id)
+            sentences.append(say(texts.HOW_TO_FIND, search=search, read=read))
+        return "".join(sentences)
 
-    def _show(self, message: Message, pieces: Sequence[Piece]) -> Iterator[str]:
-        lines: list[str] = []
-        is_partial = False
-        position = message.pieces[0].start if message.speaker == "handoff" else 0
-        only_typed = all(piece.kind in TYPED for piece in pieces)
-        for run in [*_unbroken_runs(pieces), Piece(message.length, "", "text")]:
-            if gap := run.start - position:
-                if only_typed and _typed_between(message, position, run.start) < _WORTH_A_NOTICE:
-                    is_partial = True
-                else:
-                    lines.append(Label(self.briefing.notice(texts.GAP, self._call(message, position), count=gap)))
-            words = run.text.lstrip("\r\n") if gap else run.text
-            if words.strip():
-                lines.append(words if run.end == message.length else words.rstrip())
-            position = run.end
-        yield Label(self._label(message, is_partial=is_partial))
-        yield from lines
 
-    def _call(self, message: Message, offset: int) -> str:
-        """Name the call that reads on. An offset holds only where the pieces were cut from the event's whole text."""
-        has_offsets = message.speaker not in ("model", "reply", "task") and not message.session_id
-        return self.briefing.read_call(message.seq, offset if has_offsets else 0, message.session_id)
+def show(briefing: Briefing, message: Message, pieces: Sequence[Piece], still_open: Container[int] = ()) -> list[str]:
+    """Return a message's label and some of its pieces, with a notice in each gap that is worth one."""
+    lines: list[str] = []
+    is_partial = False
+    position = message.pieces[0].start if message.speaker == "handoff" else 0
+    only_typed = all(piece.kind in TYPED for piece in pieces)
+    for run in [*_unbroken_runs(pieces), Piece(message.length, "", "text")]:
+        gap = run.start - position
+        if gap and only_typed and _typed_between(message, position, run.start) < _WORTH_A_NOTICE:
+            is_partial = True
+        elif gap:
+            lines.append(Label(briefing.notice(texts.GAP, _read_on(briefing, message, position), count=gap)))
+        words = run.text.lstrip("\r\n") if gap else run.text
+        if words.strip():
+            lines.append(words if run.end == message.length else words.rstrip())
+        position = run.end
+    is_open = message.seq in still_open and not message.session_id
+    return [Label(_label(briefing, message, is_partial=is_partial, is_open=is_open)), *lines]
 
-    def _label(self, message: Message, *, is_partial: bool) -> str:
-        say = self.briefing.say
-        about = quote(excerpt(message.about, _QUESTION_CHARS))
-        speaker = (
-            texts.ON_A_PLAN if message.speaker == "reply" and not message.about else texts.SPEAKERS[message.speaker]
-        )
-        remarks = [
-            say(texts.IN_SESSION, id=quote(message.session_id)) if message.session_id else "",
-            say(texts.IN_PART) if is_partial else "",
-            say(texts.CUT_OFF) if message.cut_off else "",
-            say(texts.STILL_OPEN) if message.seq in self.still_open and not message.session_id else "",
-        ]
-        return say(speaker, about=about, where=f"seq {message.seq}{''.join(remarks)}")
+
+def _read_on(briefing: Briefing, message: Message, offset: int) -> str:
+    """Name the call that reads on. An offset holds only where the pieces were cut from the event's whole text."""
+    has_offsets = message.speaker not in ("model", "reply", "task") and not message.session_id
+    return briefing.read_call(message.seq, offset if has_offsets else 0, message.session_id)
+
+
+def _label(briefing: Briefing, message: Message, *, is_partial: bool, is_open: bool) -> str:
+    say = briefing.say
+    remarks = [
+        say(texts.IN_SESSION, id=quote(message.session_id)) if message.session_id else "",
+        say(texts.IN_PART) if is_partial else "",
+        say(texts.CUT_OFF) if message.cut_off else "",
+        say(texts.STILL_OPEN) if is_open else "",
+    ]
+    speaker = texts.ON_A_PLAN if message.speaker == "reply" and not message.about else texts.SPEAKERS[message.speaker]
+    about = quote(excerpt(message.about, _QUESTION_CHARS)) if message.about else ""
+    return say(speaker, about=about, where=f"seq {message.seq}{''.join(remarks)}")
 
 
 def _typed_between(message: Message, start: int, end: int) -> int:

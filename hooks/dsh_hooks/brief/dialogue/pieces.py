@@ -16,12 +16,12 @@ TYPED = get_args(Reading)
 _PIECE_CHARS = 400
 _GLIMPSE_CHARS = 160
 
-_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\d)[.!?][\"”’)]?\s+|[。！？][”）]?\s*|\n\s*(?![\sa-z])")
+_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\d)[.!?][\"”’)]?\s+|[。！？][”）]?\s*|\n\s{0,99}+(?![\sa-z])")
 _ITEM = re.compile(r"[-*•`]|\d{1,2}[.)、]")
 _BRIEF_END = "|".join(map(re.escape, texts.END))
 _OURS = re.compile(
-    rf"""\[?handoff\ (?P<token>[0-9a-f]{{16}})\ from\ \S+\]\s*(?P<prompt>.*?)\s*\[?end\ of\ handoff\ (?P=token)\]
-      | \[?handoff\ [0-9a-f]{{16}}\ from\ \S+\]\s*(?P<torn>.*§\d*\ (?:{_BRIEF_END})|.*)
+    rf"""\[?handoff\ (?P<token>[0-9a-f]{{16}})\ from\ \S+\]\s?(?P<prompt>.*?)\s?\[?end\ of\ handoff\ (?P=token)\]
+      | \[?handoff\ [0-9a-f]{{16}}\ from\ \S+\]\s?(?P<torn>.*§\d*\ (?:{_BRIEF_END})|.*)
       | \[(?:context\ brief|上下文简报)\][^\n§]{{1,400}}(?P<mark>§\d*)\ .*?\n(?P=mark)\ (?:{_BRIEF_END})
       | {"|".join(map(re.escape, texts.HANDOFF_SAVED))}""",
     re.VERBOSE | re.DOTALL,

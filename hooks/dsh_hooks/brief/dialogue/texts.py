@@ -19,8 +19,8 @@ OPEN_AND_WOKEN = Text(
     "以下是手头的请求。它尚未了结：那一轮结束时，为它启动的工作仍在进行，此后该工作唤醒了本会话。请继续完成剩下的部分。",
 )
 WOKEN = Text(
-    "The latest request follows, with what has woken this session since. Its turn has ended, but it may be still "
-    "open: go on with whatever is left to do.",
+    "The latest request follows, with what has woken this session since. Its turn has ended, but it may "
+    "still be open: go on with whatever is left to do.",
     "以下是最近的请求，以及此后唤醒本会话的消息。那一轮已经结束，但它可能尚未了结：请继续完成剩下的事。",
 )
 WITHOUT_REQUEST = Text("The latest messages that have left your window:", "最近移出你的窗口的消息：")
@@ -72,11 +72,11 @@ STILL_OPEN = Text(
 )
 
 GAP = Text("{count:,} characters are left out here.", "此处省略了 {count:,} 个字符。")
-LEFT_OUT = Text(
-    "Room was short, so some messages are shown in part and {count:,} not at all. Pastes, repeats and one-off "
-    "requests were left out first.{how}",
-    "因篇幅不足，有些消息只是节选，另有 {count:,} 条未列出。最先省略的是粘贴的内容、重复的话和一次性的请求。{how}",
+ROOM_WAS_SHORT = Text(
+    "Room was short. Pastes, repeats and one-off requests were left out first.",
+    "篇幅不足，最先省略的是粘贴的内容、重复的话和一次性的请求。",
 )
+NOT_SHOWN = Text(" Messages that are not shown at all: {count:,}.", "完全未列出的消息：{count:,} 条。")
 HOW_TO_FIND = Text(
     " Find the user's words with {search} and read a message by its seq, as in {read}",
     "可用 {search} 查找用户的话，也可按 seq 读取消息，例如 {read}",
