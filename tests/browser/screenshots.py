@@ -1,6 +1,7 @@
 """Retake the pictures of the web UI: `python -m tests.browser.screenshots [FOLDER]`.
 
-Without a folder it writes the two in docs/images. With one it writes every language and colour scheme there.
+Without a folder it writes those in docs/images. With one it writes each state there, in English on a wide light page
+and in Chinese on a narrow dark one, or with `FOLDER swapped` the other way round.
 """
 
 import shutil
@@ -10,79 +11,107 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from dsh_hooks.setup import install
-from dsh_realms.testing.model import Call, ScriptedModel, call, say
+from dsh_realms.testing.model import Call, say
 from dsh_realms.testing.web import WebDsh
 from tests.support.page import open_ui
+from tests.support.rig import launch, ours
 
+CONFIG = '[hooks.window]\ndefault = "160K"\n'
 FILES = {"build.log": 48_000, "src/parser.py": 41_000, "src/lexer.py": 33_000, "tests/test_parser.py": 26_000}
 LINE = "the parser reads one more token and goes on to the next rule of the grammar\n"
-WITHOUT_SCRIPTED_TEXT = """
-[data-slot='conversation.view'] * { visibility: hidden !important }
+WITHOUT_SCRIPTED_FIGURES = """
 [data-slot='conversation.composer.dock'] > :not(.dsh-hooks-panel-button) { display: none !important }
 """
 
 
+def reading(count):
+    commands = [*(f"cat {name}" for name in FILES), *(f"grep -m {n} rule src/parser.py" for n in range(250, 330, 10))]
+    return [say(LINE * 40, calls=[Call("bash", {"command": each, "description": "Read"})]) for each in commands[:count]]
+
+
 def stage(ui):
-    """A session of about 100,000 tokens, with two notes."""
+    """A session in its third window, with pins and notes."""
     for name, size in FILES.items():
         path = ui.web.workspace / name
         path.parent.mkdir(exist_ok=True)
-        path.write_text(LINE * (size // len(LINE)))
-    commands = ["cat build.log", "cat src/parser.py", "cat src/lexer.py", "cat tests/test_parser.py"]
-    commands += [f"grep -m {count} rule src/parser.py" for count in range(250, 310, 10)]
-    steps = [say(LINE * 80, calls=[Call("bash", {"command": each, "description": "Read"})]) for each in commands]
-    notes = [
-        "The lexer drops the last token of a file that has no final newline.",
-        "Done: the lexer. Next: the parser.",
-    ]
-    ui.type("/window 160K")
-    expect(ui.picker).to_have_text("160K")
-    prompt = "Port the parser to the new grammar, which follows.\n" + LINE * 300
-    ui.send(prompt, *steps, *(call("context_notes", action="write", text=text) for text in notes))
+        path.write_text(f"# {name}\n" + LINE * (size // len(LINE)))
+    pin = ours("notes", action="pin", text="The tests need port 6000.")
+    first = ours("new_window", checkpoint="Read the grammar. Next: the lexer.")
+    ui.send("Port the parser to the new grammar.", pin, *reading(12), first, *reading(6), last="The lexer is ported.")
+    ui.type("/pin Do not rename public functions.")
+    second = ours("new_window", checkpoint="Done: the lexer. Next: the parser.")
+    note = ours("notes", action="write", text="The lexer drops the last token of a file that has no final newline.")
+    ui.send("Now the parser itself.", second, *reading(10), note, last="The parser is ported, and its tests pass.")
+    expect(ui.marks).to_have_count(2)
 
 
-def shoot(ui, path, *elements, below):
-    """The smallest picture that holds the elements, with a margin."""
+def shoot(ui, path, *elements, margin=12):
+    """The smallest picture that holds the elements, or with none the whole page."""
     ui.page.mouse.move(0, 0)
-    boxes = [each.bounding_box() for each in elements]
-    left, top = (min(box[side] for box in boxes) - 12 for side in "xy")
-    right, bottom = (max(box[a] + box[b] for box in boxes) for a, b in (("x", "width"), ("y", "height")))
-    clip = {"x": left, "y": top, "width": right + 12 - left, "height": bottom + below - top}
+    clip = None
+    if boxes := [each.bounding_box() for each in elements]:
+        left, top = (min(box[side] for box in boxes) - margin for side in "xy")
+        right, bottom = (max(box[a] + box[b] for box in boxes) for a, b in (("x", "width"), ("y", "height")))
+        clip = {"x": left, "y": top, "width": right + margin - left, "height": bottom + margin - top}
     ui.page.screenshot(path=path, clip=clip, animations="disabled")
 
 
-def take(ui, folder, suffix):
-    composer, session = ui.page.locator("[data-composer-card]"), ui.web.model.steps()[-1].session_id
-    ui.page.add_style_tag(content=WITHOUT_SCRIPTED_TEXT)
-    ui.web.command("/window 160K", session)
-    expect(ui.picker).to_have_text("160K")
+def states(ui):
+    """Go through each state, and yield its name with the elements that the docs show of it."""
+    composer = ui.page.locator("[data-composer-card]")
+    ui.page.add_style_tag(content=WITHOUT_SCRIPTED_FIGURES)
+    yield "conversation", ()
+    ui.marks.last.locator("summary").click()
+    expect(ui.marks.last.locator(".text")).to_be_visible()
+    ui.marks.last.scroll_into_view_if_needed()
+    yield "mark", (ui.marks.last,)
+    ui.marks.last.locator("summary").click()
     ui.panel_button.click()
-    expect(ui.panel.locator("details")).to_have_count(2)
-    shoot(ui, folder / f"panel{suffix}.png", ui.panel, composer, ui.panel_button, below=4)
-    ui.page.mouse.click(400, 100)
-    ui.pick("300K")
-    expect(ui.picker).to_have_text("300K")
+    expect(ui.panel.locator(".pin")).to_have_count(2)
+    yield "panel", (ui.panel,)
+    ui.panel.locator(".next").click()
+    expect(ui.panel.locator(".layer .text")).to_be_visible()
+    yield "next", ()
+    ui.panel.get_by_role("searchbox").fill("lexer")
+    expect(ui.panel.locator(".hit").first).to_be_visible()
+    yield "hits", ()
+    ui.panel.locator(".hit").first.click()
+    expect(ui.panel.locator(".layer .text")).to_be_visible()
+    yield "hit", ()
+    ui.page.mouse.click(200, 4)
     ui.picker.click()
-    shoot(ui, folder / f"picker{suffix}.png", ui.menu, composer, below=5)
+    yield "picker", (ui.menu, composer)
     ui.page.keyboard.press("Escape")
+    session = ui.web.model.steps()[-1].session_id
+    (ui.web.home / "context-budget" / "rollover" / f"{session}.json").write_text('{"ts": 1}')
+    expect(ui.marks).to_have_count(3)
+    yield "failure", ()
+    config = ui.web.home / "context-budget" / "config.toml"
+    config.write_text(f"{CONFIG}\n[hooks.budget]\nreminderRemainingPercent = 20\n")
+    expect(ui.faults).to_have_count(1)
+    yield "fault", (ui.faults, composer)
+    config.write_text(CONFIG)
 
 
-def main(folder=None):
+def main(folder=None, swapped=False):
+    wide, narrow = {"width": 1200, "height": 800}, {"width": 390, "height": 760}
+    looks = [("en-US", "light", wide), ("zh-CN", "dark", narrow)]
+    if swapped:
+        looks = [("en-US", "dark", narrow), ("zh-CN", "light", wide)]
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        home, executable = Path(scratch, "home"), shutil.which("chromium")
-        install(home)
+        executable = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=executable, args=["--disable-background-networking"])
-        with WebDsh(home, Path(scratch, "work"), ScriptedModel()) as web:
-            for locale in ["en-US", "zh-CN"] if folder else ["en-US"]:
-                with open_ui(browser, web, locale=locale, device_scale_factor=1.5) as ui:
+        with launch(Path(scratch), CONFIG, host=WebDsh) as web:
+            for locale, scheme, size in looks if folder else looks[:1]:
+                with open_ui(browser, web, locale=locale, color_scheme=scheme, device_scale_factor=1.5) as ui:
                     ui.new_session()
                     stage(ui)
-                    if not folder:
-                        take(ui, Path(__file__).parents[2] / "docs" / "images", "")
-                    for scheme in ("light", "dark") if folder else ():
-                        ui.page.emulate_media(color_scheme=scheme)
-                        take(ui, Path(folder), f"-{locale}-{scheme}")
+                    ui.page.set_viewport_size(size)
+                    for name, elements in states(ui):
+                        if folder:
+                            shoot(ui, Path(folder, f"{name}-{locale}-{scheme}.png"))
+                        elif elements:
+                            shoot(ui, Path(__file__).parents[2] / "docs" / "images" / f"{name}.png", *elements)
 
 
 if __name__ == "__main__":

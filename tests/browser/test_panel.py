@@ -1,32 +1,16 @@
 """The context panel, in Chromium against the real `dsh web`."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from dsh_hooks.setup import install
 from dsh_realms.storage.paths import state_dir
-from dsh_realms.testing.model import ScriptedModel, call, say
-from dsh_realms.testing.web import WebDsh
-from tests.support.page import open_ui
-from tests.support.windows import children
+from dsh_realms.testing.model import call, say
+from tests.support.page import HOSTILE, open_ui
+from tests.support.rig import ours, shell
 
 pytestmark = pytest.mark.browser
-
-HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> {tokens} [a](javascript:1) \u202eflip'
-
-
-@pytest.fixture(scope="module")
-def web(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("panel")
-    install(folder / "home")
-    with WebDsh(folder / "home", folder / "work", ScriptedModel()) as running:
-        yield running
-
-
-@pytest.fixture
-def ui(shared_ui):
-    shared_ui.new_session()
-    return shared_ui
 
 
 def test_it_draws_pythons_figures_and_follows_the_session_while_open(ui, web):
@@ -59,7 +43,7 @@ def test_hostile_text_stays_text(ui):
     ui.panel.locator("summary").click()
     expect(ui.panel.locator(".note")).to_contain_text(f"#<b>tag</b>\n{HOSTILE}")
     expect(ui.panel.locator("img, script, a, b")).to_have_count(0)
-    assert ui.panel.locator(".scroll").evaluate("each => each.scrollWidth <= each.clientWidth")
+    assert ui.panel.locator(".scroll").first.evaluate("each => each.scrollWidth <= each.clientWidth")
     ui.page.mouse.click(400, 100)
     expect(ui.panel).to_be_hidden()
     ui.type("/context")
@@ -70,7 +54,7 @@ def test_hostile_text_stays_text(ui):
 def test_new_window_carries_the_typed_checkpoint_into_the_next_request(ui, web):
     session = ui.send("read it all", say("lemon " * 5000, calls=call("context_remaining").calls))
     ui.panel_button.click()
-    ui.panel.get_by_role("textbox").fill("next: 修复 the parser")
+    ui.panel.get_by_role("textbox", name="Checkpoint").fill("next: 修复 the parser")
     ui.panel.get_by_role("button", name="New window").click()
     expect(ui.panel.get_by_role("status")).to_have_text("A new window opens at the next step.")
     expect(ui.panel.get_by_role("region", name="Notes")).to_contain_text("next: 修复 the parser")
@@ -81,6 +65,79 @@ def test_new_window_carries_the_typed_checkpoint_into_the_next_request(ui, web):
     ui.panel_button.click()
     expect(ui.panel).to_contain_text("Context · window 2")
     expect(ui.panel.get_by_role("status")).to_have_count(0)
+    expect(ui.region("Notes").locator("summary").first).to_contain_text("next: 修复 the parser")
+    expect(ui.region("Notes").locator("summary").last).to_contain_text("Automatic")
+    old, new = ui.region("Windows").get_by_role("button").all()
+    expect(old).to_have_accessible_name(re.compile(f"reached {web.model.steps(session)[-2].prompt_tokens:,}"))
+    new.press("Enter")
+    assert ui.region("Window 2").locator(".text").text_content() in request
+
+
+def test_pins_are_added_and_removed_by_keyboard_and_a_new_window_would_keep_them(ui, web):
+    session = ui.send("Port the parser.", ours("notes", action="pin", text="Tests need port 6000"))
+    keys = ui.page.keyboard
+    ui.panel_button.press("Enter")
+    field = ui.region("Pins").get_by_role("textbox")
+    field.press("Enter")
+    expect(ui.region("Pins").get_by_role("alert")).to_be_visible()
+    field.fill(HOSTILE)
+    keys.press("Enter")
+    expect(ui.region("Pins").get_by_role("listitem")).to_contain_text(["Tests need port 6000", HOSTILE])
+    expect(field).to_have_value("")
+    for key in "Shift+Tab", "Shift+Tab", "Enter":
+        keys.press(key)
+    expect(ui.region("Pins").get_by_role("listitem")).to_have_count(1)
+    expect(field).to_be_focused()
+
+    opener = ui.panel.get_by_role("button", name="What a new window would keep now")
+    opener.press("Enter")
+    kept = ui.region("What a new window would keep now")
+    expect(kept).to_contain_text(HOSTILE)
+    expect(kept).to_contain_text("Port the parser.")
+    expect(kept).not_to_contain_text("Tests need port 6000")
+    expect(ui.panel.locator("img, script, a")).to_have_count(0)
+    keys.press("Escape")
+    expect(opener).to_be_focused()
+    keys.press("Escape")
+    ui.send("go on")
+    assert HOSTILE in web.model.steps(session)[-1].text
+
+
+def test_a_hit_opens_its_text_at_the_match(ui, web):
+    (web.workspace / "long.txt").write_text("😀 filler line\n" * 900 + f"the zebra {HOSTILE}\n" + "tail line\n" * 1500)
+    ui.send("read it", shell("cat long.txt"), *(shell(f"echo okapi {number}") for number in range(12)))
+    keys = ui.page.keyboard
+    ui.panel_button.press("Enter")
+    box = ui.panel.get_by_role("searchbox")
+    expect(ui.panel).to_be_focused()
+    keys.press("Tab")
+    expect(box).to_be_focused()
+    keys.insert_text("zebra")
+    hit = ui.panel.locator(".hit")
+    expect(hit.locator("mark")).to_have_text("zebra")
+    for key in "Tab", "Enter":
+        keys.press(key)
+    text = ui.panel.locator(".layer .text")
+    expect(text).to_contain_text(f"the zebra {HOSTILE}")
+    expect(text.locator("mark")).to_have_text("zebra")
+    expect(text.locator("mark")).to_be_in_viewport()
+    expect(ui.panel.locator("img, script, a")).to_have_count(0)
+    ui.panel.get_by_role("button", name="More").click()
+    expect(text).to_contain_text("tail line\n" * 1500)
+    ui.panel.get_by_role("button", name="From the start").click()
+    expect(text).to_contain_text("😀 filler line\n" * 800)
+    keys.press("Escape")
+    expect(hit).to_be_focused()
+
+    box.fill("okapi")
+    ui.panel.get_by_role("button", name="More").click()
+    expect(hit).to_have_count(24)
+    box.fill("qqqzzz")
+    expect(ui.panel.get_by_role("status")).to_have_text("Nothing in this session matches")
+    keys.press("Escape")
+    expect(ui.region("Pins")).to_be_visible()
+    keys.press("Escape")
+    expect(ui.panel).to_be_hidden()
 
 
 def test_picker_and_panel_speak_chinese_and_fit_a_small_screen(browser, web):
@@ -95,19 +152,17 @@ def test_picker_and_panel_speak_chinese_and_fit_a_small_screen(browser, web):
 
 
 def test_only_the_parts_whose_hooks_are_on_appear(ui, web):
-    def restart_child_with(config):
+    def configure(config):
         (state_dir(web.home) / "config.toml").write_text(config)
-        (child,) = children(web)
-        child.kill()
 
     ui.send("hello")
-    restart_child_with("[hooks.window]\nenabled = false\n[hooks.notes]\nenabled = false\n")
+    configure("[hooks.window]\nenabled = false\n[hooks.notes]\nenabled = false\n")
     expect(ui.picker).to_have_count(0)
     ui.panel_button.click()
     expect(ui.panel.get_by_role("region")).to_have_count(1)
-    expect(ui.panel.get_by_role("button")).to_have_count(0)
-    restart_child_with("[hooks.panel]\nenabled = false\n")
+    expect(ui.panel.get_by_role("textbox")).to_have_count(0)
+    configure("[hooks.panel]\nenabled = false\n")
     expect(ui.panel_button).to_have_count(0)
     expect(ui.picker).to_be_visible()
-    restart_child_with("")
+    configure("")
     expect(ui.panel_button).to_be_visible()

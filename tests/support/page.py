@@ -5,6 +5,7 @@ import contextlib
 from playwright.sync_api import expect
 
 PATIENCE_MS = 30_000
+HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> {tokens} [a](javascript:1) \u202eflip'
 
 
 class Ui:
@@ -14,6 +15,8 @@ class Ui:
         self.menu = page.get_by_role("menu")
         self.panel_button = page.locator(".dsh-hooks-panel-button")
         self.panel = page.locator(".dsh-hooks-panel")
+        self.marks = page.locator(".dsh-hooks-mark")
+        self.faults = page.locator(".dsh-hooks-notices").get_by_role("alert")
         self.composer = page.locator("[contenteditable=true]")
         self.model_button = page.locator("button[aria-label^='Select model'], button[aria-label^='选择模型']")
 
@@ -22,9 +25,9 @@ class Ui:
         self.page.keyboard.insert_text(text)
         self.page.keyboard.press("Enter")
 
-    def send(self, prompt, *replies):
+    def send(self, prompt, *replies, last=None):
         """Run a turn from the composer, and return its session's id."""
-        last = f"Finished after {len(self.web.model.requests)} requests."
+        last = last or f"Finished after {len(self.web.model.requests)} requests."
         self.web.model.queue(*replies, last)
         self.type(prompt)
         expect(self.page.get_by_text(last)).to_be_visible()
@@ -36,6 +39,14 @@ class Ui:
             return
         self.page.locator("button[aria-label='New session'], button[aria-label='新建会话']").last.click()
         expect(self.page.get_by_role("tablist")).to_have_count(0)
+
+    def region(self, name):
+        return self.panel.get_by_role("region", name=name)
+
+    def reopen(self):
+        """Load the page anew, as after a restart of DSH, and open the latest conversation."""
+        self.page.goto(self.web.url)
+        self.page.get_by_role("treeitem", name="Scripted session").first.click()
 
     def pick(self, label):
         self.picker.click()

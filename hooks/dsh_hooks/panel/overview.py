@@ -8,13 +8,14 @@ from msgspec import Struct
 
 from dsh_hooks.formatting import clip, excerpt
 from dsh_hooks.meter import Kind, Node, Reading, Usage, reminder_line
-from dsh_hooks.notes import Pages
-from dsh_hooks.transcripts import AssistantMessage, Interpreter, Item, ToolCall, ToolResult
-from dsh_realms import SessionEvent
+from dsh_hooks.notes import Note, Pages
+from dsh_hooks.panel.marks import Bar
+from dsh_hooks.transcripts import AssistantMessage, Item, ToolCall, ToolResult
 
 ITEMS_SHOWN = 5
 LEAST_ITEM_TOKENS = 500
-NOTES_SHOWN = 5
+NOTES_SHOWN = 6
+AUTOMATIC_NOTES_SHOWN = 2
 NOTE_CHARS = 4000
 
 
@@ -45,7 +46,7 @@ class LargeItem(Struct):
     label: str
     tokens: int
     pct: int
-    preview: str
+    preview: str = ""
 
 
 class ShownNote(Struct):
@@ -56,14 +57,17 @@ class ShownNote(Struct):
     source: str
     tag: str | None
     text: str
+    kept: bool
+    """Whether a new window would hold it."""
 
 
 class ShownNotes(Struct):
-    """The notes that the panel lists, the newest first, and how many there are in all."""
+    """The notes that the panel lists, and how many there are in all. Pins are listed apart, and not counted."""
 
     total: int
     latest: list[ShownNote]
     warnings: list[str]
+    pins: list[ShownNote]
 
 
 class Overview(Struct, rename="camel"):
@@ -83,6 +87,8 @@ class Overview(Struct, rename="camel"):
     largest: list[LargeItem] = []
     notes: ShownNotes | None = None
     new_window: dict[str, bool] | None = None
+    has_brief: bool = False
+    windows: list[Bar] = []
 
 
 def overview(session_id: str, reading: Reading, usage: Usage, reminder_pct: float | None) -> Overview:
@@ -124,16 +130,15 @@ def largest_nodes(usage: Usage) -> list[Node]:
     return heapq.nlargest(ITEMS_SHOWN, sizeable, key=lambda node: node.tokens)
 
 
-def large_item(node: Node, used: int, preview: str) -> LargeItem:
+def large_item(node: Node, used: int) -> LargeItem:
     """Describe one of the largest messages."""
     label = excerpt(node.label) if node.kind == "tool" else ""
-    return LargeItem(node.seq, node.kind, label, round(node.tokens), _pct(node.tokens, used), preview)
+    return LargeItem(node.seq, node.kind, label, round(node.tokens), _pct(node.tokens, used))
 
 
-def previews(in_view: Iterable[SessionEvent], wanted: list[int]) -> dict[int, str]:
+def previews(items: Iterable[Item], wanted: list[int]) -> dict[int, str]:
     """Return one line about each wanted message, by its seq."""
-    items = filter(None, map(Interpreter().read, in_view))
-    return dict.fromkeys(wanted, "") | {item.seq: excerpt(_gist(item)) for item in items if item.seq in wanted}
+    return {item.seq: excerpt(_gist(item)) for item in items if item.seq in wanted}
 
 
 def _gist(item: Item) -> str:
@@ -151,12 +156,17 @@ def _subject(call: ToolCall) -> str:
 
 
 def shown_notes(pages: Pages) -> ShownNotes:
-    """Pick the latest notes. The latest checkpoint is among them even when automatic notes have piled up after it."""
-    numbered = list(enumerate(pages.notes, 1))[-NOTES_SHOWN:]
-    if (checkpoint := pages.latest_checkpoint()) and checkpoint[0] < numbered[0][0]:
-        numbered[0] = checkpoint
-    latest = [ShownNote(n, note.ts, note.source, note.tag, clip(note.text, NOTE_CHARS)) for n, note in numbered]
-    return ShownNotes(len(pages.notes), latest[::-1], pages.warnings)
+    """List the checkpoint, the other notes that a new window keeps, older ones, and last the automatic ones."""
+    numbered = [(n, note) for n, note in enumerate(pages.notes, 1) if not (note.pin or note.unpin)][::-1]
+    kept = sorted(pages.standing(), key=lambda each: (each[1].tag == "checkpoint", each[0]), reverse=True)
+    written = dict(kept) | {n: note for n, note in numbered if note.is_checkpoint}
+    automatic = [(n, note) for n, note in numbered if not note.is_checkpoint][:AUTOMATIC_NOTES_SHOWN]
+    latest = [_shown(n, note, n in dict(kept)) for n, note in [*written.items(), *automatic][:NOTES_SHOWN]]
+    return ShownNotes(len(numbered), latest, pages.warnings, [_shown(n, pin, True) for n, pin in pages.pins])
+
+
+def _shown(number: int, note: Note, kept: bool) -> ShownNote:
+    return ShownNote(number, note.ts, note.source, note.tag, clip(note.text, NOTE_CHARS), kept)
 
 
 def _pct(tokens: float, used: int) -> int:

@@ -1,4 +1,4 @@
-"""What the user reads in the panel, and from `/context` and `/new-window`."""
+"""What the user reads in the panel and the marks, and from `/context` and `/new-window`."""
 
 from dsh_realms import Text
 
@@ -15,6 +15,9 @@ CANNOT = Text(
 )
 NOT_OPEN = Text("That session is not open in this DSH.", "该会话未在此 DSH 中打开。")
 OFF = Text("The panel hook is turned off for this session.", "panel 钩子已对本会话关闭。")
+NEEDS_HOOK = Text("That needs the {hook} hook, which is off.", "此操作需要 {hook} 钩子，但它已关闭。")
+NOTHING_LOGGED = Text("Nothing has been logged in this session yet.", "本会话还没有任何记录。")
+NO_SUCH_WINDOW = Text("No compaction opened a window {number}.", "没有由压缩开启的第 {number} 个窗口。")
 NOTES_UNREADABLE = Text("The notes could not be read: {cause}", "无法读取笔记：{cause}")
 
 USED = Text("{used} of {window:,} tokens used; {room}.", "已用 {used} / {window:,} tokens；{room}。")
@@ -28,13 +31,44 @@ ROOM = {
 """By whether the session compacts, and whether there is room left."""
 UNKNOWN = Text("DSH does not know this model's window", "DSH 不知道该模型的窗口大小")
 POINTS = {
-    "window": Text("Compaction (chosen window)", "压缩（所选窗口）"),
+    "window": Text("Compaction (narrowed window)", "压缩（缩小的窗口）"),
     "host": Text("Compaction (DSH's rule)", "压缩（DSH 规则）"),
     "model": Text("Model's limit", "模型上限"),
 }
 COMPACTIONS = Text("Compactions so far: {count}.", "已压缩 {count} 次。")
 NUMBERED = Text("Context · window {number}", "上下文 · 第 {number} 个窗口")
-SOME_NOTES = Text("latest {shown} of {total}", "最近 {shown} 条，共 {total} 条")
+SOME_NOTES = Text("{shown} of {total}", "{shown} / {total} 条")
+BAR = Text(
+    "Window {number}: began with {first:,} tokens, reached {peak:,}",
+    "第 {number} 个窗口：起始 {first:,} tokens，最高 {peak:,}",
+)
+NO_HITS = Text("Nothing in this session matches", "本会话中没有匹配项")
+ONE_HIT = Text("1 hit", "1 条结果")
+HITS = Text("{hits:,} hits", "{hits:,} 条结果")
+
+OPENED = Text("Window {number} opened", "已开启第 {number} 个窗口")
+NOT_OPENED = Text("No new window", "未开启新窗口")
+WHY = {
+    "model": Text("the model asked", "模型请求"),
+    "user": Text("you asked", "你的请求"),
+    "hook": Text("a hook asked", "钩子请求"),
+    "threshold": Text("the threshold was reached", "达到压缩阈值"),
+    "window": Text("the window was full", "窗口已满"),
+    "command": Text("you ran /compact", "你运行了 /compact"),
+    "host": Text("DSH compacted by itself", "DSH 自动压缩"),
+}
+OUTCOMES = {
+    "nothing-to-compact": Text("there was too little to free", "可释放的内容太少"),
+    "no-engine": Text("this session has no compaction engine", "本会话没有压缩引擎"),
+    "failed": Text("the attempt failed", "尝试失败"),
+    "stale": Text("the request went stale", "请求已失效"),
+    "expired": Text("the request expired", "请求已过期"),
+}
+SUMMARISED = Text("a summariser ran", "调用了摘要模型")
+BRIEF_ALONE = Text("no summariser ran", "未调用摘要模型")
+SUMMARY = Text("The summariser's summary", "摘要模型写的摘要")
+BRIEF = Text("The brief that the model got", "模型收到的简报")
+NEXT_BRIEF = Text("The brief that the model would get now", "模型此刻会收到的简报")
 
 LABELS = {
     "title": Text("Context", "上下文"),
@@ -46,10 +80,24 @@ LABELS = {
     "assistant": Text("Assistant", "助手"),
     "tool": Text("Tool results", "工具结果"),
     "largest": Text("Largest items", "最大的条目"),
+    "windows": Text("Windows", "窗口"),
+    "began": Text("Began with", "起始"),
+    "grew": Text("Grew to", "最高"),
+    "pins": Text("Pins", "置顶"),
+    "pinHint": Text("Something for every window to keep", "每个窗口都要保留的内容"),
+    "pin": Text("Pin", "置顶"),
+    "unpin": Text("Remove pin", "取消置顶"),
+    "next": Text("What a new window would keep now", "此刻开启新窗口会保留什么"),
+    "search": Text("Search this session's history", "搜索本会话的历史"),
+    "back": Text("Back", "返回"),
+    "earlier": Text("From the start", "从头显示"),
+    "more": Text("More", "更多"),
+    "tag.checkpoint": Text("Checkpoint", "检查点"),
     "notes": Text("Notes", "笔记"),
     "noNotes": Text("None yet.", "暂无。"),
     "by.model": Text("Model", "模型"),
     "by.user": Text("You", "你"),
+    "by.hook": Text("Hook", "钩子"),
     "by.auto": Text("Automatic", "自动"),
     "checkpoint": Text("Checkpoint to carry over (optional)", "要带入新窗口的检查点（可选）"),
     "newWindow": Text("New window", "新窗口"),

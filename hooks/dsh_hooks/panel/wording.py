@@ -2,7 +2,7 @@
 
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.panel import texts
-from dsh_hooks.panel.overview import Overview
+from dsh_hooks.panel.overview import Overview, ShownNote, ShownNotes
 from dsh_realms import Language
 
 
@@ -30,20 +30,30 @@ def spell(view: Overview, language: Language) -> str:
     lines = [opening(language, used=_used(view), window=view.window, room=_room(view, "", language))]
     lines += [f"{words[tick.kind]}: {tick.tokens:,}" for tick in view.marks]
     lines.append(texts.COMPACTIONS(language, count=view.compactions))
-    notes, warnings = (view.notes.latest, view.notes.warnings) if view.notes else ([], [])
+    notes = view.notes or ShownNotes(0, [], [], [])
     sections = {
         words["parts"]: [_row(part.tokens, part.pct, words[part.kind]) for part in view.parts if part.tokens],
         words["largest"]: [
             _row(item.tokens, item.pct, f"{item.label or words[item.kind]} (seq {item.seq}) {item.preview}")
             for item in view.largest
         ],
-        words["notes"]: [f"  #{note.number} {excerpt(note.source)}: {excerpt(note.text)}" for note in notes] + warnings,
+        words["pins"]: [*map(_note_row, notes.pins)],
+        words["notes"]: [*map(_note_row, notes.latest), *notes.warnings],
     }
     for title, rows in sections.items():
         lines += ["", title, *rows] if rows else []
     if view.new_window and view.new_window["waiting"]:
         lines += ["", words["waiting"]]
     return "\n".join(lines)
+
+
+def tally(hits: int, language: Language) -> str:
+    """Say how many hits a search had."""
+    return (texts.NO_HITS if hits == 0 else texts.ONE_HIT if hits == 1 else texts.HITS)(language, hits=hits)
+
+
+def _note_row(note: ShownNote) -> str:
+    return f"  #{note.number} {excerpt(note.source)}: {excerpt(note.text)}"
 
 
 def _used(view: Overview) -> str:

@@ -1,7 +1,7 @@
 """A context window for one session that is smaller than its model's.
 
 `choices` has the settings and the arithmetic, `service` keeps each session's choice, `status` describes it, and `hook`
-offers the command and the routes. `guard` compacts a session that has filled its window.
+offers the command and the routes. `remembered` stores choices. `rollover.guard` compacts a window that is full.
 """
 
 from typing import TYPE_CHECKING

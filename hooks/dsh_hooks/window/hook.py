@@ -77,7 +77,9 @@ def apply(ctx: Context, config: Config) -> None:
 
     @ctx.command("window", texts.COMMAND(language), "[300K | default | full]")
     async def command(text: str, session: Session) -> str:
-        await (windows.choose(session, text) if text.strip() else windows.update(session))
+        await windows.update(session)
+        if text.strip():
+            await windows.choose(session, text)
         return windows.status(session).describe(language, changed=bool(text.strip()))
 
     @ctx.route("GET", "/dsh-window/api/state", local=True)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import anyio
 
-from dsh_hooks.meter import threshold_of
+from dsh_hooks.meter import Meter, threshold_of
 from dsh_hooks.notes import Notes
 from dsh_hooks.window import texts
 from dsh_hooks.window.choices import Choices, WindowConfig, limit_for, window_flags
@@ -43,9 +43,14 @@ class Windows:
 
     def status(self, session: Session) -> Status:
         """Return the session's window as it holds for its next request, whether the session is open or not."""
-        override = self._override(session.id) if session.id in self._known else self._recall(session.id)
+        is_open = session.id in self._known
+        override = self._override(session.id) if is_open else self._recall(session.id)
         choices = Choices(self._config, session.model.window if session.model else None, override)
-        threshold = threshold_of(session.model, session.engine, self._limit(override))
+        meter = self._ctx.find(Meter, session)
+        if meter and is_open:
+            threshold = meter.threshold(session)
+        else:
+            threshold = threshold_of(session.model, session.engine, self._limit(override), guarded=bool(meter))
         return Status(session, choices, threshold, self._refused.get(session.id))
 
     async def update(self, session: Session) -> None:

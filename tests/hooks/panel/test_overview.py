@@ -34,10 +34,18 @@ def test_without_an_engine_no_compaction_is_promised():
     assert "739,000 until it is full" in spell(view_of(5000, engine=None), "en")
 
 
-def test_the_latest_checkpoint_is_not_pushed_out_by_automatic_notes():
-    notes = [Note(ts=1, source="model", text="next: the parser"), *[Note(ts=2, source="auto", text="compacted")] * 9]
+def test_the_checkpoint_and_written_notes_come_before_automatic_ones_and_pins_stand_apart():
+    notes = [
+        Note(ts=1, source="model", text="next: the parser", tag="checkpoint"),
+        Note(ts=1, source="model", text="Tests need port 6000"),
+        Note(ts=1, source="user", text="kept", pin="a"),
+        Note(ts=1, source="user", text="removed", pin="b"),
+        Note(ts=1, source="user", text="", unpin="b"),
+        *[Note(ts=2, source="auto", text="compacted")] * 9,
+    ]
     shown = shown_notes(Pages(notes, []))
-    assert (shown.total, [note.number for note in shown.latest]) == (10, [10, 9, 8, 7, 1])
+    assert (shown.total, [note.number for note in shown.latest]) == (11, [1, 2, 14, 13])
+    assert [pin.text for pin in shown.pins] == ["kept"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r", "\u2028"])

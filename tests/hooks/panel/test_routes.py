@@ -64,6 +64,11 @@ def test_text_is_given_only_behind_the_login(web, session):
         == 403
     )
     assert not rollover_flags(web.home).is_raised(session)
+    for path in "marks?", "opening?", "search?query=secret&", "read?note=1&":
+        assert web.http("GET", f"{API}/{path}sessionId={session}").status == 200
+        assert web.http("GET", f"{API}/{path}sessionId={session}", login=False).status == 403
+    for name, body in ("pin", {"text": "planted"}), ("unpin", {"number": 1}):
+        assert web.http("POST", f"{API}/{name}", {"sessionId": session, **body}, login=False).status == 403
     for path in f"/dsh-window/api/state?sessionId={session}", "/dsh-window/api/health":
         answer = web.http("GET", path, login=False)
         assert answer.status == 200 and "secret" not in answer.text and "please" not in answer.text
@@ -115,5 +120,22 @@ def test_what_a_realm_turns_off_is_neither_shown_nor_accepted(web):
     assert "turned off" in web.http("POST", "/dsh-window/api/set", {"sessionId": session, "window": 307_200}).text
 
 
-def test_a_session_that_is_not_open_is_refused(web):
+def test_a_session_that_is_only_stored_shows_what_it_showed_when_open(web, session):
+    web.command("/new-window next: the parser", session)
+    web.run("again " * 1000, session)
+    live = view(web, session)
+    web.restart()
+    stored = view(web, session)
+    assert stored["newWindow"] is None
+    for key in "window", "marks", "notes", "compactions":
+        assert stored[key] == live[key]
+    assert stored["used"] == pytest.approx(live["used"], abs=10)
+    assert [item["preview"] for item in stored["largest"]] == [item["preview"] for item in live["largest"]]
+    (opening,) = web.http("GET", f"{API}/opening?sessionId={session}&window=2").json()["texts"]
+    assert "next: the parser" in opening["text"] and opening["text"] in web.model.steps(session)[-1].text
+    assert "没有由压缩开启" in web.http("GET", f"{API}/opening?sessionId={session}&window=3&language=zh").text
+    assert web.http("POST", f"{API}/new-window", {"sessionId": session}).status == 400
+
+
+def test_a_session_that_is_neither_open_nor_stored_is_refused(web):
     assert view(web, "nobody") == {"ok": False, "error": "That session is not open in this DSH."}

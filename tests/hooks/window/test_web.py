@@ -275,6 +275,6 @@ def test_the_manual_shows_the_real_answers(web):
     real = choose(web, "main", "300K").json()
     assert real.keys() == example.keys()
     assert all(real[key] == example[key] for key in example.keys() - {"presets", "labels"})
-    for size in "default", "900K", "300K", "128K":
+    for size in "full", "900K", "300K", "128K":
         rule = choose(web, "main", size).json()["compaction"]
         assert f"{size} | {rule['reserved']:,} | {rule['threshold']:,} |" in manual.replace("`", "")

@@ -10,6 +10,7 @@
  * @typedef {object} Part What a sibling file gives. It may have any other members, for the files that load after it.
  * @property {string} [css]
  * @property {Record<string, (props: any) => unknown>} [slots] Its controls, by the slot of DSH in which each goes.
+ * @property {(ctx: any) => void} [apply] Registers whatever else it needs.
  */
 
 Reflect.get(window, '__ModuleLoader__').load({
@@ -18,19 +19,20 @@ Reflect.get(window, '__ModuleLoader__').load({
   factory(take) {
     const id = 'dsh-hooks'
     /** The siblings. Each finds those before it in `take('dsh-hooks').parts`. */
-    const NAMES = ['routes', 'picker', 'usage', 'panel']
+    const NAMES = ['routes', 'widgets', 'picker', 'usage', 'notes', 'history', 'panel', 'marks', 'notices']
     /** @type {Record<string, Part>} */
     const parts = {}
 
     /** @param {any} ctx */
     async function mount(ctx) {
       for (const name of NAMES) {
-        const { css = '', slots = {} } = (parts[name] = await take.async(`./client.${name}.js`))
+        const { css = '', slots = {}, apply } = (parts[name] = await take.async(`./client.${name}.js`))
         const style = Object.assign(document.createElement('style'), { textContent: css })
         ctx.effect(() => document.head.appendChild(style).remove.bind(style))
         for (const [slot, control] of Object.entries(slots)) {
-          ctx.slots.inject(slot, () => ctx.slots.register({ name: slot, id, order: 100, locale: id }, control))
+          ctx.slots.inject(slot, () => ctx.slots.register({ name: slot, id, key: id, order: 100, locale: id }, control))
         }
+        apply?.(ctx)
       }
     }
 

@@ -10,8 +10,8 @@ Reflect.get(window, '__ModuleLoader__').load({
     const { createElement: h, Fragment, useEffect, useRef, useState } = take('react')
     const { createPortal } = take('react-dom')
     const ui = take('@deepseek-ai/dsh-client-ui-primitives')
-    const { post, useRoute } = take('dsh-hooks').parts.routes
-    const { span, section, Summary, Contents } = take('dsh-hooks').parts.usage
+    const { routes, widgets, usage, notes, history } = take('dsh-hooks').parts
+    const { chevron, Form, iconButton, Opening, plain, problem, span } = widgets
 
     const css = `
       .dsh-hooks-panel-button {
@@ -25,98 +25,50 @@ Reflect.get(window, '__ModuleLoader__').load({
         &[data-late=true] { color: var(--dsw-alias-state-warn-label) }
       }
       .dsh-hooks-panel {
-        position: fixed; z-index: 1100; display: flex; flex-direction: column; outline: 0;
+        position: fixed; z-index: 1100; display: flex; flex-direction: column; outline: 0; container-type: inline-size;
         background: var(--dsw-alias-bg-layer-2); /* a menu is translucent, which small figures cannot afford */
-        width: min(400px, 100vw - 24px); max-height: calc(100vh - 72px); border-radius: var(--dsw-radius-lg);
+        --width: min(760px, 100vw - 24px);
+        width: var(--width); max-height: calc(100vh - 72px); border-radius: var(--dsw-radius-lg);
         --dsw-elevation-stroke-color: var(--dsw-alias-border-l1); box-shadow: var(--dsw-elevation-prominent);
-        color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 20px; font-variant-numeric: tabular-nums;
-        h3, p, ul { margin: 0; padding: 0; font: inherit; list-style: none }
-        header, section, form { padding: 10px 14px }
-        header { padding-top: 12px }
-        section, form { border-top: .5px solid var(--dsw-alias-border-l2) }
-        form { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 8px }
-        form p { flex-basis: 100% }
-        input {
-          flex: 1; min-width: 0; height: 28px; box-sizing: border-box; padding: 0 8px; font: inherit; outline: 0;
-          border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-sm); background: none;
-          color: var(--dsw-alias-label-primary);
-          &:focus { border-color: var(--dsw-alias-state-business-primary) }
-          &::placeholder { color: var(--dsw-alias-label-caption) }
+        color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 20px;
+        --line: .5px solid var(--dsw-alias-border-l2);
+        header, section, footer, .layer { padding: 10px 14px }
+        header { padding: 12px 14px 6px }
+        section + section, footer, .body, .side + .side { border-top: var(--line) }
+        .lead[data-late=true] { color: var(--dsw-alias-state-warn-label) }
+        .search { margin: 4px 14px 10px }
+        .body { position: relative; display: flex; flex: 0 1 auto; min-height: 0 }
+        .body > :has(~ .layer) { visibility: hidden }
+        .scroll { flex: 1; min-width: 0; overflow-y: auto }
+        .sides { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; min-height: 280px }
+        .layer { position: absolute; inset: 0; display: flex; flex-direction: column; gap: 4px; padding-bottom: 0 }
+        .layer .scroll { margin: 0 -14px; padding: 0 14px 10px }
+        .next { width: 100% }
+        @container (min-width: 600px) {
+          .sides { grid-template-columns: repeat(auto-fit, minmax(280px, 1fr)); align-content: stretch }
+          .side + .side { border-top: 0; border-left: var(--line) }
         }
-        summary { cursor: pointer }
-        .scroll { min-height: 0; overflow-y: auto }
-        .row { display: flex; align-items: center; gap: 6px; white-space: nowrap }
-        .grow { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis }
-        .dim, h3 { color: var(--dsw-alias-label-tertiary) }
-        .strong { color: var(--dsw-alias-label-primary) }
-        .lead[data-late=true], .waiting { color: var(--dsw-alias-state-warn-label) }
-        .error { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere }
-        .note {
-          max-height: 200px; margin: 0 0 6px 14px; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere;
-        }
-        .chevron { flex: none; margin: 0 -2px }
-        details[open] .chevron { rotate: 90deg }
-        details[open] .first { visibility: hidden }
+        .side:empty { display: none }
       }`
 
-    /** @param {any} view */
-    function Notes({ notes: { latest, total, warnings }, words }) {
-      /** @type {Intl.DateTimeFormatOptions} */
-      const format = { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' }
-      /** @param {any} note */
-      const row = ({ number, ts, source, tag, text }) =>
-        h(
-          'details',
-          { key: number },
-          h(
-            'summary',
-            { className: 'row' },
-            h(ui.IconChevronRightOutlineRegular, { size: 12, className: 'dim chevron' }),
-            words[`by.${source}`],
-            h('bdi', { className: source === 'auto' ? 'grow first dim' : 'grow first strong' }, text),
-            span('dim', ts ? new Date(ts).toLocaleString(document.documentElement.lang || undefined, format) : ''),
-          ),
-          h('p', { className: 'note strong' }, tag && h('bdi', { className: 'dim' }, `#${tag}\n`), text),
-        )
-      return section(
-        words.notes,
-        words.someNotes,
-        latest.map(row),
-        total + warnings.length === 0 && h('p', null, words.noNotes),
-        ...warnings.map((/** @type {string} */ warning) => h('p', { className: 'error' }, warning)),
+    /** A text that covers the panel's body. Going back returns the keyboard to what opened it. @param {any} props */
+    function Layer({ title, words, back, opener, children }) {
+      const textRef = useRef(null)
+      useEffect(() => {
+        textRef.current.focus()
+        return () => opener.focus()
+      }, [])
+      const backButton = iconButton(words.back, ui.IconChevronLeftOutlineRegular, back)
+      return h(
+        'div',
+        { className: 'layer' },
+        h('div', { className: 'row' }, backButton, span('grow', title)),
+        h('div', { ref: textRef, className: 'scroll', tabIndex: 0, role: 'region', 'aria-label': title }, children),
       )
     }
 
     /** @param {any} props */
-    function NewWindow({ data: { words, newWindow }, asked, draft: [checkpoint, setCheckpoint] }) {
-      const [busy, setBusy] = useState(false)
-      const [failure, setFailure] = useState('')
-      /** @param {Event} event */
-      async function onSubmit(event) {
-        event.preventDefault()
-        setBusy(true)
-        try {
-          await post('dsh-hooks/api/new-window', { ...asked, checkpoint })
-          setCheckpoint('')
-          setFailure('')
-        } catch (error) {
-          setFailure(/** @type {Error} */ (error).message)
-        }
-        setBusy(false)
-      }
-      const onChange = (/** @type {any} */ event) => setCheckpoint(event.target.value)
-      return h(
-        'form',
-        { onSubmit },
-        h('input', { value: checkpoint, onChange, placeholder: words.checkpoint, 'aria-label': words.checkpoint }),
-        h(ui.Button, { type: 'submit', variant: 'primary', size: 'sm', disabled: busy }, words.newWindow),
-        newWindow.waiting && h('p', { className: 'waiting', role: 'status' }, words.waiting),
-        failure && h('p', { className: 'error', role: 'alert' }, failure),
-      )
-    }
-
-    /** @param {{anchorRef: any, label: string, close: () => void, children: unknown}} props */
-    function Popover({ anchorRef, label, close, children }) {
+    function Popover({ anchorRef, label, close, onEscape, children }) {
       const panelRef = useRef(null)
       const above = { side: 'top', align: 'end', gap: 8, margin: 12 }
       const place = ui.useAnchoredPosition({ open: true, anchorRef, panelRef, ...above })
@@ -127,50 +79,100 @@ Reflect.get(window, '__ModuleLoader__').load({
         function onKeyDown(event) {
           if (event.key !== 'Escape' || event.isComposing) return
           event.preventDefault() // or the same key would count towards stopping the turn
-          close()
-          anchorRef.current.focus()
+          onEscape()
         }
         document.addEventListener('keydown', onKeyDown, true)
         return () => document.removeEventListener('keydown', onKeyDown, true)
       })
-      const style = place ?? { visibility: 'hidden', left: 0, top: 0 }
-      const props = { ref: panelRef, className: 'dsh-hooks-panel', role: 'dialog', 'aria-label': label, tabIndex: -1 }
-      return createPortal(h(ui.MenuSurface, { ...props, style }, children), document.body)
+      const { right } = anchorRef.current.getBoundingClientRect()
+      const centred = `clamp(12px, ${right}px - var(--width) / 2, 100vw - 12px - var(--width))`
+      const style = place ? { ...place, left: centred } : { visibility: 'hidden', left: 0, top: 0 }
+      const props = { ref: panelRef, role: 'dialog', 'aria-label': label, tabIndex: -1, style }
+      const surface = h(ui.MenuSurface, { ...props, className: 'dsh-hooks dsh-hooks-panel' }, children)
+      return createPortal(surface, document.body)
     }
 
-    /** @param {SlotProps} props */
-    function ContextPanel({ sessionId, t, useProjection }) {
-      const [open, setOpen] = useState(false)
-      const draft = useState('')
-      const anchorRef = useRef(null)
-      const pressure = useProjection('contextPressure')?.pressureTokens
-      const asked = { sessionId, language: t('language') }
-      const { data, error } = useRoute('dsh-hooks/api/context', { ...asked, details: open }, open ? 2 : 15, [pressure])
-      useEffect(() => {
-        setOpen(false)
-        draft[1]('')
-      }, [sessionId])
-      if (!data) return null
+    /** The open panel. Escape closes the text that is open, then the search, and then the panel. @param {any} props */
+    function Panel({ view, error, asked, drafts, anchorRef, close }) {
+      const { words } = view
+      const [typed, setTyped] = useState('')
+      const [query, setQuery] = useState('')
+      const [layer, setLayer] = useState(null)
+      /** @param {string} title @param {unknown} children */
+      const cover = (title, children) => setLayer({ title, children, opener: document.activeElement })
+      const openHit = (/** @type {any} */ hit) => cover(hit.label, h(history.HitText, { asked, hit, words }))
+      /** @param {number | null} window @param {string} title */
+      const openWindow = (window, title) => cover(title, h(Opening, { asked, window }))
+      /** @param {string} text */
+      function search(text) {
+        if (text !== query) setLayer(null)
+        setQuery(text)
+      }
+      function onEscape() {
+        if (layer) return setLayer(null)
+        if (typed || query) {
+          setTyped('')
+          return setQuery('')
+        }
+        close()
+        anchorRef.current.focus()
+      }
 
-      const button = { ref: anchorRef, type: 'button', className: 'dsh-hooks-panel-button' }
-      const icon = h(ui.IconContextInjectionOutlineRegular, { size: 14 })
-      const state = { 'aria-haspopup': 'dialog', 'aria-expanded': open, 'data-late': data.pastReminder }
+      const onClick = () => openWindow(null, words.next)
+      const next = plain('row next strong', { onClick }, span('grow', words.next), chevron)
+      const kept = h(
+        'div',
+        { className: 'side' },
+        view.notes && h(notes.Pins, { ...view, asked, draft: drafts.pin }),
+        view.notes && h(notes.Notes, view),
+        view.hasBrief && h('section', null, next),
+      )
+      const used = h('div', { className: 'side' }, h(usage.Contents, view), h(usage.Chart, { ...view, openWindow }))
+      const hits = h('div', { className: 'scroll' }, h(history.Hits, { asked, query, words, openHit }))
+      /** @param {string} checkpoint */
+      const send = (checkpoint) => routes.post('dsh-hooks/api/new-window', { ...asked, checkpoint })
+      const form = { hint: words.checkpoint, action: words.newWindow, variant: 'primary', draft: drafts.checkpoint }
+      const waiting = view.newWindow?.waiting && h('p', { className: 'warning', role: 'status' }, words.waiting)
       return h(
-        Fragment,
-        null,
-        h('button', { ...button, ...state, onClick: () => setOpen(!open) }, icon, data.words.title),
-        open &&
-          h(
-            Popover,
-            { anchorRef, label: data.words.title, close: () => setOpen(false) },
-            h(Summary, data),
-            error && h('section', { className: 'error', role: 'alert' }, error),
-            h('div', { className: 'scroll' }, h(Contents, data), data.notes && h(Notes, data)),
-            data.newWindow && h(NewWindow, { data, asked, draft }),
-          ),
+        Popover,
+        { anchorRef, label: words.title, close, onEscape },
+        h(usage.Summary, view),
+        h(history.SearchBox, { words, draft: [typed, setTyped], search }),
+        h(
+          'div',
+          { className: 'body' },
+          h('div', { className: 'scroll' }, h('div', { className: 'sides' }, kept, used)),
+          query && h('div', { className: 'layer' }, hits),
+          layer && h(Layer, { ...layer, words, back: () => setLayer(null) }),
+        ),
+        error && h('footer', null, problem(error)),
+        view.newWindow && h('footer', null, h(Form, { ...form, send }, waiting)),
       )
     }
 
-    return { css, slots: { 'conversation.composer.dock': ContextPanel } }
+    /** The button. It keeps what was typed into the panel while that is closed. @param {SlotProps} props */
+    function PanelButton({ sessionId, t, useProjection }) {
+      const [open, setOpen] = useState(false)
+      const drafts = { checkpoint: useState(''), pin: useState('') }
+      const anchorRef = useRef(null)
+      const pressure = useProjection('contextPressure')?.pressureTokens
+      const asked = { sessionId, language: t('language') }
+      const query = { ...asked, details: open }
+      const { data: view, error } = routes.useRoute('dsh-hooks/api/context', query, open ? 2 : 15, [pressure])
+      if (!view) return null
+
+      const button = { ref: anchorRef, type: 'button', className: 'dsh-hooks-panel-button' }
+      const icon = h(ui.IconContextInjectionOutlineRegular, { size: 14 })
+      const state = { 'aria-haspopup': 'dialog', 'aria-expanded': open, 'data-late': view.pastReminder }
+      return h(
+        Fragment,
+        null,
+        h('button', { ...button, ...state, onClick: () => setOpen(!open) }, icon, view.words.title),
+        open && h(Panel, { view, error, asked, drafts, anchorRef, close: () => setOpen(false) }),
+      )
+    }
+
+    const forEachSession = (/** @type {SlotProps} */ props) => h(PanelButton, { ...props, key: props.sessionId })
+    return { css, slots: { 'conversation.composer.dock': forEachSession } }
   },
 })

@@ -5,8 +5,8 @@ Reflect.get(window, '__ModuleLoader__').load({
   chunk: 'client.routes.js',
   /** @param {any} take DSH's `require`. */
   factory(take) {
-    const { useEffect, useState } = take('react')
-    const LONGEST_PAUSE_SECONDS = 60
+    const { useEffect, useRef, useState } = take('react')
+    const LONGEST_PAUSE_SECONDS = 15
     /** Events of the document on which every control asks again. */
     const CHANGES = ['dsh-hooks/changed', 'visibilitychange']
 
@@ -23,56 +23,116 @@ Reflect.get(window, '__ModuleLoader__').load({
       throw Object.assign(new Error(body?.error ?? `HTTP ${response.status}`), { absent })
     }
 
+    /** @param {string} path @param {object} query Values that are null or undefined are left out. */
+    const urlOf = (path, query) =>
+      `${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`
+
+    /** Ask once. @param {string} path @param {object} query */
+    const get = (path, query) => ask(urlOf(path, query), {})
+
     /** Change something, and have every control ask again. @param {string} path @param {object} body */
     function post(path, body) {
       const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }
       return ask(path, init).finally(() => document.dispatchEvent(new Event('dsh-hooks/changed')))
     }
 
+    /** Asks one address for all the controls that show it, such as the marks of a conversation. */
+    class Poller {
+      /** @type {Map<string, Poller>} */
+      static byUrl = new Map()
+      /** @type {Set<(answer: any) => void>} */
+      #listeners = new Set()
+      #answer = null
+      #timer = 0
+      #failures = 0
+      #busy = false
+      #outdated = false
+
+      /** @param {string} url @param {number} seconds */
+      constructor(url, seconds) {
+        this.url = url
+        this.seconds = seconds
+        Poller.byUrl.set(url, this)
+        for (const name of CHANGES) document.addEventListener(name, this.refresh)
+      }
+
+      /** Pass each answer or error to a listener. The result stops that. @param {(answer: any) => void} listener */
+      listen(listener) {
+        this.#listeners.add(listener)
+        if (this.#answer) listener(this.#answer)
+        return () => {
+          this.#listeners.delete(listener)
+          if (this.#listeners.size > 0) return
+          Poller.byUrl.delete(this.url)
+          for (const name of CHANGES) document.removeEventListener(name, this.refresh)
+        }
+      }
+
+      /** Ask again at once, or as soon as the request in flight has ended. */
+      refresh = () => {
+        this.#outdated = true
+        this.#askIn(0)
+      }
+
+      /** @param {number} seconds */
+      #askIn(seconds) {
+        window.clearTimeout(this.#timer)
+        this.#timer = window.setTimeout(() => this.#ask(), seconds * 1000)
+      }
+
+      async #ask() {
+        if (this.#busy || document.hidden || this.#listeners.size === 0) return
+        this.#busy = true
+        this.#outdated = false
+        const answer = (this.#answer = await ask(this.url, {}).catch((error) => error))
+        this.#busy = false
+        this.#failures = answer.ok ? 0 : this.#failures + 1
+        for (const listener of this.#listeners) listener(answer)
+        // The first tries come soon: DSH shows a stored session a moment before it has opened it.
+        const pause = this.#failures ? Math.min(2 ** this.#failures / 4, LONGEST_PAUSE_SECONDS) : this.seconds
+        this.#askIn(this.#outdated ? 0 : pause)
+      }
+    }
+
     /**
      * Give a route's latest answer as `data`, which is null until there is one and while the route's hook is off.
      * It is fetched again when one of `signs` changes, and every few seconds, since a script can change it unseen.
-     * @param {string} path @param {Record<string, string>} query @param {number} seconds @param {unknown[]} signs
+     * @param {string} path @param {{sessionId?: string}} query @param {number} seconds @param {unknown[]} signs
      */
-    function useRoute(path, query, seconds, signs) {
+    function useRoute(path, query, seconds, signs = []) {
       const { sessionId } = query
-      const url = `${path}?${new URLSearchParams(query)}`
+      const url = urlOf(path, query)
       const [seen, setSeen] = useState({ sessionId, data: null, error: '' })
-
-      useEffect(() => {
-        let asking = new AbortController()
-        let timer = 0
-        let failures = 0
-        function stop() {
-          asking.abort()
-          window.clearTimeout(timer)
-        }
-        async function refresh() {
-          stop()
-          if (document.hidden) return
-          const { signal } = (asking = new AbortController())
-          const answer = await ask(url, { signal }).catch((error) => error)
-          if (signal.aborted) return
-          failures = answer.ok ? 0 : failures + 1
-          setSeen((/** @type {any} */ last) => {
-            if (answer.ok) return { sessionId, data: answer, error: '' }
-            const kept = last.sessionId === sessionId && !answer.absent
-            return { sessionId, data: kept ? last.data : null, error: answer.message }
-          })
-          // The first tries come soon: DSH shows a stored session a moment before it has opened it.
-          const pause = failures ? Math.min(2 ** failures / 4, LONGEST_PAUSE_SECONDS) : seconds
-          timer = window.setTimeout(refresh, pause * 1000)
-        }
-        void refresh()
-        for (const name of CHANGES) document.addEventListener(name, refresh)
-        return () => {
-          stop()
-          for (const name of CHANGES) document.removeEventListener(name, refresh)
-        }
-      }, [url, seconds, ...signs])
+      /** @param {any} answer */
+      const hear = (answer) =>
+        setSeen((/** @type {any} */ last) => {
+          if (answer.ok) return { sessionId, data: answer, error: '' }
+          const kept = last.sessionId === sessionId && !answer.absent
+          return { sessionId, data: kept ? last.data : null, error: answer.message }
+        })
+      useEffect(() => (Poller.byUrl.get(url) ?? new Poller(url, seconds)).listen(hear), [url])
+      useEffect(() => Poller.byUrl.get(url)?.refresh(), [url, ...signs])
       return seen.sessionId === sessionId ? seen : { data: null, error: '' }
     }
 
-    return { post, useRoute }
+    /**
+     * Give the pages of a route that is asked once for each. `more` fetches another, with further arguments.
+     * @param {string} path @param {object} query
+     */
+    function usePages(path, query) {
+      const url = urlOf(path, query)
+      const [{ pages, error }, setSeen] = useState({ pages: [], error: '' })
+      const latest = useRef(0)
+      /** @param {object} further @param {object[]} before */
+      async function more(further, before = pages) {
+        const mine = ++latest.current
+        const page = await get(path, { ...query, ...further }).catch((failure) => failure)
+        if (mine === latest.current) setSeen({ pages: page.ok ? [...before, page] : before, error: page.message })
+      }
+      useEffect(() => void more({}, []), [url])
+      return { pages, error, more }
+    }
+
+    return { post, usePages, useRoute }
   },
 })

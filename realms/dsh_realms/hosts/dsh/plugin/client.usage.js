@@ -1,4 +1,4 @@
-// The part of the panel that shows how full the window is, and what fills it.
+// The part of the panel that shows how full the window is, what fills it, and how large the earlier ones grew.
 
 Reflect.get(window, '__ModuleLoader__').load({
   id: 'dsh-hooks',
@@ -6,6 +6,7 @@ Reflect.get(window, '__ModuleLoader__').load({
   /** @param {any} take DSH's `require`. */
   factory(take) {
     const { createElement: h, Fragment } = take('react')
+    const { plain, section, span } = take('dsh-hooks').parts.widgets
 
     const css = `.dsh-hooks-panel {
       [data-kind=system] { --tint: var(--dsw-static-neutral-bluish-400) }
@@ -26,17 +27,23 @@ Reflect.get(window, '__ModuleLoader__').load({
         display: flex; height: 8px; overflow: hidden; border-radius: 2px; background: var(--dsw-alias-border-l2);
       }
       .fill > * { background: var(--tint) }
+      [data-kind=began] { --tint: var(--dsw-static-blue-450) }
+      [data-kind=grew] { --tint: color-mix(in srgb, var(--dsw-static-blue-450) 30%, transparent) }
+      .chart { display: flex; gap: 3px; margin-top: 4px }
+      .chart .plain { flex: 0 1 32px; min-width: 0; font-size: 10px; line-height: 16px; text-align: center }
+      .chart .plain:disabled { cursor: default; background: none }
+      .chart .plain:last-child { color: var(--dsw-alias-label-primary) }
+      .chart:has(> :nth-child(13)) .plain:nth-last-child(even) .number { visibility: hidden }
+      .column, .column span { display: flex; flex-direction: column; justify-content: end }
+      .column { height: 44px }
+      .column span { min-height: 1px; background: var(--tint) }
+      .column > span { overflow: hidden; border-radius: 3px 3px 0 0 }
     }`
 
     const figure = (/** @type {number} */ tokens) => tokens.toLocaleString('en')
     const percent = (/** @type {number} */ share) => `${share * 100}%`
-    /** @param {string} className @param {...unknown} children */
-    const span = (className, ...children) => h('span', { className }, ...children)
     /** @param {string} className @param {string} kind @param {object} [style] */
     const tinted = (className, kind, style) => h('span', { key: kind, className, 'data-kind': kind, style })
-    /** @param {string} title @param {string} aside @param {...unknown} children */
-    const section = (title, aside, ...children) =>
-      h('section', { 'aria-label': title }, h('h3', { className: 'row' }, span('grow', title), aside), ...children)
 
     /** The total, and a bar as long as the window. @param {any} view */
     function Summary({ used, window, marks, parts, pastReminder, words }) {
@@ -77,6 +84,20 @@ Reflect.get(window, '__ModuleLoader__').load({
       return h(Fragment, null, list(words.parts, filled), list(words.largest, largest))
     }
 
-    return { css, span, section, Summary, Contents }
+    /** A column for each window, which opens the texts that it began with. @param {any} props */
+    function Chart({ windows, words, openWindow }) {
+      /** @param {any} bar */
+      function column({ window, name, height, kept }) {
+        const start = tinted('', 'began', { height: percent(kept) })
+        const whole = h('span', { 'data-kind': 'grew', style: { height: percent(height) } }, start)
+        const props = { key: window, title: name, 'aria-label': name, disabled: window === 1 }
+        const onClick = () => openWindow(window, name)
+        return plain('dim', { ...props, onClick }, span('column', whole), span('number', window))
+      }
+      const legend = span('row', tinted('swatch', 'began'), words.began, tinted('swatch', 'grew'), words.grew)
+      return windows.length > 1 && section(words.windows, legend, h('div', { className: 'chart' }, windows.map(column)))
+    }
+
+    return { css, Chart, Contents, Summary }
   },
 })

@@ -1,0 +1,72 @@
+// The part of the panel that lists the pins and the notes.
+
+Reflect.get(window, '__ModuleLoader__').load({
+  id: 'dsh-hooks',
+  chunk: 'client.notes.js',
+  /** @param {any} take DSH's `require`. */
+  factory(take) {
+    const { createElement: h, useRef, useState } = take('react')
+    const ui = take('@deepseek-ai/dsh-client-ui-primitives')
+    const { post } = take('dsh-hooks').parts.routes
+    const { chevron, Form, iconButton, problem, section, span, when } = take('dsh-hooks').parts.widgets
+
+    const css = `.dsh-hooks-panel {
+      .pin { align-items: start }
+      .pin .text { display: block; max-height: 100px; overflow-y: auto }
+      .pin > svg { margin-top: 4px }
+      section form { margin-top: 6px }
+      .note { max-height: 200px; margin: 0 0 6px 18px; overflow-y: auto }
+      details[open] .first { visibility: hidden }
+    }`
+
+    /** @param {any} props */
+    function Pins({ notes, words, asked, draft }) {
+      const [failure, setFailure] = useState('')
+      const field = useRef(null)
+      /** The button is about to go, so the keyboard moves on to the field. @param {number} number */
+      function unpin(number) {
+        field.current.querySelector('input').focus()
+        setFailure('')
+        const failed = (/** @type {Error} */ error) => setFailure(error.message)
+        post('dsh-hooks/api/unpin', { ...asked, number }).catch(failed)
+      }
+      /** @param {any} pin */
+      const row = ({ number, source, text }) =>
+        h(
+          'li',
+          { key: number, className: 'row pin' },
+          h(ui.IconPinOutlineRegular, { size: 12, className: 'dim' }),
+          span('grow text strong', text),
+          span('dim', words[`by.${source}`]),
+          iconButton(`${words.unpin} #${number}`, ui.IconCloseOutlineRegular, () => unpin(number)),
+        )
+      const send = (/** @type {string} */ text) => post('dsh-hooks/api/pin', { ...asked, text })
+      const form = h(Form, { hint: words.pinHint, action: words.pin, variant: 'outline', draft, send })
+      const list = h('ul', null, notes.pins.map(row))
+      return section(words.pins, '', list, problem(failure), h('div', { ref: field }, form))
+    }
+
+    /** @param {any} view */
+    function Notes({ notes: { latest, total, warnings }, words }) {
+      /** @param {any} note */
+      const row = ({ number, ts, source, tag, text, kept }) =>
+        h(
+          'details',
+          { key: number },
+          h(
+            'summary',
+            { className: 'row' },
+            chevron,
+            words[`tag.${tag}`] ?? words[`by.${source}`],
+            h('bdi', { className: kept ? 'grow first strong' : 'grow first dim' }, text),
+            span('dim', when(ts)),
+          ),
+          h('p', { className: 'note text strong' }, tag && h('bdi', { className: 'dim' }, `#${tag}\n`), text),
+        )
+      const none = total + warnings.length === 0 && h('p', null, words.noNotes)
+      return section(words.notes, words.someNotes, latest.map(row), none, warnings.map(problem))
+    }
+
+    return { css, Notes, Pins }
+  },
+})
