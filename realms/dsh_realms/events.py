@@ -31,7 +31,7 @@ __all__ = [
     "SessionEvent",
     "SessionOpened",
     "Step",
-    "ToolResult",
+    "ToolOutput",
     "TurnStopping",
     "Verdict",
 ]
@@ -151,7 +151,7 @@ class Verdict(Struct, frozen=True):
         return cls("deny", well_formed(reason))
 
 
-class ToolResult(Struct, frozen=True):
+class ToolOutput(Struct, frozen=True):
     """The text of a tool's result. Its images stay with the host, and so does all of a result that no hook changes."""
 
     text: str
@@ -256,10 +256,10 @@ class BeforeTool(ToolEvent[Verdict], frozen=True):
         return "tools/pre-execute"
 
 
-class AfterTool(ToolEvent[ToolResult], frozen=True):
+class AfterTool(ToolEvent[ToolOutput], frozen=True):
     """A tool has run, and its result is not logged yet. `await next()` gives the result; return it, or another."""
 
-    result = ToolResult
+    result = ToolOutput
 
     @classmethod
     def topic(cls) -> str:

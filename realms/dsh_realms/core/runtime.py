@@ -36,7 +36,7 @@ from dsh_realms.events import (
     SessionClosed,
     SessionOpened,
     Step,
-    ToolResult,
+    ToolOutput,
     Verdict,
 )
 
@@ -147,8 +147,8 @@ class Runtime:
         return await self._tool_calls.before(event)
 
     async def after_tool(
-        self, session: Session, name: str, arguments: object, result: ToolResult, call_id: str = ""
-    ) -> ToolResult:
+        self, session: Session, name: str, arguments: object, result: ToolOutput, call_id: str = ""
+    ) -> ToolOutput:
         """Let the hooks rewrite the result of a tool call."""
         table = arguments if isinstance(arguments, dict) else {}
         event = AfterTool(session_id=session.id, session=session, name=name, arguments=table, call_id=call_id)

@@ -9,7 +9,7 @@ from dsh_realms.core.realm import Hook, Realm
 from dsh_realms.core.supervisor import Handler, Result, Supervisor
 from dsh_realms.core.tree import RealmTree
 from dsh_realms.errors import Refusal
-from dsh_realms.events import AfterTool, BeforeTool, Next, ToolEvent, ToolResult, Verdict, well_formed
+from dsh_realms.events import AfterTool, BeforeTool, Next, ToolEvent, ToolOutput, Verdict, well_formed
 from dsh_realms.i18n import translate
 
 R = TypeVar("R")
@@ -46,13 +46,13 @@ class ToolCalls:
 
         return await self._dispatch(event, allow, Verdict.deny, strictest)
 
-    async def after(self, event: AfterTool, result: ToolResult) -> ToolResult:
+    async def after(self, event: AfterTool, result: ToolOutput) -> ToolOutput:
         """Return the result as the hooks have rewritten it."""
 
-        async def original() -> ToolResult:
+        async def original() -> ToolOutput:
             return result
 
-        return await self._dispatch(event, original, lambda reason: ToolResult(reason, error=True))
+        return await self._dispatch(event, original, lambda reason: ToolOutput(reason, error=True))
 
     def guards(self, realm: Realm) -> Iterator[Guard]:
         """Yield the required hooks of a realm. What one that is not loaded would listen to is unknown, so it is all."""

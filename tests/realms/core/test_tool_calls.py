@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_realms import AfterTool, BeforeTool, Loader, Refusal, Session, Suite, Text, ToolResult, Verdict, open_runtime
+from dsh_realms import AfterTool, BeforeTool, Loader, Refusal, Session, Suite, Text, ToolOutput, Verdict, open_runtime
 from dsh_realms.core.supervisor import REST_SECONDS, STRIKES
 from tests.support.hooks import SESSION, listening, module, running, states, write_config
 
@@ -77,9 +77,9 @@ async def test_results_are_rewritten_from_the_inside_out_and_a_refusal_withholds
         return listening(AfterTool, handle)
 
     async with running(tmp_path, outer=appending("outer"), inner=appending("inner")) as runtime:
-        assert await runtime.after_tool(SESSION, "ls", {}, ToolResult("a")) == ToolResult("a inner outer")
-        withheld = await runtime.after_tool(SESSION, "ls", {"refuse": "inner"}, ToolResult("a"))
-    assert withheld == ToolResult("Withheld. outer", error=True)
+        assert await runtime.after_tool(SESSION, "ls", {}, ToolOutput("a")) == ToolOutput("a inner outer")
+        withheld = await runtime.after_tool(SESSION, "ls", {"refuse": "inner"}, ToolOutput("a"))
+    assert withheld == ToolOutput("Withheld. outer", error=True)
 
 
 async def test_a_host_learns_which_tools_have_listeners_in_which_realm(tmp_path):
@@ -104,7 +104,7 @@ async def test_a_required_hook_fails_its_calls_while_it_is_broken_or_set_aside(t
                 verdict = await runtime.before_tool(SESSION, "bash", {})
                 assert verdict.kind == "deny" and cause in verdict.reason
             else:
-                result = await runtime.after_tool(SESSION, "bash", {}, ToolResult("secret"))
+                result = await runtime.after_tool(SESSION, "bash", {}, ToolOutput("secret"))
                 assert result.error and cause in result.text and "secret" not in result.text
 
         assert states(runtime) == {("root", "guard"): "set aside"}

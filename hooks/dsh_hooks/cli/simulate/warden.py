@@ -3,7 +3,7 @@
 Each handler takes time, so that a fault can strike while it runs.
 """
 
-from dsh_realms import AfterTool, BeforeTool, Context, HookConfig, Next, Refusal, ToolResult, TurnStopping, Verdict
+from dsh_realms import AfterTool, BeforeTool, Context, HookConfig, Next, Refusal, ToolOutput, TurnStopping, Verdict
 
 SECRET = "hunter2"
 CHECK = "Check your work before you stop."
@@ -22,7 +22,7 @@ def apply(ctx: Context, config: HookConfig) -> None:
         return await next()
 
     @ctx.on(AfterTool, tools=("secret",))
-    async def mask(event: AfterTool, next: Next[ToolResult]) -> ToolResult:
+    async def mask(event: AfterTool, next: Next[ToolOutput]) -> ToolOutput:
         result = await next()
         await ctx.clock.sleep(_SECONDS)
         return result.with_text(result.text.replace(SECRET, "[masked]"))

@@ -12,7 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from dsh_realms.events import ToolResult
+from dsh_realms.events import ToolOutput
 
 _TAGS = ("kind", "type", "status", "mode")
 """Keys whose values are words of the tool's schema. DSH would reject the value if one were changed."""
@@ -21,7 +21,7 @@ _TAGS = ("kind", "type", "status", "mode")
 class Rewrite:
     """What hooks made of a result's text. Whatever they took out of it is taken out of the other forms too."""
 
-    def __init__(self, old: str, result: ToolResult) -> None:
+    def __init__(self, old: str, result: ToolOutput) -> None:
         self._old = old
         self._result = result
         self._is_only_masked = self._masked(old) in result.text

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import CallOptions, Message, OpenedAs, PreStep, Request, Retry, Session, Step, ToolResult
+from dsh_realms.events import CallOptions, Message, OpenedAs, PreStep, Request, Retry, Session, Step, ToolOutput
 from dsh_realms.hosts.dsh.peer import Incoming, Peer
 
 
@@ -47,7 +47,7 @@ class _Call(msgspec.Struct, rename="camel"):
 
 
 class _EndedCall(_Call, kw_only=True):
-    result: ToolResult
+    result: ToolOutput
     value: msgspec.Raw = msgspec.Raw(b"null")
     """The structured form of the result, if DSH will make any use of it."""
     files: list[str] = []

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from dsh_realms.events import ORIGIN, Message, Step, ToolResult
+from dsh_realms.events import ORIGIN, Message, Step, ToolOutput
 from dsh_realms.testing.model import Reply
 
 Json = dict[str, Any]
@@ -32,7 +32,7 @@ def assistant_message(reply: Reply, first_call: int) -> Json:
     return {"role": "assistant", "content": content, "source": {"kind": "model"}}
 
 
-def result_message(call_id: str, result: ToolResult) -> Json:
+def result_message(call_id: str, result: ToolOutput) -> Json:
     """Build a tool's result."""
     return text_message("tool", "tool", result.text, callId=call_id) | {"toolCallId": call_id, "isError": result.error}
 

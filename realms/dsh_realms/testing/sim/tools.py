@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING
 
 from dsh_realms.core.texts import GUARD_DOWN
-from dsh_realms.events import ToolResult, Verdict
+from dsh_realms.events import ToolOutput, Verdict
 from dsh_realms.testing.sim.messages import Json, result_message
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ async def use_tools(agent: "Agent", calls: list[Json]) -> None:
             log.show(result_message(call["id"], _error("the turn was cancelled")), **agent.at)
 
 
-async def _through_hooks(agent: "Agent", name: str, arguments: Json, call_id: str) -> ToolResult:
+async def _through_hooks(agent: "Agent", name: str, arguments: Json, call_id: str) -> ToolOutput:
     sim = agent.sim
     if not any(schema["name"] == name for schema in sim.schemas) and name not in sim.tools:
         return _error(f'unknown tool "{name}"')
@@ -48,7 +48,7 @@ async def _through_hooks(agent: "Agent", name: str, arguments: Json, call_id: st
     return new or _missing_guard(agent, name) or result
 
 
-def _missing_guard(agent: "Agent", name: str) -> ToolResult | None:
+def _missing_guard(agent: "Agent", name: str) -> ToolOutput | None:
     """Return the error for a call that the hooks, being dead, have not seen, if a required one should have."""
     link = agent.sim.link
     for hook, tools in link.interest(agent.realm).required.items():
@@ -57,26 +57,26 @@ def _missing_guard(agent: "Agent", name: str) -> ToolResult | None:
     return None
 
 
-def _refusal(agent: "Agent", verdict: Verdict) -> ToolResult | None:
+def _refusal(agent: "Agent", verdict: Verdict) -> ToolOutput | None:
     """Return the error for a call that may not run. The user approves only what `Sim.answer` said they would."""
     if verdict.kind == "ask" and not (agent.approvals and agent.approvals.pop(0) == "Approve"):
         return _error(f"the call was not approved: {verdict.reason}")
     return _error(verdict.reason) if verdict.kind == "deny" else None
 
 
-async def _execute(agent: "Agent", name: str, arguments: Json) -> ToolResult:
+async def _execute(agent: "Agent", name: str, arguments: Json) -> ToolOutput:
     if function := agent.sim.tools.get(name):
         try:
             value = function(**arguments)
-            return ToolResult(str(await value if inspect.isawaitable(value) else value))
+            return ToolOutput(str(await value if inspect.isawaitable(value) else value))
         except Exception as error:
             return _error(str(error))
     answer = await agent.sim.link.ask(agent, lambda hooks, session: hooks.call_tool(name, arguments, session))
     await agent.finish_host_work()
     if answer is None:
         return _error(f"dsh-hooks: {_EXITED}")
-    return _error(answer.value) if answer.error else ToolResult(answer.value)
+    return _error(answer.value) if answer.error else ToolOutput(answer.value)
 
 
-def _error(cause: str) -> ToolResult:
-    return ToolResult(f"Error: {cause}", error=True)
+def _error(cause: str) -> ToolOutput:
+    return ToolOutput(f"Error: {cause}", error=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_realms import ToolResult
+from dsh_realms import ToolOutput
 from dsh_realms.hosts.dsh.rewriting import Rewrite
 
 SHOWN = "1: name = ada\n2: BEGIN KEY\n3: abcdef\n4: END KEY\n5: colour = foreground"
@@ -10,7 +10,7 @@ VALUE = {"kind": "foreground", "exit": 0, "lines": [line[3:] for line in SHOWN.s
 
 
 def rewrite(change):
-    return Rewrite(SHOWN, change(ToolResult(SHOWN)))
+    return Rewrite(SHOWN, change(ToolOutput(SHOWN)))
 
 
 def test_a_note_added_to_the_text_changes_neither_value_nor_file(tmp_path):
