@@ -33,7 +33,7 @@ class Publisher:
         if not runtime.plan.problem:
             self._limits.keep_only_those_of({hook.name for hook in runtime.tree.hooks() if hook.state != "off"})
         self._peer.notify("manifest", **manifest)
-        self.status_file.post(runtime.describe())
+        self.status_file.post(runtime.describe(), [fault.to_json() for fault in runtime.faults()])
         try:
             if self._required_file:
                 _save_required(Path(self._required_file), manifest["listening"])
