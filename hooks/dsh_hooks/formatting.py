@@ -37,9 +37,6 @@ def local_time(milliseconds: float, layout: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(layout, time.localtime(min(max(milliseconds / 1000, 0), 2**34)))
 
 
-clock = local_time
-
-
 def clip(text: str, limit: int) -> str:
     """Cut a text to `limit` characters, the last of which is an ellipsis if anything was cut."""
     return text if len(text) <= limit else text[: limit - 1] + "…"

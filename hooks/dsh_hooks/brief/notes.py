@@ -62,7 +62,9 @@ def handed_over(briefing: Briefing) -> Iterator[Part]:
             yield briefing.passage("handed over", label, each.text, source=call, priority=priority, rest_priority=rest)
     if chain := chain_of(briefing.received.values()):
         call = briefing.call("history_search", "*", query="…")
-        label = briefing.say(texts.CHAIN, count=len(chain), how=briefing.say(texts.SEARCH_ALL, call=call) if call else "")
+        label = briefing.say(
+            texts.CHAIN, count=len(chain), how=briefing.say(texts.SEARCH_ALL, call=call) if call else ""
+        )
         yield briefing.listing("sessions", label, [f"- {each}" for each in reversed(chain[-_SESSIONS_SHOWN:])])
 
 
