@@ -7,6 +7,7 @@ from dsh_hooks.notes.handoffs import Mention, Mentions, Received, chain_of, encl
 from dsh_hooks.notes.note import MAX_NOTE_CHARS, Excerpt, Handoff, Note, Pages, Quote, Source
 from dsh_hooks.notes.notebook import Notebook
 from dsh_hooks.notes.pins import MAX_PINNED_CHARS, MAX_PINS, Pins
+from dsh_hooks.notes.texts import who
 
 if TYPE_CHECKING:
     from dsh_hooks.notes.access import Access
@@ -33,5 +34,6 @@ __all__ = [
     "enclose",
     "split_handoffs",
     "verify",
+    "who",
 ]
 __getattr__ = hook_on_first_use(__name__, "Notes", "Access")

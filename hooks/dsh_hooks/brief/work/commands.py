@@ -25,7 +25,7 @@ def latest_commands(briefing: Briefing) -> Iterator[Part]:
         error = last.ending.output[-_ERROR_CHARS:]
         source = briefing.read_call(last.result_seq)
         yield briefing.passage(
-            "error", label, error, source=source, priority=Priority.HIGH, rest_priority=Priority.HIGH
+            "last error", label, error, source=source, priority=Priority.HIGH, rest_priority=Priority.HIGH
         )
     entries = [_entry(briefing, each, with_output=each in unseen) for each in commands]
     yield briefing.listing("commands", briefing.say(texts.COMMANDS), entries, first=_WITH_OUTPUT)

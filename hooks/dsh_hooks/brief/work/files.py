@@ -25,20 +25,20 @@ def changed_files(briefing: Briefing) -> Iterator[Part]:
     activity = briefing.digest.activity
     workspace = _workspace(briefing)
     known = [workspace / path for path in reversed(activity.changed)]
-    yield _listing(briefing, "changed", briefing.say(texts.CHANGED), known)
+    yield _listing(briefing, "changed files", briefing.say(texts.CHANGED), known)
     for session_id, paths in _changed_by_subagents(briefing):
-        yield _listing(briefing, "changed", briefing.say(texts.CHANGED_BY_SUBAGENT, id=quote(session_id)), paths)
+        yield _listing(briefing, "changed files", briefing.say(texts.CHANGED_BY_SUBAGENT, id=quote(session_id)), paths)
         known = [*known, *paths]
     if activity.first_command_at is None:
         return
     present = workspace / activity.folder
     changes = changes_since(workspace if present.is_relative_to(workspace) else present, activity.first_command_at)
     if changes is None:
-        yield briefing.passage("changed", briefing.say(texts.CHANGES_UNKNOWN), "")
+        yield briefing.passage("changed files", briefing.say(texts.CHANGES_UNKNOWN), "")
         return
     listed = set(known)
     others = [change.path for change in changes if change.path not in listed]
-    yield _listing(briefing, "changed", briefing.say(texts.CHANGED_OTHERWISE), others, gone=texts.MISSING)
+    yield _listing(briefing, "changed files", briefing.say(texts.CHANGED_OTHERWISE), others, gone=texts.MISSING)
 
 
 def read_files(briefing: Briefing) -> Iterator[Part]:
@@ -49,7 +49,7 @@ def read_files(briefing: Briefing) -> Iterator[Part]:
         for path, seq in reversed(activity.read.items())
         if path not in activity.changed and seq not in briefing.in_view
     ]
-    yield _listing(briefing, "read", briefing.say(texts.READ), paths)
+    yield _listing(briefing, "files read", briefing.say(texts.READ), paths)
 
 
 def _workspace(briefing: Briefing) -> Path:
