@@ -5,9 +5,15 @@ import re
 import subprocess
 import sys
 
-from dsh_realms.testing import WebDsh, call
-from tests.docs.pages import ROOT, blocks
-from tests.support.rig import Chat, launch, line_in, shell
+import pytest
+
+from dsh_hooks.cli import main
+from dsh_hooks.suite import SUITE
+from dsh_realms import ConfigError, config_path, events
+from dsh_realms.testing import ScriptedModel, Sim, WebDsh, call
+from tests.docs.pages import FENCE, ROOT, blocks
+from tests.support.hooks import write_config
+from tests.support.rig import Chat, brief_in, launch, line_in, ours, shell
 
 PAGE = "docs/writing-hooks.md"
 
@@ -37,18 +43,51 @@ def test_the_loop_alarm_listens_adds_text_changes_the_request_and_answers_on_the
     assert shown.startswith(requests[-1].results[0].text) and "dsh-hooks:" not in dsh.log
 
 
-def test_the_first_hook_of_the_page_works_on_the_real_dsh(tmp_path):
-    dsh = launch(tmp_path, *blocks(PAGE, "toml"))
-    (dsh.home / "context-budget" / "house_rules.py").write_text(blocks(PAGE, "python")[0], "utf-8")
-    with dsh:
-        requests = Chat(dsh).turn("work", shell("true"))
-    assert ["Never push." in each.tail for each in requests] == [True, False]
+def save_the_pages_files(folder):
+    """Append each block of Python to the file that the text before it last named, as a reader would."""
+    text = (ROOT / PAGE).read_text("utf-8")
+    for block in FENCE.finditer(text):
+        if block[1] == "python":
+            path = folder / re.findall(r"`(\w+\.py)`", text[: block.start()])[-1]
+            earlier = path.read_text("utf-8") + "\n" if path.exists() else ""
+            path.write_text(earlier + block[2], "utf-8")
 
 
-async def test_the_test_on_the_page_passes(tmp_path, monkeypatch):
-    hook, test = blocks(PAGE, "python")
-    (tmp_path / "house_rules.py").write_text(hook, "utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    exec(test, names := {})
-    await names["test_the_rule_reaches_the_model"](tmp_path)
-    assert "house_rules" in sys.modules
+def test_the_tutorial_builds_the_example_and_the_tests_on_the_page_pass(tmp_path):
+    save_the_pages_files(tmp_path)
+    assert (tmp_path / "protect.py").read_text("utf-8") == (ROOT / "examples" / "protect.py").read_text("utf-8")
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
+    assert "2 passed in" in done.stdout, done.stdout
+
+
+def test_the_hooks_command_prints_what_the_tutorial_shows(tmp_path, capsys):
+    write_config(tmp_path, *blocks(PAGE, "toml"))
+    config_path(tmp_path).with_name("protect.py").write_text(blocks(PAGE, "python")[0], "utf-8")
+    main(["hooks", "--home", str(tmp_path)])
+    assert capsys.readouterr().out.split("\n  protect")[1].split() == blocks(PAGE, "text")[0].split()[1:]
+
+
+def test_the_page_lists_every_field_of_every_event_and_value():
+    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", (ROOT / PAGE).read_text("utf-8"), re.MULTILINE))
+    classes = [getattr(events, name) for name in events.__all__]
+    listed = [each for each in classes if isinstance(each, type) and issubclass(each, events.Event)]
+    listed = [each for each in listed if each not in (events.Event, events.Middleware, events.Opening)]
+    assert len(listed) >= 10
+    for each in [*listed, events.Session, events.Step, events.CallOptions, events.Verdict, events.ToolOutput]:
+        named = set(re.findall(r"`([a-z_]+)`", rows[each.__name__]))
+        assert named == set(each.__struct_fields__) - {"session_id"}, each
+
+
+async def test_the_house_rules_reach_the_brief_and_their_test_fails_with_the_cause_without_the_suite(tmp_path):
+    save_the_pages_files(tmp_path)
+    config = {"hooks": {"rules": {"path": str(tmp_path / "house_rules.py"), "rule": "Never push."}}}
+    model = ScriptedModel()
+    with pytest.raises(ConfigError, match="rules cannot start: it needs the service meter"):
+        async with Sim(tmp_path / "home", tmp_path / "work", model, config=config):
+            pass
+    model.queue(call("long"), ours("new_window", checkpoint="Half way."), "Done.")
+    async with Sim(
+        tmp_path / "home", tmp_path / "work", model, suite=SUITE, config=config, tools={"long": lambda: "x " * 20_000}
+    ) as sim:
+        await sim.run("Go.")
+    assert "Never push." in brief_in(model.steps()[-1])
