@@ -10,10 +10,11 @@ import msgspec
 
 from dsh_hooks.cli.output import say, say_json, warn
 from dsh_hooks.formatting import table
+from dsh_hooks.report.costs import Prices
 from dsh_hooks.setup.advice import idle_settings
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.setup.mounts import find_mount
-from dsh_realms import HOST_SERVICES, Limit, Plan, Refusal, changed_values, open_runtime, read_status_files
+from dsh_realms import HOST_SERVICES, Limit, Plan, Refusal, changed_values, config_path, open_runtime, read_status_files
 
 Json = dict[str, Any]
 
@@ -76,6 +77,10 @@ async def _rehearse(plan: Plan) -> Json:
 
 def _warnings(home: Path, plan: Plan, hosts: list[Json]) -> list[str]:
     warnings = [f"{advice.problem} {advice.fix}" for advice in idle_settings(plan)]
+    try:
+        Prices(plan.settings.prices)
+    except Refusal as error:
+        warnings.append(f"The prices in {config_path(home)} cannot be read. {error}")
     if not (hosts[0]["pid"] or find_mount(home)):
         warnings.append(_NOT_INSTALLED.format(home=home))
     return warnings

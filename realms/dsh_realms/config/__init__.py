@@ -1,5 +1,6 @@
 """Settings: reading `config.toml`, finding the hooks that it names, and checking values as people write them."""
 
+from dsh_realms.config.misplaced import right_place
 from dsh_realms.config.plan import Loader, Plan, load_plan
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
 from dsh_realms.config.sizes import ACCEPTS_SIZE, Size, parse_size, show_size
@@ -22,6 +23,7 @@ __all__ = [
     "parse_size",
     "read_struct",
     "read_toml",
+    "right_place",
     "show_size",
     "unknown_key",
 ]

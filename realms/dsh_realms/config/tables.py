@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from dsh_realms.config import texts
-from dsh_realms.config.misplaced import right_place
+from dsh_realms.config.misplaced import SOURCE_KEYS, right_place, stray_hook
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
 from dsh_realms.config.values import UnknownKey, build_struct, plain_key, read_fields, respell, unknown_key
 from dsh_realms.errors import ConfigError, Refusal
@@ -19,7 +19,6 @@ C = TypeVar("C", bound=HookConfig)
 Table = Mapping[str, Any]
 
 ENTRY_POINTS = "dsh_hooks"
-_SOURCE_KEYS = ("path", "module")
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,8 @@ class ConfigFile:
             self._row = respell(row or {}, ["enabled", *suite.row_keys])
             switch = read_fields(Settings, {"enabled": self._row.pop("enabled", None)})
         with self._blaming(texts.IN_FILE):
+            if hint := stray_hook(config):
+                raise Refusal(hint)
             self.settings = build_struct(Settings, read_fields(Settings, config) | switch)
             written = self._hook_tables()
             self.names = _distinct([*suite.hooks, *(name for tables in written.values() for name in tables)])
@@ -70,7 +71,7 @@ class ConfigFile:
         with self._blaming(texts.IN_FILE):
             table = self._table(name, ROOT)
             if name not in self._suite.hooks:
-                table = {key: each for key, each in table.items() if plain_key(key) not in _SOURCE_KEYS}
+                table = {key: each for key, each in table.items() if plain_key(key) not in SOURCE_KEYS}
             values = read_fields(cls, table, key_of(ROOT, name)) | row
             if realm != ROOT:
                 values |= read_fields(cls, self._table(name, realm), key_of(realm, name))
@@ -94,7 +95,7 @@ class ConfigFile:
             return self._suite.hooks[name]
         with self._blaming(texts.IN_FILE):
             table = {plain_key(key): each for key, each in self._table(name, ROOT).items()}
-            match [(key, table[key]) for key in _SOURCE_KEYS if key in table]:
+            match [(key, table[key]) for key in SOURCE_KEYS if key in table]:
                 case [("path", str(path))]:
                     return configured_path(self._home, path)
                 case [("module", str(module))]:

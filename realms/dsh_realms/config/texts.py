@@ -74,3 +74,7 @@ BELONGS_UNDER = Text(
     "{key} is not known here. It belongs under {tables} in config.toml.",
     "此处不能写 {key}。它应写在 config.toml 的 {tables} 下。",
 )
+BELONGS_TO_A_HOOK = Text(
+    "{key} is not known here. It belongs in the table of one hook, [{realm}hooks.NAME].",
+    "此处不能写 {key}。它应写在某个 hook 的表 [{realm}hooks.名称] 下。",
+)

@@ -71,6 +71,12 @@ def test_it_warns_of_settings_without_effect_and_of_a_missing_install(tmp_path, 
     assert "not installed" in missing and "dsh-hooks install" in missing
 
 
+def test_a_setting_that_was_added_below_the_prices_is_told_its_table(tmp_path, capsys):
+    write_config(tmp_path, "[prices]\nm = {input = 1, output = 2}\nmaxSearchHits = 5")
+    main(["hooks", "--home", str(tmp_path)])
+    assert "prices.maxSearchHits is not known here. It belongs under [hooks.history]" in capsys.readouterr().err
+
+
 def test_looking_changes_nothing_in_the_home(tmp_path, capsys):
     write_config(tmp_path, 'trace = "trace.jsonl"')
     rollover_flags(tmp_path).post("long-expired", {"ts": 1})

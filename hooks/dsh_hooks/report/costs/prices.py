@@ -6,7 +6,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from dsh_hooks.report.costs.tally import Spent
-from dsh_realms import Refusal, read_struct
+from dsh_hooks.suite import SUITE
+from dsh_realms import Refusal, read_struct, right_place
 
 _PerMillion = Annotated[float, Meta(ge=0)]
 
@@ -38,6 +39,8 @@ class Prices:
         self._by_model: dict[str, Price] = {}
         for name, value in _entries(table):
             if name.casefold() != "currency":
+                if not isinstance(value, dict) and (hint := right_place(name, "prices.", SUITE.hooks)):
+                    raise Refusal(hint)  # a setting that was added at the end of the file, below the prices
                 self._by_model[name.casefold()] = read_struct(Price, value, f"prices.{name}.")
             elif isinstance(value, str):
                 self.currency = value.strip()
