@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from dsh_hooks.archive import Archive
 from dsh_hooks.formatting import quote
+from dsh_hooks.meter import section_name
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.handoffs import split_handoffs, verify
 from dsh_hooks.notes.note import Note, Pages
@@ -12,8 +13,8 @@ from dsh_hooks.notes.service import Notes
 from dsh_hooks.transcripts import Item, UserMessage, types_of
 from dsh_realms import Context, Language, Next, Opening, Refusal, Section, SessionClosed, Step
 
-_PINNED = "pin:"
-_UNPINNED = "unpin:"
+_PINNED = section_name("pin:")
+_UNPINNED = section_name("unpin:")
 
 
 class Announced:
