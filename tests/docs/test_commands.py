@@ -37,7 +37,9 @@ def run(tmp_path, capsys, monkeypatch):
     return lambda *arguments: run_command(capsys, tmp_path, *arguments)
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "install.md", "search.md", "../README.md", "../README.zh.md"])
+@pytest.mark.parametrize(
+    "page", ["command-line.md", "install.md", "search.md", "walk-through.md", "../README.md", "../README.zh.md"]
+)
 def test_the_examples_of_a_page_run_in_their_order(run, page):
     assert examples(page)
     for program, *arguments in examples(page):
