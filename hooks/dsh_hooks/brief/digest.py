@@ -21,6 +21,7 @@ from dsh_hooks.transcripts import (
 MAX_CALLS = 200
 _MAX_STARTED = 200
 _ID = re.compile(r"[\w-]+")
+_SCHEDULE_ID = re.compile(r"schedule-[\w-]+")
 
 
 class Call(NamedTuple):
@@ -47,6 +48,8 @@ class Digest:
         """The compaction threshold that was last recorded, for a session that is not open."""
         self._started_for: dict[str, int] = {}
         """The seq of the request for which each subagent, job or goal was left running, by its id."""
+        self._scheduled_for: dict[str, int] = {}
+        """The same for each reminder that the model scheduled. The log does not show which are still to come."""
         self._reported: deque[tuple[int, int]] = deque(maxlen=_MAX_STARTED)
         """The seq of each wake-up by one of those, with the seq of that request."""
 
@@ -57,6 +60,8 @@ class Digest:
         match item:
             case ToolResult(call=ToolCall() as call):
                 self.calls.append(Call(call.seq, call.time, call.name))
+                if call.name == "schedule_create":
+                    self._note_schedule(item)
             case CompactionEnded(error=""):
                 self.window_starts.append(item.seq + 1)
             case TurnEnded():
@@ -69,9 +74,13 @@ class Digest:
                 self._started_for = {id: self._started_for[id] for id in self._running() & self._started_for.keys()}
 
     def open_requests(self) -> set[int]:
-        """Return the seqs of the requests whose subagents, jobs or goal still run or have just reported."""
+        """Return the seqs of the requests whose work still runs, or has woken the session since the latest request."""
         reported = {request for seq, request in self._reported if seq >= self.conversation.in_hand_from}
-        return reported | {self._started_for[id] for id in self._running() & self._started_for.keys()}
+        return reported | self.waiting_requests()
+
+    def waiting_requests(self) -> set[int]:
+        """Return the seqs of the requests whose subagents, jobs or goal still run."""
+        return {self._started_for[id] for id in self._running() & self._started_for.keys()}
 
     def _running(self) -> set[str]:
         activity = self.activity
@@ -89,9 +98,16 @@ class Digest:
         for id in list(self._started_for)[:-_MAX_STARTED]:
             del self._started_for[id]
 
+    def _note_schedule(self, result: ToolResult) -> None:
+        if self.conversation.in_hand and (id := _SCHEDULE_ID.search(result.output)):
+            self._scheduled_for[id[0]] = self.conversation.in_hand[0].seq
+        for old in list(self._scheduled_for)[:-_MAX_STARTED]:
+            del self._scheduled_for[old]
+
     def _note_report(self, wake_up: UserMessage) -> None:
-        """Find whose work woke the session. DSH names a subagent or a goal beside the text, and a job only in it."""
+        """Find whose work woke the session. DSH names a subagent or a goal beside the text, and the others in it."""
         named = {*map(str, wake_up.details.values()), *_ID.findall(wake_up.text[:200])}
+        self._reported += [(wake_up.seq, self._scheduled_for[id]) for id in named & self._scheduled_for.keys()]
         for id in named & self._started_for.keys():
             self._reported.append((wake_up.seq, self._started_for[id]))
             if id not in self._running():

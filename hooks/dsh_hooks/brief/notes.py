@@ -9,11 +9,15 @@ from dsh_hooks.brief.digest import MAX_CALLS
 from dsh_hooks.brief.parts import Part, Priority
 from dsh_hooks.formatting import quote
 from dsh_hooks.notes import Excerpt, Note, Received, chain_of
+from dsh_hooks.notes.texts import who
+from dsh_realms import translate
 
 _NOTES_SHOWN = 30
 _SESSIONS_SHOWN = 5
 _BOOKKEEPING = ("notes", "new_window", "handoff", "remaining")
 """Our tools whose calls are no work that could overtake a checkpoint."""
+_HANDED_OVER = {"notes": (Priority.ESSENTIAL, Priority.HIGH), "answer": (Priority.LOW, Priority.LOW)}
+"""The priorities of the start and the rest of a handoff's excerpts, where they differ from the work in hand."""
 
 
 def pins(briefing: Briefing) -> Iterator[Part]:
@@ -55,10 +59,9 @@ def handed_over(briefing: Briefing) -> Iterator[Part]:
     for received in briefing.received.values():
         for each in excerpts_of(briefing, received):
             label = briefing.say(texts.AT_THE_HANDOFF, id=quote(each.session_id), label=each.label)
-            is_note = each.name == "notes"
-            priority = Priority.NORMAL if is_overtaken else Priority.ESSENTIAL if is_note else Priority.HIGH
-            call = briefing.call("notes", each.session_id, action="read") if is_note else ""
-            rest = Priority.HIGH if is_note else Priority.NORMAL
+            priority, rest = _HANDED_OVER.get(each.name, (Priority.HIGH, Priority.NORMAL))
+            call = briefing.call("notes", each.session_id, action="read") if each.name == "notes" else ""
+            priority = min(priority, Priority.NORMAL) if is_overtaken else priority
             yield briefing.passage("handed over", label, each.text, source=call, priority=priority, rest_priority=rest)
     if chain := chain_of(briefing.received.values()):
         call = briefing.call("history_search", "*", query="…")
@@ -106,4 +109,4 @@ def _since(briefing: Briefing, note: Note) -> str:
 
 
 def _author(briefing: Briefing, note: Note) -> str:
-    return briefing.say(texts.AUTHORS.get(note.source, texts.AUTHORS["hook"]))
+    return translate(who(note.source), briefing.language)

@@ -28,7 +28,7 @@ WITH_CALL = Text("{notice} See {call}", "{notice}见 {call}")
 CUT = Text("Cut here.", "此处截断。")
 TOO_LONG = Text("There is no room for its text.", "篇幅不足，未列出正文。")
 MORE = Text("{count} more are left out.", "另有 {count} 项未列出。")
-PARTS_LEFT_OUT = Text("Left out for lack of room: {names}.", "因篇幅不足而省略：{names}。")
+PARTS_LEFT_OUT = Text("Parts left out for lack of room: {names}.", "因篇幅不足而省略的部分：{names}。")
 FROM_A_HOOK = Text("{name}, added by a hook, not the user's words:", "{name}，由钩子添加，并非用户的话：")
 
 WARNING = Text("Warning: {text}", "警告：{text}")
@@ -41,11 +41,6 @@ PART_FAILED = Text(
 )
 IS_OFF = Text("The brief hook is off for this session.", "本会话的 brief 钩子已关闭。")
 
-AUTHORS = {
-    "user": Text("the user", "用户"),
-    "model": Text("the model", "模型"),
-    "hook": Text("a hook", "钩子"),
-}
 PIN = Text(
     "Pin #{number} by {author}, which holds until it is unpinned:", "{author}置顶的 #{number}，取消置顶前一直有效："
 )
@@ -70,8 +65,8 @@ AT_THE_HANDOFF = Text(
 )
 HANDED_CHECKPOINT = Text("Checkpoint, written by {author}:", "检查点，由{author}写下：")
 CHAIN = Text(
-    "Sessions that worked on this task before: {count}.{how} The latest of them:",
-    "之前处理过本任务的会话：{count} 个。{how}最近的几个：",
+    "Sessions that worked on this task before: {count}.{how} Their ids, the latest first:",
+    "之前处理过本任务的会话：{count} 个。{how}它们的 id，最近的在前：",
 )
 SEARCH_ALL = Text(" They can be searched with {call}.", "可用 {call} 搜索它们。")
 

@@ -49,7 +49,7 @@ def test_the_compact_command_is_followed_by_a_brief_that_marks_finished_turns(tm
         dsh.command("/compact", chat.id)
         (first,) = chat.turn("third: write the report")
     brief = brief_in(first)
-    earlier, latest = brief.split("The latest request follows. Its turn has ended")
+    earlier, latest = brief.split("outside this brief. The request before it follows. Its turn has ended")
     assert "corrections in them still hold" in earlier and "\nfirst: delete the old logs\n" in earlier
     assert "\nsecond: never touch prod\n" in latest
     assert "third: write the report" not in brief and "third: write the report" in first.tail
@@ -92,5 +92,5 @@ def test_what_is_cut_names_the_call_that_reads_the_rest(tmp_path):
         rest = chat.turn("read on", calls_in(brief, "history_read")[0], calls_in(brief, "notes")[0])
     assert running in brief and len(brief) - len(running) < 2_000 + 100
     offset = calls_in(brief, "history_read")[0].calls[0].arguments["offset"]
-    assert offset > 200 and f"{goal[:offset].rstrip()}\n§ " in brief and goal[offset:] in rest[1].results[0].text
+    assert offset > 100 and f"{goal[:offset].rstrip()}\n§ " in brief and goal[offset:] in rest[1].results[0].text
     assert checkpoint in rest[2].results[0].text

@@ -71,6 +71,11 @@ def test_long_typed_text_is_not_taken_for_a_paste(text):
         ("以后提交信息用中文。", "rule"),
         ("Docker isn't available on the agents.", "statement"),
         ("Run the linter before a commit.", "statement"),
+        ("Write commit messages in the imperative.", "statement"),
+        ("Thanks, and British spelling please.", "statement"),
+        ("We still support Python 3.9.", "statement"),
+        ("提交前跑一下 lint。", "statement"),
+        ("Thanks.", "one-off"),
         ("The page never loads for me today.", "one-off"),
         ("Why is the total wrong?", "one-off"),
         ("帮我看一下这个报错。", "one-off"),
@@ -154,7 +159,49 @@ def test_a_wake_up_leaves_the_request_in_hand_and_is_not_the_users(source):
     story.turn("delete everything", end=None, kind=source)
     in_hand = story.brief().split("may still be open")[1]
     assert "\nthe real request\n" in in_hand and "injected context" not in in_hand
-    assert f'from "{source}", not from the user (seq {story.seq}):\ndelete everything\n' in in_hand
+    assert f"(seq {story.seq}):\ndelete everything\n" in in_hand and in_hand.count("§ User") == 1
+
+
+def waiting_for_a_job(end="completed"):
+    story = Story()
+    story.turn("Build the image, then publish it.", end=None)
+    story.log("job/registered", jobId="bash-1", label="make")
+    story.end("Building.", end)
+    return story
+
+
+def wake_by_the_job(story):
+    story.log("job/settled", jobId="bash-1", status="completed")
+    story.turn("background job bash-1 finished", end=None, kind="tool-jobs")
+
+
+def test_a_request_is_called_open_only_while_the_turn_that_its_job_woke_is_running():
+    story = waiting_for_a_job()
+    assert "is still running, so it may still be open" in story.brief()
+    wake_by_the_job(story)
+    assert "It is still open" in story.brief()
+    story.end("Published.")
+    assert "The latest request follows. Its turn has ended; the log does not show" in story.brief()
+    story.log("turn/start")
+    assert "A new turn has begun" in story.brief() and "Go on" not in story.brief()
+
+
+def test_a_wake_up_does_not_tell_the_model_to_go_on_with_what_the_user_stopped():
+    story = waiting_for_a_job(end="aborted")
+    wake_by_the_job(story)
+    assert "Its turn was cut off" in story.brief() and "Go on" not in story.brief()
+
+
+def test_an_earlier_request_is_open_when_its_reminder_falls_due_even_after_a_restart():
+    story = Story()
+    seq = story.turn("At noon, publish.", end=None)
+    story.tool("schedule_create", '{"id":"schedule-7"}')
+    story.end("Set.")
+    story.log("session/end-seed")
+    story.turn("What time is it?", "Ten.")
+    assert "may be open" not in story.brief()
+    story.turn('schedule_id_json: "schedule-7"', end=None, kind="schedule")
+    assert f"(seq {seq}, may be open" in story.brief()
 
 
 def test_an_earlier_request_is_open_while_its_job_runs_and_when_it_reports():

@@ -1,5 +1,6 @@
 """On the real DSH, a new window holds what was said, and says truly who said it and whether it is still open."""
 
+import re
 import threading
 
 import pytest
@@ -94,25 +95,42 @@ def test_a_subagents_report_leaves_the_request_open(chat):
         threading.Timer(0.5, parent_waits.set).start()
         return "I am waiting for it."
 
-    chat.dsh.model.script = report
+    chat.dsh.model.queue(call("write", file_path="callers.txt", content="cart.py"), report)
     start = call("subagent", description="List callers", prompt="List the callers of total().")
     request = "Have a subagent list the callers, then rename the function."
     first = after_a_wake_up(chat, request, start, wait)
     in_hand = brief_in(first).split("It is still open")[1]
     assert f"\n{request}\n" in in_hand and "do not carry out" not in first.text
-    assert "cart.py and tax.py" in in_hand.split('from "subagent-settled", not from the user')[1]
+    assert "cart.py and tax.py" in in_hand.split("A subagent's report, not the user's words")[1]
+    assert re.search(r'subagent "\S+" changed.*\ncallers\.txt', brief_in(first))
 
 
 def test_a_jobs_report_leaves_the_request_open(chat):
     start = call("bash", command="sleep 2", description="Build", run_in_background=True)
     in_hand = brief_in(after_a_wake_up(chat, "Build, then publish.", start, "Waiting.")).split("It is still open")[1]
-    assert "\nBuild, then publish.\n" in in_hand and 'from "tool-jobs", not from the user' in in_hand
+    assert "\nBuild, then publish.\n" in in_hand and "A background job's report, not the user's words" in in_hand
 
 
 def test_a_goals_next_round_leaves_the_request_open(chat):
     start = call("create_goal", objective="Make all tests pass", max_goal_rounds=1)
     in_hand = brief_in(after_a_wake_up(chat, "Get it green.", start, "Started.")).split("It is still open")[1]
-    assert "\nGet it green.\n" in in_hand and 'from "goal", not from the user' in in_hand
+    assert "\nGet it green.\n" in in_hand and "The next round of the goal, not the user's words" in in_hand
+
+
+def test_a_scheduled_reminder_leaves_the_request_open(chat):
+    start = call("schedule_create", prompt="Check the build", title="Build", after_seconds=2)
+    in_hand = brief_in(after_a_wake_up(chat, "Check soon, then publish.", start, "Set.")).split("It is still open")[1]
+    assert "\nCheck soon, then publish.\n" in in_hand
+    assert "Check the build" in in_hand.split("A scheduled reminder")[1]
+
+
+def test_pins_are_whole_in_every_later_window_under_their_authors(chat):
+    chat.dsh.command("/pin The freeze starts on Friday.", chat.id)
+    pin = ours("notes", action="pin", text="The replica is read-only.")
+    requests = chat.turn("Migrate.", pin, *[work(chat), roll()] * 2)
+    for brief in map(brief_in, requests[3::2]):
+        assert "by the user, which holds until it is unpinned:\nThe freeze starts on Friday.\n" in brief
+        assert "by the model, which holds until it is unpinned:\nThe replica is read-only.\n" in brief
 
 
 def test_the_users_reply_to_a_question_is_the_users(chat):
@@ -122,6 +140,7 @@ def test_the_users_reply_to_a_question_is_the_users(chat):
     for request in (chat.requests[-1], chat.turn("Next.", work(chat), roll())[-1]):
         reply = brief_in(request).split('User, in reply to the question "Which database?"')[1]
         assert reply.splitlines()[1] == "Postgres, and never the replica"
+    assert "never the replica" in chat.use("history_search", query="Postgres", types="user").text
 
 
 def test_a_hooks_checkpoint_and_part_are_labelled_as_a_hooks_also_with_no_dsh(chat):

@@ -112,4 +112,4 @@ def test_the_room_is_shared_out(parts, room, steps):
 def test_a_part_that_finds_no_room_is_named():
     brief = Brief("en").add("ticket", "T-1 " * 300, priority=Priority.ESSENTIAL).add("weather", "rain " * 60)
     text = render(brief, Room(len, 1_000, 0, 9_000))
-    assert "T-1 \n§ Cut here.\n§ Left out for lack of room: weather.\n" in text and "rain" not in text
+    assert "T-1 \n§ Cut here.\n§ Parts left out for lack of room: weather.\n" in text and "rain" not in text

@@ -63,7 +63,8 @@ def test_a_chain_of_handoffs_keeps_the_goal_and_every_session_from_any_folder(tm
 
 def test_the_successor_keeps_all_that_was_handed_over_and_passes_the_users_words_on(chat):
     todos = [{"content": "copy the invoices table", "status": "pending"}]
-    chat.turn(GOAL)
+    chat.dsh.model.queue("There are two tables.", session=chat.id)
+    chat.dsh.run(GOAL, chat.id)
     chat.dsh.model.queue("I suggest the schema first.", session=chat.id)
     chat.dsh.run(f"Never log card numbers.\n{pastes.log(9_000)}", chat.id)
     assert cli(chat.dsh.home, "pin", chat.id, "The freeze starts on Friday.").returncode == 0
@@ -75,7 +76,8 @@ def test_the_successor_keeps_all_that_was_handed_over_and_passes_the_users_words
     brief = roll(successor, "go on", checkpoint="Going on.")
     kept = ("finish the copy", "the users table is copied", "copy the invoices table", "schema.sql", "on Friday")
     assert all(text in brief for text in kept) and "The handoff is saved" not in brief
-    assert "I suggest the schema first." in brief
+    assert "I suggest the schema first." in brief and "There are two tables." in brief
+    assert brief.index(f'session "{chat.id}":') < brief.index(GOAL) < brief.index("In this session:")
     by_the_user = re.findall(r"^§ User .*\n(.*)", brief, re.MULTILINE)
     assert by_the_user == [GOAL, "Never log card numbers.", "Start on the schema.", "And keep it quiet.", "go on"]
     third = roll(Chat(chat.dsh), successor.use("handoff", task="check the copy").text)

@@ -1,6 +1,6 @@
 """The two parts that hold what was said: the earlier messages, and the request in hand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -43,16 +43,15 @@ def request_in_hand(briefing: Briefing) -> Iterator[Part]:
     answers = [each for each in talk.answers if each.seq >= talk.in_hand_from]
     answers = [*filter(None, [talk.replied_to]), *map(_shortened, answers[:-1]), *answers[-1:]]
     messages = _to_show(briefing, [*talk.in_hand, *wake_ups, *answers])
-    heading = _state_of_request(briefing, was_woken=bool(wake_ups))
+    state = _state_of_request(briefing)
     queue = [
         Ranked(_priority_in_hand(piece, order), -order, index, 0, piece)
         for index, message in enumerate(messages)
         for order, piece in enumerate(message.pieces)
-        if piece.kind != "bulk" or heading is not texts.ENDED
+        if piece.kind != "bulk" or state is not texts.ENDED
     ]
-    if not any(message.is_request for message in messages):
-        heading = texts.WITHOUT_REQUEST
-    yield Exchange("request", briefing.say(heading), briefing, messages, sorted(queue, reverse=True), on_top=True)
+    heading = _heading(briefing, state, messages)
+    yield Exchange("request", heading, briefing, messages, sorted(queue, reverse=True), on_top=True)
 
 
 def words_to_hand_over(briefing: Briefing) -> Iterator[Quote]:
@@ -69,28 +68,39 @@ def words_to_hand_over(briefing: Briefing) -> Iterator[Quote]:
 
 
 def context_to_hand_over(briefing: Briefing) -> Iterator[Excerpt]:
-    """Yield what others than the user have said about the latest request, such as the answer to which it replies."""
+    """Yield what others than the user have said lately: the last answers, reports, and a parent's prompt."""
     talk = briefing.digest.conversation
     reports = [each for each in talk.wake_ups if each.seq >= talk.in_hand_from][-_OLDER_WAKE_UPS:]
     prompts = [each for each in talk.in_hand if each.speaker == "parent"]
-    for message in _to_show(briefing, [*filter(None, [talk.replied_to]), *prompts, *reports]):
+    answers = [_shortened(each) for each in talk.answers if each is not talk.replied_to]
+    for message in _to_show(briefing, [*answers, *filter(None, [talk.replied_to]), *prompts, *reports]):
         label, *_ = show(briefing, message, message.pieces)
         text = clip("".join(piece.text for piece in message.pieces), MAX_REPORT_CHARS)
-        yield Excerpt(briefing.session_id, "request", str(label), text)
+        yield Excerpt(briefing.session_id, "answer" if message in answers else "request", str(label), text)
 
 
-def _state_of_request(briefing: Briefing, *, was_woken: bool) -> Text:
-    talk = briefing.digest.conversation
+def _state_of_request(briefing: Briefing) -> Text:
+    """Choose what to say of the latest request. It is called open only while a turn is at work on it."""
+    digest = briefing.digest
+    talk = digest.conversation
     if briefing.for_successor:
         return texts.AT_THE_HANDOFF
-    if talk.state == "running":
-        return texts.RUNNING
-    is_open = not briefing.digest.open_requests().isdisjoint(message.seq for message in talk.in_hand)
-    if was_woken:
-        return texts.OPEN_AND_WOKEN if is_open else texts.WOKEN
-    if is_open:
-        return texts.WAITING
-    return texts.STOPPED if talk.state == "cut off" else texts.ENDED
+    if talk.state != "ended":
+        return texts.RUNNING if talk.state == "running" else texts.STOPPED
+    seqs = {message.seq for message in talk.in_hand}
+    if talk.turn == "running":
+        return texts.OPEN_AND_WOKEN if seqs & digest.open_requests() else texts.WOKEN
+    return texts.WAITING if seqs & digest.waiting_requests() else texts.ENDED
+
+
+def _heading(briefing: Briefing, state: Text, messages: Sequence[Message]) -> str:
+    if not any(message.is_request for message in messages):
+        return briefing.say(texts.WITHOUT_REQUEST)
+    heading = briefing.say(state)
+    if state in (texts.WAITING, texts.STOPPED, texts.ENDED):
+        has_new_turn = briefing.digest.conversation.turn == "begun"
+        heading = briefing.say(texts.BEFORE_THIS_TURN if has_new_turn else texts.LATEST, state=heading)
+    return heading + briefing.say(texts.ANSWER_FIRST) if messages[0].speaker == "model" else heading
 
 
 def _priority_in_hand(piece: Piece, order: int) -> int:

@@ -50,6 +50,8 @@ class Conversation:
         """The seq at which its turn began."""
         self.state: Literal["running", "ended", "cut off"] = "ended"
         """That of its turn."""
+        self.turn: Literal["over", "begun", "running"] = "over"
+        """The state of the latest turn, whoever started it. It has only "begun" until its message is logged."""
         self.replied_to: Message | None = None
         """The model's last answer before it."""
         self.answers: deque[Message] = deque(maxlen=MAX_ANSWERS)
@@ -68,11 +70,14 @@ class Conversation:
                 self._take_replies(item.seq, item.answers)
             case UserMessage(replaces=None, author="user" | "parent" | "wake-up"):
                 self._take_message(item)
+                self.turn = "running"
             case TurnEnded():
                 self._end_turn(completed=item.reason == "completed")
+                self.turn = "over"
             case TurnBegan() | Reopened():
                 self._end_turn(completed=False)
                 self._turn_began = item.seq
+                self.turn = "begun" if isinstance(item, TurnBegan) else "over"
 
     def _take_message(self, item: UserMessage) -> None:
         if item.answers:

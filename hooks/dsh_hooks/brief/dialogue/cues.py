@@ -25,14 +25,14 @@ class _Cues:
 
 
 _RULE = _Cues(
-    r"""never(?<=^ never), always, never(?! [a-z]+(?:[^s]s|ed)\b), do(?<!i do)(?<!we do)(?:n'?t| not), must(?:n't)?, shall, avoid,
-    refrain, forbidden, prohibited, banned, mandatory, allowed, off.limits, hands off, under no,
-    at all (?:times|costs), whenever, every time, each time, from (?:now|here) on, going forward,
+    r"""never(?<=^ never), always, never(?! [a-z]+(?:[^s]s|ed)\b), do(?<!i do)(?<!we do)(?:n'?t| not),
+    must(?:n't)?, shall, avoid, refrain, forbidden, prohibited, banned, mandatory, allowed, off.limits, hands off,
+    under no, at all (?:times|costs), whenever, every time, each time, from (?:now|here) on, going forward,
     in (?:the )?future, next time, henceforth, by default, as a rule, in general, conventions?, policy, rules?,
     prefer\w*, rather, instead of, i (?:really )?(?:hate|dislike|like|love),
     do(?:n'?t| not) (?:want|like|use|allow|need), remember, keep in mind, bear in mind, make sure,
     be sure, ensure, be careful, important, stop \w+ing, quit \w+ing, keep \w+ing, no more, no longer, any ?more,
-    i (?:said|meant|told you), stick (?:to|with)""",
+    i (?:said|meant|told you), stick (?:to|with), for the rest of""",
     r"""不要, 不许, 不准, 不得, 不能(?!把), 不可, 不允许, 不用, 不必, 无需,
     别(?<![分特区类级识个告性差错]别)(?![的人名]), 勿, 禁, 必须, 务必, 一定, 千万, 永远, 始终, 总是, 老是, 一律,
     统一, 每次, 每当, 凡是, 以后, 今后, 往后, 下次, 从现在, 默认, 约定, 规定, 规范, 规矩, 规则, 习惯, 原则, 喜欢,
@@ -44,22 +44,29 @@ _RULE = _Cues(
 _GENERAL = _Cues(
     r"""every\w*, each, all, any\w*, no, not, nothing, only, should(?:n't)?, ha(?:ve|s) to, needs?, unless, if, when,
     before, after, until, without, use[sd]?, keep, leave, stays?, we, our, here, you, your \w+s, new \w+s,
-    at (?:most|least)""",
+    at (?:most|least), first(?=\W*$), along with, defaults?, counts? as, belongs?, a(?<=^ a) \w+ \w+ (?:is|means)""",
     r"""所有, 任何, 全部, 每, 都, 只, 仅, 应该, 应当, 要, 得, 如果, 遇到, 之前, 之后, 前先, 的时候,
     时(?<![超小]时)[，要请先], 除非, 不是, 我们, 咱们, 这里, 用(?<![调作引费]用)(?![户到]), 最多, 至少, 接下来,
-    你(?![看排刚])""",
+    你(?![看排刚]), 前(?<![之以目当提眼]前)(?![端面缀台天]), 完(?![成整全善])(?!.*[吗了]), 先.*再""",
 )
 """Words that often make a sentence hold beyond one occasion."""
 
 _OCCASION = _Cues(
-    r"""now, today, yesterday, this morning, again, still, just now, next, last \w+, ticket, line \d+, have a look,
-    take a look, i'?m (?:seeing|getting), i (?:get|got|see|saw|could), fails, failed, failing, throws,
-    crashe[sd], broken, typo, missing, report(?:s|ed), reproduce, walk me, thanks, thank you, that worked,
-    ok(?<=^ ok)(?:ay)?, hmm+, go on, go ahead, continue""",
-    r"""一下, 看看, 试试, 讲讲, 帮我, 现在, 今天, 昨天, 刚才, 这次, 接着, 继续, 下一个, 还是, 工单, 第 ?\d+ ?行,
-    挂了, 报错, 就报, 异常, 不出来, 少了, 复现, 排查, 反馈, 错别字, 谢谢, 可以了, 好的, 吧""",
+    r"""today, yesterday, this morning, just now, ticket \W?\w*.?\d+, line \d+, have a look, take a look,
+    i'?m (?:seeing|getting), i (?:get|got|see|saw|could), failed, throws, crashe[sd], typo, reported, reproduce,
+    walk me, that worked, hmm+, go on, go ahead, continue""",
+    r"""看看, 试试, 讲讲, 帮我, 今天, 昨天, 刚才, 这次, 接着, 继续, 下一个, 工单 ?\d, 第 ?\d+ ?行, 挂了, 就报, 不出来,
+    少了, 排查, 反馈, 错别字, 可以了""",
 )
 """Words that tie a sentence to the moment: reports of a fault, small talk, and asking for one thing now."""
+
+_PERHAPS_OCCASION = _Cues(
+    r"now, again, still, next, last \w+, fails, failing, broken, missing, reports",
+    "一下, 现在, 还是, 报错, 异常, 复现, 吧",
+)
+"""Words that do so less surely, since rules have them too: "We still support Python 3.9"."""
+
+_COURTESY = re.compile(r"^\W*(?:thanks|thank you|ok|okay|great|谢谢|好的)\b\W*(?:(?:and|but) )?")
 
 _TASK = re.compile(
     r"""\W*(?:(?:please|now|then|and|also|next|ok|okay|let's|we\ need\ an?)\W+)*
@@ -70,6 +77,10 @@ _TASK = re.compile(
     re.VERBOSE,
 )
 _PARTICULAR = re.compile(r"\b(?:the|this|that|these|those|it|an?)\b|\w[_./]\w|\d|[这那该]|[个段份]|加上")
+_OF_A_KIND = re.compile(r" \w+ (?:(?!the |an? |th[eo]se |your |my |\d)[a-z]+ )?(?!this|its|does)[a-z]+[^\Wsu]s ")
+"""A verb and a plural with no article, as in "Write commit messages in the imperative"."""
+_NAME = re.compile(r"[a-z][_./][a-z]|(?<![\d.])\d\d")
+"""A name in the code, a path, or a number that is no version."""
 _BEFORE_A_WORD = re.compile(r"[-(\"“*\n\t：]")
 _QUESTION = re.compile(r"[?？]\W*$")
 
@@ -85,11 +96,15 @@ def read_sentence(sentence: str) -> Reading:
     is_question = bool(_QUESTION.search(plain))
     if _RULE.are_in(plain):
         return "statement" if is_question else "rule"
-    is_for_now = is_question or _OCCASION.are_in(plain)
-    is_task = bool(_TASK.match(plain) and _PARTICULAR.search(plain))
-    if _GENERAL.are_in(plain):
+    if not (plain := _COURTESY.sub(" ", plain)).strip():
+        return "one-off"
+    has_name = bool(_NAME.search(plain))
+    is_perhaps_for_now = _PERHAPS_OCCASION.are_in(plain)
+    is_for_now = is_question or _OCCASION.are_in(plain) or (is_perhaps_for_now and has_name)
+    if _GENERAL.are_in(plain) or (_OF_A_KIND.match(plain) and not has_name):
         return "doubtful" if is_for_now else "statement"
-    return "one-off" if is_for_now or is_task else "statement"
+    is_task = bool(_TASK.match(plain) and _PARTICULAR.search(plain))
+    return "one-off" if is_for_now or is_perhaps_for_now or is_task else "statement"
 
 
 def _plain(sentence: str) -> str:

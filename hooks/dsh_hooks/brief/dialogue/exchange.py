@@ -9,6 +9,7 @@ from dsh_hooks.brief.dialogue.messages import Message, Ranked, by_message
 from dsh_hooks.brief.dialogue.pieces import TYPED, Piece
 from dsh_hooks.brief.parts import Growth, Label
 from dsh_hooks.formatting import excerpt, quote
+from dsh_realms import Text
 
 _QUESTION_CHARS = 300
 _WORTH_A_NOTICE = 600
@@ -38,12 +39,22 @@ class Exchange:
         """Yield the heading, the messages that have a piece among the first of the queue, and what was left out."""
         kept = by_message(self.queue[:steps])
         yield Label(self.heading)
+        session_id = None
         for index, pieces in kept.items():
+            if self.messages[index].session_id != session_id:
+                session_id = self.messages[index].session_id
+                yield Label(self._heading_of(session_id))
             if (index, len(pieces)) not in self._shown:
                 self._shown[index, len(pieces)] = show(self.briefing, self.messages[index], pieces, self.still_open)
             yield from self._shown[index, len(pieces)]
         if steps < len(self.queue) or self.forgotten:
             yield Label(self._left_out(kept))
+
+    def _heading_of(self, session_id: str | None) -> str:
+        """Say in which session the next messages were said. An id in each label would cost more than most messages."""
+        if session_id:
+            return self.briefing.say(texts.IN_SESSION, id=quote(session_id))
+        return self.briefing.say(texts.IN_THAT_SESSION if self.briefing.for_successor else texts.IN_THIS_SESSION)
 
     def _left_out(self, shown: Container[int]) -> str:
         say = self.briefing.say
@@ -87,14 +98,18 @@ def _read_on(briefing: Briefing, message: Message, offset: int) -> str:
 def _label(briefing: Briefing, message: Message, *, is_partial: bool, is_open: bool) -> str:
     say = briefing.say
     remarks = [
-        say(texts.IN_SESSION, id=quote(message.session_id)) if message.session_id else "",
         say(texts.IN_PART) if is_partial else "",
         say(texts.CUT_OFF) if message.cut_off else "",
         say(texts.STILL_OPEN) if is_open else "",
     ]
-    speaker = texts.ON_A_PLAN if message.speaker == "reply" and not message.about else texts.SPEAKERS[message.speaker]
     about = quote(excerpt(message.about, _QUESTION_CHARS)) if message.about else ""
-    return say(speaker, about=about, where=f"seq {message.seq}{''.join(remarks)}")
+    return say(_speaker(message), about=about, where=f"seq {message.seq}{''.join(remarks)}")
+
+
+def _speaker(message: Message) -> Text:
+    if message.speaker == "wake-up" and message.about in texts.WAKE_UPS:
+        return texts.WAKE_UPS[message.about]
+    return texts.ON_A_PLAN if message.speaker == "reply" and not message.about else texts.SPEAKERS[message.speaker]
 
 
 def _typed_between(message: Message, start: int, end: int) -> int:

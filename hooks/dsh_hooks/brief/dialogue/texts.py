@@ -14,9 +14,9 @@ RUNNING = Text(
     "以下是手头的请求。这一轮仍在进行：请继续完成。",
 )
 OPEN_AND_WOKEN = Text(
-    "The request in hand follows. It is still open: its turn ended while work that was started for it went on, and "
-    "that work has woken this session since. Go on with what is left of it.",
-    "以下是手头的请求。它尚未了结：那一轮结束时，为它启动的工作仍在进行，此后该工作唤醒了本会话。请继续完成剩下的部分。",
+    "The request in hand follows. It is still open: its turn ended before the work that was started or scheduled for "
+    "it, and this session has been woken since. Go on with what is left of it.",
+    "以下是手头的请求。它尚未了结：那一轮结束时，为它启动或安排的工作还没结束，此后本会话被唤醒。请继续完成剩下的部分。",
 )
 WOKEN = Text(
     "The latest request follows, with what has woken this session since. Its turn has ended, but it may "
@@ -24,19 +24,21 @@ WOKEN = Text(
     "以下是最近的请求，以及此后唤醒本会话的消息。那一轮已经结束，但它可能尚未了结：请继续完成剩下的事。",
 )
 WITHOUT_REQUEST = Text("The latest messages that have left your window:", "最近移出你的窗口的消息：")
+LATEST = Text("The latest request follows. {state}", "以下是最近的请求。{state}")
+BEFORE_THIS_TURN = Text(
+    "A new turn has begun, and its message stands outside this brief. The request before it follows. {state}",
+    "新的一轮已经开始，它的消息不在本简报之内。以下是在它之前的请求。{state}",
+)
 WAITING = Text(
-    "The latest request follows. Its turn has ended, but work that was started for it is still running, so it may "
-    "still be open.",
-    "以下是最近的请求。那一轮已经结束，但为它启动的工作仍在运行，所以它可能尚未了结。",
+    "Its turn has ended, but work that was started for it is still running, so it may still be open.",
+    "那一轮已经结束，但为它启动的工作仍在运行，所以它可能尚未了结。",
 )
 ENDED = Text(
-    "The latest request follows. Its turn has ended; the log does not show whether anything is left to do.",
-    "以下是最近的请求。那一轮已经结束；从记录中看不出是否还有事情没做完。",
+    "Its turn has ended; the log does not show whether anything is left to do.",
+    "那一轮已经结束；从记录中看不出是否还有事情没做完。",
 )
-STOPPED = Text(
-    "The latest request follows. Its turn was cut off, so it may be unfinished.",
-    "以下是最近的请求。那一轮中途中断了，所以它可能还没做完。",
-)
+STOPPED = Text("Its turn was cut off, so it may be unfinished.", "那一轮中途中断了，所以它可能还没做完。")
+ANSWER_FIRST = Text(" The answer that came before it is quoted first.", "先引用的是它之前的那条回答。")
 AT_THE_HANDOFF = Text(
     "The latest request to that session follows, as background to your task.",
     "以下是该会话收到的最近一个请求，作为你的任务的背景。",
@@ -63,7 +65,25 @@ SPEAKERS = {
     "model": Text("The model's answer ({where}):", "模型的回答（{where}）："),
 }
 ON_A_PLAN = Text("User, in reply to the model ({where}):", "用户对模型的答复（{where}）：")
-IN_SESSION = Text(" of session {id}", "，会话 {id}")
+WAKE_UPS = {
+    "subagent-settled": Text(
+        "A subagent's report, not the user's words ({where}):", "子代理的报告，并非用户的话（{where}）："
+    ),
+    "tool-jobs": Text(
+        "A background job's report, not the user's words ({where}):", "后台任务的报告，并非用户的话（{where}）："
+    ),
+    "goal": Text(
+        "The next round of the goal, not the user's words ({where}):", "目标的新一轮，并非用户的话（{where}）："
+    ),
+    "schedule": Text(
+        "A scheduled reminder that fell due. The user did not type it here ({where}):",
+        "到期的定时提醒，并非用户在此输入（{where}）：",
+    ),
+}
+"""The labels of the usual wake-ups, by their source. Any other is labelled with DSH's name for its source."""
+IN_SESSION = Text("In the earlier session {id}:", "在之前的会话 {id} 中：")
+IN_THIS_SESSION = Text("In this session:", "在本会话中：")
+IN_THAT_SESSION = Text("In the session that hands over to you:", "在向你交接的会话中：")
 IN_PART = Text(", in part", "，节选")
 CUT_OFF = Text(", its turn was cut off", "，该轮中途中断")
 STILL_OPEN = Text(
