@@ -8,6 +8,7 @@ from dsh_hooks.brief.dialogue.conversation import Conversation
 from dsh_hooks.brief.work.activity import Activity
 from dsh_hooks.meter import recorded_threshold
 from dsh_hooks.transcripts import (
+    AssistantMessage,
     CompactionEnded,
     Item,
     Reopened,
@@ -55,8 +56,12 @@ class Digest:
 
     def add(self, item: Item) -> None:
         """Take in the next item."""
-        self.activity.add(item)
+        if type(item) is ToolCall:  # it comes again with its result
+            return
         self.conversation.add(item)
+        if type(item) is AssistantMessage:  # these two are most of a log, and are spared the other cases
+            return
+        self.activity.add(item)
         match item:
             case ToolResult(call=ToolCall() as call):
                 self.calls.append(Call(call.seq, call.time, call.name))

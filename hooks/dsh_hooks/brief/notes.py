@@ -8,8 +8,7 @@ from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.digest import MAX_CALLS
 from dsh_hooks.brief.parts import Part, Priority
 from dsh_hooks.formatting import quote
-from dsh_hooks.notes import Excerpt, Note, Received, chain_of
-from dsh_hooks.notes.texts import who
+from dsh_hooks.notes import Excerpt, Note, Received, chain_of, who
 from dsh_realms import translate
 
 _NOTES_SHOWN = 30

@@ -98,12 +98,11 @@ def read_sentence(sentence: str) -> Reading:
         return "statement" if is_question else "rule"
     if not (plain := _COURTESY.sub(" ", plain)).strip():
         return "one-off"
-    has_name = bool(_NAME.search(plain))
     is_perhaps_for_now = _PERHAPS_OCCASION.are_in(plain)
-    is_for_now = is_question or _OCCASION.are_in(plain) or (is_perhaps_for_now and has_name)
-    if _GENERAL.are_in(plain) or (_OF_A_KIND.match(plain) and not has_name):
+    is_for_now = is_question or _OCCASION.are_in(plain) or (is_perhaps_for_now and _NAME.search(plain))
+    if _GENERAL.are_in(plain) or (_OF_A_KIND.match(plain) and not _NAME.search(plain)):
         return "doubtful" if is_for_now else "statement"
-    is_task = bool(_TASK.match(plain) and _PARTICULAR.search(plain))
+    is_task = _TASK.match(plain) and _PARTICULAR.search(plain)
     return "one-off" if is_for_now or is_perhaps_for_now or is_task else "statement"
 
 

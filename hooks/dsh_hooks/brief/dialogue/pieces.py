@@ -60,7 +60,8 @@ def cut_plain(text: str) -> Iterator[Piece]:
 
 def cut_evenly(text: str, start: int, end: int, kind: Kind) -> Iterator[Piece]:
     """Cut a stretch of text into pieces of one size."""
-    return (Piece(at, text[at : min(at + _PIECE_CHARS, end)], kind) for at in range(start, end, _PIECE_CHARS))
+    for at in range(start, end, _PIECE_CHARS):
+        yield Piece(at, text[at : min(at + _PIECE_CHARS, end)], kind)
 
 
 def find_handoffs(text: str) -> Iterator[tuple[str, int, int]]:
@@ -70,14 +71,11 @@ def find_handoffs(text: str) -> Iterator[tuple[str, int, int]]:
             yield match[0], *match.span(inner)
 
 
-def _not_ours(text: str) -> Iterator[tuple[int, int]]:
-    may_hold_ours = "handoff " in text or "§" in text
-    edges = [
-        0,
-        *(edge for match in (_OURS.finditer(text) if may_hold_ours else ()) for edge in match.span()),
-        len(text),
-    ]
-    return ((start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip())
+def _not_ours(text: str) -> list[tuple[int, int]]:
+    if "handoff " not in text and "§" not in text:
+        return [(0, len(text))] if text.strip() else []
+    edges = [0, *(edge for match in _OURS.finditer(text) for edge in match.span()), len(text)]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip()]
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[Piece]:
