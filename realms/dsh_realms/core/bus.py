@@ -14,7 +14,7 @@ from anyio.abc import TaskGroup
 from dsh_realms.core.deadline import uncharged
 from dsh_realms.core.realm import Hook, Realm, Undo
 from dsh_realms.core.supervisor import Check, Handler, Result, Supervisor
-from dsh_realms.events import Event, Middleware, Next, SessionEvent, ToolEvent
+from dsh_realms.events import Event, Middleware, Next, Opening, SessionEvent, ToolEvent
 
 R = TypeVar("R")
 Names = frozenset[str] | None
@@ -98,6 +98,16 @@ class Bus:
             if self._supervisor.judge(handler, event.topic(), result) and _bails(result.value):
                 return result.value
         return None
+
+    async def is_idle(self, event: Opening) -> bool:
+        """Return whether every handler of a step says that it would do nothing. No handler is run."""
+        for handler in self._chain(event):
+            if not handler.idle:
+                return False
+            result = await self._supervisor.run(handler.idle, "idle", event.session)
+            if not (self._supervisor.judge(handler.idle, "idle", result) and result.value is True):
+                return False
+        return True
 
     async def waterfall(self, event: Middleware[R], last: Next[R], conclude: Conclude[R] | None = None) -> R:
         """Run the handlers one inside the other, with `last` innermost. An error from `last` reaches the caller."""

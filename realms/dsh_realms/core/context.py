@@ -1,7 +1,7 @@
 """A hook's whole view of the runtime. Whatever it registers here is undone when it is unloaded, in reverse order."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, cast
 
@@ -15,7 +15,7 @@ from dsh_realms.core.deadline import uncharged
 from dsh_realms.core.offers import Kind, Offer, argument_type, schema_of
 from dsh_realms.core.realm import Hook, Undo
 from dsh_realms.core.supervisor import Handler
-from dsh_realms.events import Event, Middleware, Session, SessionEvent, ToolEvent
+from dsh_realms.events import Event, Middleware, Opening, Session, SessionEvent, ToolEvent
 
 if TYPE_CHECKING:
     from dsh_realms.core.runtime import Runtime
@@ -47,11 +47,15 @@ class Context:
         order: int = 0,
         types: Iterable[str] | None = None,
         tools: Iterable[str] | None = None,
+        idle: Callable[[Session], bool | Awaitable[bool]] | None = None,
     ) -> Callable[[F], F]:
         """Listen to an event and its subclasses. A lower `order` is earlier, and in a waterfall further out.
 
         Name the `types` of `SessionEvent` that you need, or the `tools` of `BeforeTool` and `AfterTool`, in any letter
         case: the others then never cross the bridge.
+
+        A handler of steps may give `idle(session)`. It returns True if the handler would do nothing in a step that
+        brings no new message, with the log as it is now. The host may skip a step in which every handler is idle.
         """
         if not (isinstance(event, type) and issubclass(event, Event)):
             raise TypeError(f"ctx.on takes an event class, such as PreStep, not {event!r}")
@@ -62,6 +66,8 @@ class Context:
             if not issubclass(event, ToolEvent):
                 raise TypeError("`tools` is only for BeforeTool and AfterTool")
             names = frozenset(tool.strip().lower() for tool in ([tools] if isinstance(tools, str) else tools))
+        if idle and not (issubclass(event, Opening) and takes(idle, 1)):
+            raise TypeError("`idle` is a function of the session, and only for PreStep and Opening")
 
         def register(function: F) -> F:
             if issubclass(event, Middleware):
@@ -69,7 +75,8 @@ class Context:
                     raise TypeError(f"a handler of {event.__name__} must be `async def handler(event, next)`")
             elif not takes(function, 1):
                 raise TypeError(f"a handler of {event.__name__} must take one argument, the event")
-            self.on_unload(self.bus.listen(event, Handler(self._hook, function, order), names))
+            handler = Handler(self._hook, function, order, idle=Handler(self._hook, idle) if idle else None)
+            self.on_unload(self.bus.listen(event, handler, names))
             return function
 
         return register

@@ -31,6 +31,7 @@ from dsh_realms.events import (
     Next,
     OpenedAs,
     Opening,
+    PreStep,
     Section,
     Session,
     SessionClosed,
@@ -139,6 +140,11 @@ class Runtime:
         """Apply any edits, and let the hooks wrap a step. `rest` runs the host's own handlers."""
         self.refresh()
         return await self.bus.waterfall(event, rest)
+
+    async def is_idle(self, session: Session) -> bool:
+        """Apply any edits, and return whether a step that brings no new message would need none of the hooks."""
+        self.refresh()
+        return await self.bus.is_idle(PreStep(session_id=session.id, session=session))
 
     async def before_tool(self, session: Session, name: str, arguments: object, call_id: str = "") -> Verdict:
         """Ask the hooks whether a tool call may run."""

@@ -49,6 +49,8 @@ class Handler:
     function: Callable[..., Any]
     order: int = 0
     strikes: int = 0
+    idle: "Handler | None" = None
+    """For a handler of steps, the function that says whether it has nothing to do."""
 
 
 class Supervisor:
