@@ -18,6 +18,8 @@ COMMANDS = {
     "demo": "watch a task run through a window, with no key and no network",
     "install": "add the plugin to your DSH",
     "uninstall": "take the plugin out of your DSH; notes are kept",
+    "migrate": "move from dsh-context-budget or dsh-window; it shows the changes first",
+    "clean": "list what dsh-hooks keeps and its size, and remove caches",
     "doctor": "check the set-up, with a fix for each failure",
     "hooks": "show the realms and the state of each hook",
     "sessions": "list stored sessions",

@@ -18,7 +18,7 @@ def flat_keys(home: Path, profile: str | None = None) -> dict[str, Any]:
 
 
 def current_plan(home: Path, profile: str | None = None) -> Plan:
-    """`config.toml` and the row's flat keys. It has each hook's settings even while the whole plugin is off."""
+    """Load `config.toml` and the row's flat keys. The plan has each hook's settings even while the plugin is off."""
     row = flat_keys(home, profile)
     plan = load_plan(home, SUITE, row=row)
     if plan.settings.enabled:
@@ -30,9 +30,10 @@ def current_plan(home: Path, profile: str | None = None) -> Plan:
 
 
 def config_of(plan: Plan, hook: str) -> Any:
-    """The hook's `Config` in the root realm."""
+    """Return a hook's `Config` in the root realm."""
     return plan.config_of(hook)
 
 
 def notebook_of(plan: Plan) -> Notebook:
-    return Notebook(or_default(config_of(plan, "notes"), NotesConfig).folder(plan.home))
+    """Return the notebook in the folder that the settings name."""
+    return Notebook(or_default(plan.config_of("notes"), NotesConfig).folder(plan.home))

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import dsh_realms
-from dsh_hooks.setup.mounts import find_mount, named_rows, rivals
+from dsh_hooks.setup.bundle import BUNDLE_NAME, write_bundle
+from dsh_hooks.setup.mounts import bundles_of, find_mount, named_rows
 from dsh_hooks.setup.patchfile import chosen_profiles, edit, patch_path, profiles, read_patches
+from dsh_hooks.setup.predecessors import rivals
 from dsh_hooks.setup.rows import PLUGIN_FILE, inserted, is_main, is_ours, repointed, settings, with_row, without_row
 from dsh_realms import Refusal, file_lock, state_dir
 
@@ -38,7 +40,7 @@ def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any]
     change = Change()
     python = {"python": sys.executable}
     wanted = json.loads(json.dumps(python | dict(config or {}), default=os.fspath))
-    with _lock(home):
+    with home_lock(home):
         if edit(path, lambda text: with_row(text, PLUGIN, wanted)):
             change.written.append(path)
         # A `realmRollover` row in a profile's file must load the same copy as the main row, or it would not find it.
@@ -54,6 +56,17 @@ def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any]
             change.warnings.append(_doubled(path, mount.path))
         if mount and (mount.row.get("disabled") is True or settings(mount.row).get("enabled") is False):
             change.warnings.append(f"The row is switched off in {mount.path}, and was left so.")
+    change.warnings += _bundle_removals(home, profile, "The row now wins over the bundle. To keep just the row")
+    change.warnings += map(" ".join, rivals(home, profile))
+    return change
+
+
+def install_bundle(home: Path, *, profile: str | None = None) -> Change:
+    """Write the bundle for `dsh plugin add`, which mounts this copy of the plugin. No patch file is changed."""
+    change = Change([write_bundle(home, PLUGIN, sys.executable)])
+    with _as_warning(change):
+        if (mount := find_mount(home, profile)) and not mount.is_bundled:
+            change.warnings.append(f"The row in {mount.path} wins over the bundle. Run `dsh-hooks uninstall` first.")
     change.warnings += map(" ".join, rivals(home, profile))
     return change
 
@@ -62,14 +75,23 @@ def uninstall(home: Path, *, profile: str | None = None) -> Change:
     """Take the row out of every patch file, or of one profile's. Notes and `config.toml` stay."""
     paths = [path for name in chosen_profiles(home, profile) if (path := patch_path(home, name)).exists()]
     change = Change()
-    with _lock(home) if paths else contextlib.nullcontext():
+    with home_lock(home) if paths else contextlib.nullcontext():
         for path in paths:
             with contextlib.nullcontext() if path == patch_path(home, profile) else _as_warning(change):
                 _take_out(path, change)
     with _as_warning(change):
-        if profile and (mount := find_mount(home, profile)):
+        if profile and (mount := find_mount(home, profile)) and not mount.is_bundled:
             change.warnings.append(f"{mount.path} mounts it on every profile. Run uninstall without --profile.")
+    change.warnings += _bundle_removals(home, profile, "The bundle still mounts it. To remove that")
     return change
+
+
+def _bundle_removals(home: Path, profile: str | None, reason: str) -> Iterator[str]:
+    """Yield the command that takes our bundle out of each profile that has it. Only DSH edits that list."""
+    for name in chosen_profiles(home, profile):
+        with contextlib.suppress(Refusal):  # `doctor` reports a package.json that cannot be read
+            if BUNDLE_NAME in bundles_of(home, name):
+                yield f"{reason}, run: dsh plugin --profile {name} remove {BUNDLE_NAME}"
 
 
 def _take_out(path: Path, change: Change) -> None:
@@ -98,5 +120,6 @@ def _as_warning(change: Change) -> Iterator[None]:
         change.warnings.append(f"Skipped {error}")
 
 
-def _lock(home: Path) -> contextlib.AbstractContextManager[object]:
+def home_lock(home: Path) -> contextlib.AbstractContextManager[object]:
+    """Return the lock that is held while a home's patch files are edited."""
     return file_lock(state_dir(home) / "install.lock", LOCK_SECONDS)

@@ -42,6 +42,17 @@ def patch_path(home: Path, profile: str | None = None) -> Path:
     return home / "profiles" / profile / "cordis.patch.yml"
 
 
+def manifest_path(home: Path, profile: str) -> Path:
+    """Return the path of the `package.json` that lists a profile's bundles."""
+    return patch_path(home, profile).with_name("package.json")
+
+
+def read_text(path: Path) -> str:
+    """Return the text that `edit` would hand to its `change`."""
+    with _naming(path):
+        return _read(path)[1]
+
+
 def read_patches(path: Path) -> list[Row] | None:
     """Return the patches in a file: none if it is missing, and None if it holds only comments."""
     with _naming(path):

@@ -1,7 +1,7 @@
-"""Finds, adds, repoints and removes our rows in the text of one patch file."""
+"""Finds, adds, changes and removes rows in the text of one patch file."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,11 @@ from dsh_realms import Refusal
 ROW_ID = "dsh-hooks"
 PLUGIN_FILE = "dsh_realms/hosts/dsh/plugin/index.mjs"
 
-_UNSAFE = f"the row {ROW_ID} cannot be edited safely, perhaps because of an alias; edit or delete it by hand"
+_UNSAFE = "a row cannot be edited safely, perhaps because of an alias; edit or delete it by hand"
 
 Row = dict[str, Any]
+_Edit = tuple[Node, str, Any]
+"""A mapping, one of its keys, and the value to give it."""
 
 
 def settings(row: Row) -> Row:
@@ -56,15 +58,30 @@ def with_row(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
 
 def repointed(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
     """Return the text with all our rows loading `plugin`, and with `config` set for the main row."""
-    wanted = parse(text)
-    if not wanted or not (repairs := list(_repairs(wanted, plugin, config))):
+    return _with_edits(text, lambda root: _repairs(root, plugin, config))
+
+
+def with_values(text: str, changes: Callable[[Row], Row]) -> str:
+    """Return the text with the keys that `changes` gives for each mapping in it set to their values."""
+
+    def edits(root: Node) -> Iterator[_Edit]:
+        for node in root.walk():
+            for key, value in changes(node.data).items() if isinstance(node.data, dict) else ():
+                if node.data.get(key) != value:
+                    yield node, key, value
+
+    return _with_edits(text, edits)
+
+
+def with_switch(text: str, row_id: str) -> str:
+    """Return the text with a patch that switches off a row from an earlier layer, such as a bundle's."""
+    root = parse(text)
+    before = root.data if root else []
+    if any(patch.get("id") == row_id and patch.get("disabled") is True for patch in before):
         return text
-    for mapping, key, value in repairs:
-        mapping.data[key] = value
-    for _ in repairs:  # each edit moves what follows it, and one to an anchor also mends its aliases
-        if repair := next(_repairs(_reread(text), plugin, config), None):
-            text = set_key(text, *repair)
-    _expect(text, wanted.data)
+    patch = {"id": row_id, "disabled": True}
+    text = append_item(text, root, [f"- {spell_entry('id', row_id)}", "  disabled: true"], patch)
+    _expect(text, [*before, patch])
     return text
 
 
@@ -75,6 +92,20 @@ def without_row(text: str) -> str:
         text = remove_item(text, items, index)
         del items.data[index]
         _expect(text, root.data)
+    return text
+
+
+def _with_edits(text: str, find: Callable[[Node], Iterator[_Edit]]) -> str:
+    """Make the edits that `find` yields for a parsed text, until it yields none."""
+    wanted = parse(text)
+    if not wanted or not (edits := list(find(wanted))):
+        return text
+    for mapping, key, value in edits:
+        mapping.data[key] = value
+    for _ in edits:  # each edit moves what follows it, and one to an anchor also mends its aliases
+        if edit := next(find(_reread(text)), None):
+            text = set_key(text, *edit)
+    _expect(text, wanted.data)
     return text
 
 
@@ -89,8 +120,8 @@ def _main_places(root: Node) -> Iterator[tuple[Node, int]]:
             yield from ((node, index) for index, item in enumerate(node.children) if id(item.data) in mains)
 
 
-def _repairs(root: Node, plugin: Path, config: Mapping[str, Any]) -> Iterator[tuple[Node, str, Any]]:
-    """Yield the mapping, key and value of each edit that `repointed` still has to make."""
+def _repairs(root: Node, plugin: Path, config: Mapping[str, Any]) -> Iterator[_Edit]:
+    """Yield each edit that `repointed` still has to make."""
     mains = [id(row) for row in inserted(root.data) if is_main(row)]
     # A later patch replaces the row's whole config, so one that lacks `python` would leave the plugin without it.
     overrides = [id(patch) for patch in root.data if patch.get("id") == ROW_ID and "config" in patch]

@@ -213,7 +213,7 @@ def test_the_interpreter_is_named_by_its_link(tmp_path, monkeypatch):
         ("- insert: [{id: budget, name: /opt/dsh-context-budget/lib/index.js}]", [], "dsh-context-budget"),
         ("- insert: [{id: w, name: '@rayadesu/dsh-window'}]", [], "dsh-window"),
         ("- insert: [{id: g, config: {plugins: [{name: dsh-context-budget}]}}]", [], "dsh-context-budget"),
-        ("[]", ["@rayadesu/dsh-window"], "remove @rayadesu/dsh-window"),
+        ("[]", ["@rayadesu/dsh-window"], "bundle @rayadesu/dsh-window"),
         ("[]", ["dsh-context-window-picker"], "dsh-context-window-picker"),
         ("- {id: dsh-window, disabled: true}", ["@rayadesu/dsh-window"], None),
         ("- insert: [{id: dsh-window, name: x, disabled: true}]", [], None),

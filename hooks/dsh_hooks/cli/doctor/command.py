@@ -54,7 +54,7 @@ def _examine(home: Path, sessions: Path, profile: str | None, dsh: str | None) -
         "folders": local.check_folders(home, profile),
         "transcript": local.check_transcript(sessions),
         "flags": local.check_flags(home, sessions, profile),
-        "dsh": host.check_host(dsh, working),
+        "dsh": host.check_host(dsh, working, home, profile),
     }
     for name, check in checks.items():
         try:

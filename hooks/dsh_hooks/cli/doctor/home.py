@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dsh_hooks.archive import find_session, newest_transcript
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
-from dsh_hooks.config import RolloverConfig, or_default
+from dsh_hooks.config import NotesConfig, RolloverConfig, or_default
 from dsh_hooks.formatting import counted, local_time
 from dsh_hooks.history.cache import cache_root
 from dsh_hooks.meter.tokens.vocabulary import load
@@ -17,11 +17,12 @@ from dsh_hooks.report.records import Waiting
 from dsh_hooks.report.waiting import waiting_requests
 from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.setup import row_config
-from dsh_hooks.setup.configured import config_of, current_plan, notebook_of
+from dsh_hooks.setup.advice import idle_settings
+from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts import AssistantMessage, LogReader, types_of
 from dsh_hooks.window.choices import window_flags
-from dsh_realms import Plan, Refusal, config_path, configured_path, load_plan, state_dir
+from dsh_realms import ROOT, Plan, Refusal, config_path, configured_path, load_plan, state_dir
 
 
 def check_config(home: Path, profile: str | None) -> Iterator[Finding]:
@@ -32,9 +33,10 @@ def check_config(home: Path, profile: str | None) -> Iterator[Finding]:
         plan = current_plan(home, profile)
         row_config(home, profile, warn=unknown.append)
     except Refusal as error:
-        yield failed("config", str(error), "Mend it and restart DSH. Until then the plugin is off.")
+        yield failed("config", str(error), "Mend it. A DSH that starts with this config loads no hook.")
         return
     findings = [warning("config", text, "Write a plain value, to have it checked.") for text in unknown]
+    findings += [warning("config", *advice) for advice in idle_settings(plan, profile)]
     if not plan.settings.enabled:
         findings.append(warning("config", "The plugin is turned off.", f"Remove `enabled` from {path} or the row."))
     for name, spec in plan.specs.items():
@@ -52,7 +54,7 @@ def check_config(home: Path, profile: str | None) -> Iterator[Finding]:
 
 def check_folders(home: Path, profile: str | None) -> Iterator[Finding]:
     """Check that our folders can be written. For one that is missing, its nearest parent is tried."""
-    notes = notebook_of(_plan(home, profile)).folder
+    notes = or_default(_plan(home, profile).specs["notes"].configs[ROOT], NotesConfig).folder(home)
     folders = (state_dir(home), notes, rollover_flags(home).folder, window_flags(home).folder, cache_root(home))
     findings = []
     for folder in dict.fromkeys(next(filter(os.path.lexists, (each, *each.parents)), each) for each in folders):
@@ -89,7 +91,7 @@ def check_transcript(sessions: Path) -> Iterator[Finding]:
 
 def check_flags(home: Path, sessions: Path, profile: str | None) -> Iterator[Finding]:
     """Check that no waiting request is stuck."""
-    config = or_default(config_of(_plan(home, profile), "rollover"), RolloverConfig)
+    config = or_default(_plan(home, profile).specs["rollover"].configs[ROOT], RolloverConfig)
     requests = waiting_requests(home)
     findings = []
     for request in requests:

@@ -16,6 +16,7 @@ from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.cli.doctor.programs import last_line, output_of
 from dsh_hooks.cli.doctor.row import plugin_of, python_of
 from dsh_hooks.cli.doctor.trial import try_features
+from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.setup.mounts import Mount
 from dsh_realms import Refusal
 from dsh_realms.testing import bundled_command
@@ -35,8 +36,8 @@ def is_supported(version: str) -> bool:
     return (0, 2, 1) <= release < (0, 3, 0)
 
 
-def check_host(given: str | None, working: list[Mount]) -> Iterator[Finding]:
-    """Check the given dsh, or the one that is found, with the first of the rows that work."""
+def check_host(given: str | None, working: list[Mount], home: Path, profile: str | None) -> Iterator[Finding]:
+    """Check the given dsh, or the one that is found, with the first of the rows that work and the home's config."""
     if not (command := _find(given)):
         yield warning("dsh", "No dsh is on PATH, so its version and seams are unchecked.", "Name it with --dsh.")
         return
@@ -46,10 +47,17 @@ def check_host(given: str | None, working: list[Mount]) -> Iterator[Finding]:
         yield report("dsh", f"{command[0]} is DSH {version}, which is not supported.", upgrade)
         return
     yield ok("dsh", f"{command[0]} is DSH {version}.")
-    if working:
-        yield from try_features(command, plugin_of(working[0]), python_of(working[0]))
-    else:
+    if not working:
         yield warning("seams", "Not tried, because no row works.", "Mend the row first.")
+        return
+    try:
+        plan = current_plan(home, profile)
+    except Refusal:
+        plan = None
+    if plan and plan.settings.enabled:
+        yield from try_features(command, plugin_of(working[0]), python_of(working[0]), plan)
+    else:
+        yield warning("seams", "Not tried, because the config leaves the plugin off.", "Mend the config first.")
 
 
 def _find(given: str | None) -> Sequence[str] | None:

@@ -9,9 +9,10 @@ from urllib.request import url2pathname
 from dsh_hooks import __version__
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.cli.doctor.programs import output_of
-from dsh_hooks.setup.mounts import Mount, find_mount, rivals
+from dsh_hooks.setup.mounts import Mount, find_mount
 from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import chosen_profiles, patch_path, read_patches
+from dsh_hooks.setup.predecessors import rivals
 from dsh_hooks.setup.rows import settings
 from dsh_realms import Refusal, find_home
 
@@ -57,8 +58,9 @@ def python_of(mount: Mount) -> str:
 
 
 def _check_row(home: Path, mount: Mount) -> Iterator[Finding]:
-    plugin, python = plugin_of(mount), python_of(mount)
-    reinstall = _reinstall(home, mount.path)
+    plugin = plugin_of(mount)
+    python = python_of(mount)
+    reinstall = _reinstall(home, patch_path(home)) + " --bundle" if mount.is_bundled else _reinstall(home, mount.path)
     if mount.row.get("disabled") is True:
         yield failed("row", f"The row from {mount.path} is switched off.", "Delete `disabled: true` for id dsh-hooks.")
     elif not plugin.is_file():

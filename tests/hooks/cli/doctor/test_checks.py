@@ -97,7 +97,7 @@ def test_a_row_that_is_switched_off_and_a_file_that_stops_dsh_both_fail(home):
 def test_a_predecessor_fails(home):
     write(home / "profiles/web/package.json", '{"dsh": {"profile": {"bundles": ["@rayadesu/dsh-window"]}}}')
     [found] = troubles(row.check_rivals(home, None))
-    assert "dsh plugin --profile web remove @rayadesu/dsh-window" in found
+    assert "@rayadesu/dsh-window" in found and "dsh-hooks migrate" in found
     assert troubles(row.check_rivals(home, "sdk")) == []
 
 
@@ -108,6 +108,8 @@ def test_a_predecessor_fails(home):
         ('[hooks.mine]\npath = "gone.py"', "failed config: The hook mine does not load"),
         ('tokenizer = "gone.json"', "failed config: .*gone.json"),
         ("enabled = false", "warning config: .*turned off"),
+        ('[hooks.window]\npresets = ["64K", "300K"]', "warning config: The picker will not offer 64K:"),
+        ("[realms.minmal.hooks.budget]\nenabled = false", "warning config: .*minmal.* applies to no session"),
     ],
 )
 def test_a_config_that_would_not_work_is_named(home, config, cause):

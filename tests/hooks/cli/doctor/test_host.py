@@ -7,12 +7,15 @@ import socket
 import subprocess
 import sys
 
+import pytest
+
 from dsh_hooks import __version__
 from dsh_hooks.setup import install
 from dsh_hooks.setup.installing import PLUGIN
 from dsh_realms.testing import Dsh, ScriptedModel, call, say
 from dsh_realms.testing.launch import bundled_command
 from tests.support.logs import Log
+from tests.support.rig import installed
 
 ORIGINAL = "const original = (service) => service[Symbol.for('cordis.original')] ?? service\n"
 NO_LOCATE = "ctx.inject(['sessionPersistence'], (ctx) => { original(ctx.sessionPersistence).locate = undefined })"
@@ -55,14 +58,53 @@ def test_a_sound_set_up_passes_and_is_left_exactly_as_it_was(home, run, monkeypa
     assert ran.status == 0 and contents(home) == before
 
 
-def test_the_doctor_names_the_one_feature_that_a_dsh_without_an_engine_loses(home, tmp_path, run):
+@pytest.mark.parametrize(
+    ("config", "off"),
+    [
+        (
+            "hooks.window.enabled = false\nhooks.notes.enabled = false",
+            "notes, a new window, the brief, a narrowed window",
+        ),
+        ("hooks.budget.injectBudgetLine = false\nhooks.brief.enabled = false", "the budget line, the brief"),
+    ],
+)
+def test_the_trial_does_not_claim_what_the_users_config_leaves_off(home, run, config, off):
+    installed(home, config)
+    ran = run("doctor", "--json")
+    worked, _, left_off = ran.json["checks"][-1]["detail"].partition(" Your config leaves these off: ")
+    assert ran.status == 0 and left_off == f"{off}."
+    assert "history search" in worked and not any(feature in worked for feature in off.split(", "))
+
+
+def test_the_trial_runs_on_the_users_settings_and_writes_nothing_where_they_point(home, tmp_path, run):
+    config = f"""
+        toolPrefix = "my_"
+        language = "zh"
+        trace = '{tmp_path / "trace"}'
+        hooks.rollover.mode = "summary"
+        hooks.window = {{ minimumWindow = "500K", presets = ["600K"], completionRatio = 0.6 }}
+    """
+    installed(home, config, notesDir=tmp_path / "notes")
+    before = contents(tmp_path)
+    seams = run("doctor", "--json").json["checks"][-1]
+    assert seams["status"] == "ok" and seams["detail"].endswith("the brief, a narrowed window."), seams
+    assert contents(tmp_path) == before
+
+
+def test_a_config_that_does_not_load_is_not_tried_on_the_defaults(home, run):
+    installed(home, "toolPrefix =")
+    ran = run("doctor", "--json")
+    assert ran.status == 1 and ran.json["checks"][-1]["detail"].startswith("Not tried")
+
+
+def test_the_doctor_names_the_features_that_a_dsh_without_an_engine_loses(home, tmp_path, run):
     install(home)
     (tmp_path / "less.yml").write_text(
         '[{"id": "compaction-basic", "disabled": true}, {"id": "command-compact", "disabled": true}]'
     )
     ran = run("doctor", "--json", "--dsh", program(tmp_path, *bundled_command(), "--patch", tmp_path / "less.yml"))
     [failure] = [each for each in ran.json["checks"] if each["status"] != "ok"]
-    assert ran.status == 1 and failure["detail"].endswith("did not work: a new window.")
+    assert ran.status == 1 and failure["detail"].endswith("did not work: a new window, the brief.")
 
 
 def test_a_dsh_that_we_do_not_know_is_never_booted(home, tmp_path, run):
