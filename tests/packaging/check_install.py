@@ -3,7 +3,7 @@
     python3 tests/packaging/check_install.py {wheel,git} {pip,pipx,uv}
 
 Everything goes under a temporary folder whose name has spaces and Chinese letters. `git` installs the last commit.
-This downloads the dependencies, DSH among them, so pytest does not collect it.
+This downloads the dependencies, DSH among them, and pnpm through npm, so pytest does not collect it.
 """
 
 import argparse
@@ -17,6 +17,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = "Scripts" if os.name == "nt" else "bin"
+PNPM = "pnpm@12.31.0"
+OFFLINE = {"DSH_TELEMETRY_MODE": "DISABLED", "DEEPSEEK_API_KEY": "none", "DEEPSEEK_BASE_URL": "http://127.0.0.1:9"}
 
 A_REAL_TURN = """
 import sys
@@ -29,7 +31,7 @@ assert PLUGIN.is_relative_to(sys.prefix), PLUGIN
 model = ScriptedModel()
 model.queue(call("context_notes", action="write", text="装好了"), call("context_notes", action="read"))
 with Dsh(Path("my home"), Path("工作 区"), model) as dsh:
-    dsh.run("go")
+    dsh.run("go", sys.argv[1])
 assert "装好了" in model.steps()[2].results[0].text, dsh.log
 """
 
@@ -70,6 +72,31 @@ def install(requirement, installer, folder):
     return commands / "dsh-hooks", tools / "dsh-hooks" / BIN / "python"
 
 
+def use_as_a_bundle(command, python, folder):
+    """Add and remove the bundle with DSH's own command, which runs pnpm."""
+    npm = shutil.which("npm") or sys.exit("npm is not on PATH")
+    run(npm, "install", "--prefix", folder / "pnpm", "--no-audit", PNPM, cwd=folder)
+    home = folder / "my home"
+    path = os.pathsep.join([str(folder / "pnpm/node_modules/.bin"), os.environ["PATH"]])
+    env = os.environ | OFFLINE | {"DSH_HOME": str(home), "PATH": path}
+    plugin = (python.with_name("dsh"), "plugin", "--profile", "sdk")
+    run(command, "install", "--bundle", "--home", home, cwd=folder)
+    run(*plugin, "add", "--offline", home / "context-budget/bundle", cwd=folder, env=env)
+    run(python, "-c", A_REAL_TURN, "bundled", cwd=folder)
+    run(*plugin, "remove", "dsh-hooks-bundle", cwd=folder, env=env)
+    assert "dsh-hooks-bundle" not in (home / "profiles/sdk/package.json").read_text("utf-8")
+
+
+def migrate(command, folder):
+    """The ready profiles must be in the package."""
+    for plugin in ("dsh-context-budget", "dsh-window"):
+        (folder / plugin).mkdir()
+        (folder / plugin / "cordis.patch.yml").write_text(f"- insert: [{{id: old, name: {plugin}}}]")
+        run(command, "migrate", "--as-before", "--yes", "--home", plugin, cwd=folder)
+        written = folder / plugin / "context-budget/config.toml"
+        assert written.read_text("utf-8") == (ROOT / f"config/{plugin}.toml").read_text("utf-8")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("source", choices=["wheel", "git"])
@@ -84,11 +111,13 @@ def main():
         assert run(command, "--version", cwd=folder).startswith("dsh-hooks ")
         run(command, "demo", "--host", "dsh", cwd=folder)
         run(command, "install", "--home", "my home", cwd=folder)
-        run(python, "-c", A_REAL_TURN, cwd=folder)
+        run(python, "-c", A_REAL_TURN, "installed", cwd=folder)
         run(command, "doctor", "--home", "my home", cwd=folder)
         run(command, "uninstall", "--home", "my home", cwd=folder)
         assert not (folder / "my home/cordis.patch.yml").exists()
-    print(f"From {args.source} with {args.installer}: demo, install, a real DSH turn, doctor and uninstall work.")
+        use_as_a_bundle(command, python, folder)
+        migrate(command, folder)
+    print(f"From {args.source} with {args.installer}: demo, install, doctor, uninstall, the bundle and migrate work.")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,9 @@ def test_the_demo_fills_a_window_rolls_over_and_finds_the_fact_again(tmp_path, h
     done = cli(tmp_path / "untouched", "demo", "--host", host)
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.startswith(first_words)
-    assert re.search(r"⚠.*context_new_window.*context brief.*shadowed.*is ticket INC-\d+", done.stdout, re.DOTALL)
+    told = " ".join(done.stdout.split())
+    assert told.count("User: ") == len(task.PROMPTS)
+    assert re.search(r"⚠.*context_new_window.*context brief.*square brackets.*ranked.*is ticket \[INC-\d+\]", told)
     assert not (tmp_path / "untouched").exists()
 
 

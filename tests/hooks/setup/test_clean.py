@@ -36,7 +36,7 @@ def used(home, run):
     """A home with a session, the notes of a deleted one, and each kind of cache."""
     add_session(home, run, "alive")
     delete(add_session(home, run, "gone"))
-    assert run("search", "--all", "harbour").status == run("usage").status == 0
+    assert run("search", "harbour").status == run("usage").status == 0
     return home
 
 
@@ -57,7 +57,7 @@ def test_yes_removes_the_caches_and_nothing_else(used, run):
     assert "for the notes of 1 session: gone" in run("clean", "--yes").out
     lasting = {path: data for path, data in before.items() if not path.is_relative_to(state_dir(used) / "cache")}
     assert contents(used) == lasting != before
-    assert "7391" in run("search", "--all", "harbour").out
+    assert "7391" in run("search", "harbour").out
 
 
 def test_only_a_models_request_expires_and_its_session_gets_the_outcome(used, run):

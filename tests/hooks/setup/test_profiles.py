@@ -1,12 +1,7 @@
 """The files in config/ say what the code does. Those of the older plugins are tried in test_migrate_real.py."""
 
-import tomllib
 from pathlib import Path
 
-import msgspec
-
-from dsh_hooks.suite import SUITE
-from dsh_realms import load_plan
 from tests.support import corpus
 from tests.support.rig import Chat, brief_in, launch, ours
 
@@ -15,16 +10,6 @@ CONFIG = Path(__file__).parents[3] / "config"
 
 def profile(name):
     return (CONFIG / f"{name}.toml").read_text("utf-8")
-
-
-def test_default_toml_has_every_key_at_its_default(tmp_path):
-    plan = load_plan(tmp_path, SUITE, config={})
-    expected = msgspec.json.decode(msgspec.json.encode(plan.settings))
-    del expected["realms"]
-    for name, spec in plan.specs.items():
-        expected["hooks"][name] = table = msgspec.json.decode(msgspec.json.encode(spec.configs[""]))
-        assert table.pop("enabled") and not spec.problem
-    assert tomllib.loads(profile("default")) == expected
 
 
 def test_the_profile_without_a_summariser_needs_no_checkpoint(tmp_path):

@@ -19,9 +19,8 @@ from dsh_hooks.suite import SUITE
 from dsh_realms import Refusal, testing
 from dsh_realms.testing import ModelRequest, Reply, ScriptedModel
 
-_OURS = re.compile(
-    r"\[context brief\].*?End of the brief\.|⚠[^\n]*\n[^\n]*|\[(?:context\]|new window:)[^\n]*", re.DOTALL
-)
+_BRIEF = re.compile(r"\[context brief\].*?End of the brief\.", re.DOTALL)
+_OURS = re.compile(rf"{_BRIEF.pattern}|⚠[^\n]*\n[^\n]*|\[(?:context\]|new window:)[^\n]*", re.DOTALL)
 _BAR = 24
 
 
@@ -39,8 +38,7 @@ def run(args: argparse.Namespace) -> int:
     real = has_dsh and args.host != "sim"
     reason = "" if has_dsh else " DSH is not installed in this Python; the extra [dsh] brings it."
     host = "the real DSH, offline, in a temporary home." if real else f"on the SIMULATED host.{reason}"
-    console.print(f"This runs {host} The model is a script, and its window is {task.WINDOW:,} tokens.\n", style="bold")
-    console.print(Text.assemble(("User: ", "bold"), task.PROMPT, "\n"))
+    console.print(f"This runs {host} The model is a script, and its window is {task.WINDOW:,} tokens.", style="bold")
 
     def narrated(request: ModelRequest) -> Reply:
         _narrate(console, len(model.steps()), request, reply := task.script(request))
@@ -62,7 +60,7 @@ def _on_dsh(home: Path, workspace: Path, model: ScriptedModel) -> str:
     install(home)
     try:
         with testing.Dsh(home, workspace, model, **task.HOST) as dsh:
-            return dsh.run(task.PROMPT, "demo").text
+            return [dsh.run(prompt, "demo") for prompt in task.PROMPTS][-1].text
     except testing.DshError as error:
         raise Refusal(f"DSH did not get through the demo: {error}") from error
 
@@ -70,11 +68,14 @@ def _on_dsh(home: Path, workspace: Path, model: ScriptedModel) -> str:
 async def _on_sim(home: Path, workspace: Path, model: ScriptedModel) -> str:
     tools = {"read": lambda file_path: (workspace / file_path).read_text(encoding="utf-8")}
     async with testing.Sim(home, workspace, model, suite=SUITE, tools=tools, **task.HOST) as sim:
-        return (await sim.run(task.PROMPT, "demo")).text
+        return [await sim.run(prompt, "demo") for prompt in task.PROMPTS][-1].text
 
 
 def _narrate(console: Console, number: int, request: ModelRequest, reply: Reply) -> None:
-    """Print one request: how full the window is, what we added, and what the model does next."""
+    """Print one request: what the user has just said, how full the window is, what we added, and the model's move."""
+    if not request.results and not _BRIEF.search(request.tail):
+        for prompt in (prompt for prompt in task.PROMPTS if prompt in request.tail):
+            console.print(Text.assemble(("\nUser: ", "bold"), prompt))
     filled = min(request.prompt_tokens * _BAR // task.WINDOW, _BAR)
     bar = ("#" * filled, "cyan"), ("." * (_BAR - filled), "dim")
     console.print(Text.assemble((f"Request {number:<3}", "bold"), *bar, f" {request.prompt_tokens:,} tokens"))
@@ -90,11 +91,13 @@ def _checks(model: ScriptedModel, ticket: str, answer: str) -> dict[str, bool]:
     steps = model.steps()
     reminded = next((number for number, each in enumerate(steps) if "⚠" in each.tail), len(steps))
     after = steps[reminded + 1].text if reminded + 1 < len(steps) else ""
+    found = "".join(result.text for each in steps for result in each.results if result.name == "context_history_search")
+    has_task = task.PROMPTS[-1] in after and "have read up" in after
+    was_found_again = bool(after) and ticket not in after and ticket in found and "ranked" in found
     return {
         "The reminder came before the window was full.": reminded < len(steps),
-        "The new window opened with the request and the checkpoint.": task.PROMPT in after and "have read up" in after,
+        "The new window opened with the request and the checkpoint.": has_task,
+        "The rule from an earlier turn was kept word for word.": task.RULE in after and f"[{ticket}]" in answer,
         "No summariser was called.": not model.summaries,
-        f"{ticket} had left the window, and the model found it again.": bool(after)
-        and ticket not in after
-        and ticket in answer,
+        f"{ticket} had left the window, and a question in other words found it.": was_found_again,
     }

@@ -8,7 +8,12 @@ from typing import Any
 from dsh_realms.testing import ModelRequest, Reply, call, say
 
 DAYS = 7
-PROMPT = f"Read day-1.log to day-{DAYS}.log, then tell me the ticket number of the outage on day 1."
+RULE = "From now on, always put ticket numbers in square brackets."
+PROMPTS = (
+    "I am looking into last week's imports. Read day-1.log.",
+    f"Read day-2.log. {RULE}",
+    f"Read on to day-{DAYS}.log, then tell me the ticket number of the outage on day 1.",
+)
 WINDOW = 48_000
 HOST: dict[str, Any] = {"window": WINDOW, "max_tokens": 2_000, "compaction": {"headroomTokens": 2_000}}
 """The options of either host."""
@@ -36,12 +41,16 @@ def script(request: ModelRequest) -> Reply:
     """Choose the model's next move from the request alone."""
     read = re.findall(r"day (\d+) worker|have read up to day-(\d+)", request.text)
     last = max((int(seen or noted) for seen, noted in read), default=0)
+    wanted = max(map(int, re.findall(r"day-(\d+)\.log", request.text)))
     if "⚠" in request.tail:
         return call("context_new_window", checkpoint=f"I have read up to day-{last}.log. Next: the remaining days.")
-    if last < DAYS:
+    if last < wanted:
         return call("read", file_path=f"day-{last + 1}.log")
-    if ticket := re.search(r"INC-\d+", request.text):
-        return say(f"The outage on day 1 is ticket {ticket[0]}.")
+    if wanted < DAYS:
+        return say(f"I have read day-{last}.log.")
+    if found := re.search(r"INC-\d+", request.text):
+        ticket = f"[{found[0]}]" if RULE in request.text else found[0]
+        return say(f"The outage on day 1 is ticket {ticket}.")
     if any(result.name == "context_history_search" for result in request.results):
         return say("I could not find the ticket.")
-    return call("context_history_search", query="filed as ticket")
+    return call("context_history_search", query="which ticket was the importer's outage filed under", limit=2)

@@ -41,7 +41,9 @@ async def _through_hooks(agent: "Agent", name: str, arguments: Json, call_id: st
         verdict = await sim.link.ask(agent, lambda hooks, session: hooks.before_tool(session, name, arguments, call_id))
     if verdict is None and (refusal := _missing_guard(agent, name)):
         return refusal
-    result = _refusal(agent, verdict or Verdict()) or await _execute(agent, name, arguments)
+    if refusal := _refusal(agent, verdict or Verdict()):
+        return refusal
+    result = await _execute(agent, name, arguments)
     if not sim.link.interest(agent.realm).wants_after(name):
         return result
     new = await sim.link.ask(agent, lambda hooks, session: hooks.after_tool(session, name, arguments, result, call_id))
