@@ -53,4 +53,9 @@ def script(request: ModelRequest) -> Reply:
         return say(f"The outage on day 1 is ticket {ticket}.")
     if any(result.name == "context_history_search" for result in request.results):
         return say("I could not find the ticket.")
-    return call("context_history_search", query="which ticket was the importer's outage filed under", limit=2)
+    return call(
+        "context_history_search",
+        query="which ticket was the importer's outage filed under",
+        types="tool/result",
+        limit=2,
+    )
