@@ -85,6 +85,11 @@ def test_how_a_sentence_reads(sentence, reading):
     assert read_sentence(sentence) == reading
 
 
+def test_a_sentence_can_end_in_a_number_and_a_list_item_can_begin_with_one():
+    pieces = cut_typed("Fix the typo on line 633. Never do these:\n1. Run the deploy script.\n12. Delete the cache.")
+    assert [piece.kind for piece in pieces] == ["one-off", "rule", "rule", "rule"]
+
+
 def test_a_list_under_a_rule_is_a_part_of_the_rule():
     pieces = cut_typed("Never do any of these:\n- Run the deploy script.\n- Delete the cache.\nFix the build now.")
     assert [piece.kind for piece in pieces] == ["rule", "rule", "rule", "one-off"]

@@ -50,6 +50,8 @@ def test_a_chain_of_handoffs_keeps_the_goal_and_every_session_from_any_folder(tm
             if number:
                 assert f"stage {number} of the move" in brief and f"stage {number - 1} is done" in brief
                 assert f"stage {number - 1} of the move" not in brief
+                missed = chat.use("history_search", query="zyzzyva")
+                assert chats[-2].id in missed.text and calls_in(missed.text, "history_search")
             found = chat.use("history_search", query="secret-", session_id="*", types="tool/result").text
             assert all(f"secret-{each} is {each * 111}" in found for each in range(number + 1))
             result = chat.use("handoff", task=f"stage {number + 1} of the move", checkpoint=f"stage {number} is done")

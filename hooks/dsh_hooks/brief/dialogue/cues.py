@@ -61,7 +61,7 @@ _OCCASION = _Cues(
 """Words that tie a sentence to the moment: reports of a fault, small talk, and asking for one thing now."""
 
 _PERHAPS_OCCASION = _Cues(
-    r"now, again, still, next, last \w+, fails, failing, broken, missing, reports",
+    r"now, again, still, next(?! to), last \w+, fails, failing, broken, missing, reports",
     "一下, 现在, 还是, 报错, 异常, 复现, 吧",
 )
 """Words that do so less surely, since rules have them too: "We still support Python 3.9"."""
@@ -72,7 +72,7 @@ _TASK = re.compile(
     r"""\W*(?:(?:please|now|then|and|also|next|ok|okay|let's|we\ need\ an?)\W+)*
         (?:add|fix|write|create|make|build|implement|run|rename|move|delete|remove|revert|undo|update|change|bump|split
           |merge|refactor|explain|describe|summari[sz]e|show|list|find|check|look|read|open|try|test|debug|investigate
-          |track|profile|draft|review|tackle|do|migration|convert|replace|install|generate|port|clean)\b
+          |track|profile|draft|review|tackle|do|migration|convert|replace|install|generate|port(?!\ \d)|clean)\b
       | \W*(?:请|再|先|然后)?(?:把|给|将|删|撤销|添加|新增|修|实现|创建|写|跑|运行|解释|总结|检查|查|重构|需要一个)""",
     re.VERBOSE,
 )

@@ -16,7 +16,12 @@ TYPED = get_args(Reading)
 _PIECE_CHARS = 400
 _GLIMPSE_CHARS = 160
 
-_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\d)[.!?][\"”’)]?\s+|[。！？][”）]?\s*|\n\s{0,99}+(?![\sa-z])")
+_BREAK = re.compile(
+    r"""[.!?] (?<!e\.g\.)(?<!i\.e\.) (?<!^\d\.)(?<!^\d\d\.)(?<!\s\d\.) ["”’)]? \s+
+      | [。！？][”）]?\s* | \n\s{0,99}+(?![\sa-z])""",
+    re.VERBOSE | re.MULTILINE,
+)
+"""The end of a sentence. A full stop after a lone digit, or a number that starts a line, marks a list's item."""
 _ITEM = re.compile(r"[-*•`]|\d{1,2}[.)、]")
 _BRIEF_END = "|".join(map(re.escape, texts.END))
 _OURS = re.compile(
