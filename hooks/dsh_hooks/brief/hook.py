@@ -127,12 +127,16 @@ def apply(ctx: Context, config: HookConfig) -> None:
 
     attachments.keep_in_view(ctx)
 
-    @ctx.on(Opening, order=-200)
+    async def needs_no_brief(session: Session) -> bool:
+        usage = await meter.usage(session)
+        return not usage.compactions or usage.has_said("brief")
+
+    @ctx.on(Opening, order=-200, idle=needs_no_brief)
     async def add_brief(event: Opening, next: Next[Step]) -> Step:
         step = await next()
-        usage = await meter.usage(event.session)
-        if not step.proceeds or not usage.compactions or usage.has_said("brief"):
+        if not step.proceeds or await needs_no_brief(event.session):
             return step
+        usage = await meter.usage(event.session)
         try:
             text = await briefs.compose(event.session, {node.seq for node in usage.nodes})
         except (Refusal, HostError, OSError) as error:
