@@ -59,6 +59,11 @@ def needles_for(query: str) -> list[bytes]:
     return list(dict.fromkeys(map(fold, spellings)))
 
 
+def has_several_words(query: str) -> bool:
+    """Tell whether a query is more than one word. Chinese has no spaces, and few of its words have four letters."""
+    return len(query.split()) > 1 or len(re.findall("[\u4e00-\u9fff]", query)) > 3
+
+
 def locate(text: str, needles: list[bytes]) -> tuple[int, int] | None:
     """Return the start and end of the first match, in characters of the original."""
     folded = fold(text)

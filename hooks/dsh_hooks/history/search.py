@@ -1,6 +1,5 @@
 """Find a text in one session or many, a page at a time: exactly, by its words, or first one and then the other."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,7 +7,7 @@ from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
 from dsh_hooks.history.entries import Found
 from dsh_hooks.history.exact import ExactSearch
-from dsh_hooks.history.folding import needles_for
+from dsh_hooks.history.folding import has_several_words, needles_for
 from dsh_hooks.history.index import Progress
 from dsh_hooks.history.index_pool import IndexPool
 from dsh_hooks.history.kinds import parse_types
@@ -47,7 +46,7 @@ def search(
     if (
         len(found.hits) < limit
         and match != "exact"
-        and (resumes_ranked or not found.exact or _has_several_words(query))
+        and (resumes_ranked or not found.exact or has_several_words(query))
     ):
         from dsh_hooks.history.ranked import add_ranked_hits  # exact search starts faster without SQLite
 
@@ -59,8 +58,3 @@ def search(
 def newest_first(sessions: Sequence[StoredSession]) -> list[StoredSession]:
     """Sort sessions for `search` by when they began, so that writing to one does not change the order."""
     return sorted(sessions, key=lambda session: (-session.header.created_at, session.id, session.path))
-
-
-def _has_several_words(query: str) -> bool:
-    """Chinese has no spaces, and most of its words have two characters."""
-    return len(query.split()) > 1 or len(re.findall("[\u4e00-\u9fff]", query)) > 3

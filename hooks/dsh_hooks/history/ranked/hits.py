@@ -152,7 +152,7 @@ class _Gatherer(NamedTuple):
         related: bool,
     ) -> _Part:
         last, latest = store.last(len(layout.rows), self.request.cursor.until)
-        holders = [store.holding(term.words, last) for term in self.query.terms]
+        holders = [store.holding(term.phrases, last) for term in self.query.terms]
         candidates = []
         for scored in Scorer(self.query, holders, layout, last + 1, related=related).best(is_wanted):
             passage = store.passage(scored.id)

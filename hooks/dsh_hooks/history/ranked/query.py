@@ -1,18 +1,22 @@
 """Turns a query into weighted terms. Only letters and digits reach the engine, so no query can be its syntax."""
 
 import re
-from itertools import pairwise
+from collections.abc import Container
 from typing import NamedTuple
 from unicodedata import normalize
 
-from dsh_hooks.history.ranked.words import UNSPACED, spell_out, split_humps
+from dsh_hooks.history.folding import has_several_words
+from dsh_hooks.history.ranked.synonyms import synonyms
+from dsh_hooks.history.ranked.words import UNSPACED, WORD, phrase, split_humps
 
 MAX_TERMS = 64
 MINOR = 0.3
 """The weight of a term that helps to order hits but does not make one, such as a single Chinese character."""
 
-_WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_GROUP = 0.5
+_WORD_BESIDE_GROUP = 0.6
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_NOT_IN_NAMES = re.compile(f"[{UNSPACED}'’]")
 _QUOTED = re.compile(r'(?<![A-Za-z0-9])["“「]([^"“”「」]+)["”」](?![A-Za-z0-9])')
 _COMMON = """
     a about again all also am an and any are as at be been being but by can could d did didn do does doesn doing don for
@@ -24,13 +28,13 @@ _COMMON_WORDS = frozenset(_COMMON.split())
 _QUESTION_WORDS = re.compile(
     "为什么|什么|怎么样|怎么|怎样|如何|多少|哪[个些里儿]?|是不是|有没有|是否|我们|[这那][个些]|[吗呢吧谁]"
 )
-_PARTICLES = frozenset("的了是在和与把被就也都还有个我你他它这那")
+_PARTICLES = frozenset("的了是在和与把被就也都还有个我你他它这那里没要过之")
 
 
 class Term(NamedTuple):
-    """One word, or words that must stand side by side."""
+    """Something that a passage holds or lacks: any of some phrases, most of which are a single word."""
 
-    words: str
+    phrases: tuple[str, ...]
     weight: float = 1
 
 
@@ -38,50 +42,71 @@ class Query(NamedTuple):
     """The terms of a query, and which of them a hit must have."""
 
     terms: list[Term]
-    phrases: list[int]
-    """The positions of the terms that were quoted."""
-    parts: list[int]
-    """If the query is one name or path, the positions of its parts. A hit must hold most of them."""
-
-    @property
-    def major(self) -> list[int]:
-        """The positions of the terms that can make a hit."""
-        return [position for position, term in enumerate(self.terms) if term.weight > MINOR]
+    major: set[int]
+    """The positions of the terms that can make a hit."""
+    quoted: set[int]
+    parts: set[int]
+    """If the query is one name or path, its parts. A hit must hold most of them, or else one of `whole`."""
+    whole: set[int]
+    """That name in one word, as "github" is for `GitHub`."""
+    has_several_words: bool
 
 
 def parse_query(text: str) -> Query:
     """Find the terms of any text. One with no letter or digit has none."""
     text = normalize("NFKC", text)
-    phrases = list(filter(None, map(_phrase, _QUOTED.findall(text))))
-    words = _WORD.findall(text)
-    telling = _WORD.findall(_QUESTION_WORDS.sub(" ", text))
-    telling = [word for word in telling if word.casefold() not in _COMMON_WORDS] or words
-    terms = [*map(Term, phrases), *(term for word in telling for term in _terms_of(word))]
-    names = [name for name in text.split() if not _UNSPACED.search(name) and len(_WORD.findall(name)) > 1]
-    terms += [Term(_phrase(name), 0.5) for name in names if "'" not in name and "’" not in name]
-    weights: dict[str, float] = {}
+    quoted = [(words,) for words in map(phrase, _QUOTED.findall(text)) if words]
+    telling = [word for word in WORD.findall(_QUESTION_WORDS.sub(" ", text)) if word.casefold() not in _COMMON_WORDS]
+    telling = telling or WORD.findall(text)
+    names = [name for name in text.split() if not _NOT_IN_NAMES.search(name) and len(WORD.findall(name)) > 1]
+    terms = [*map(Term, quoted), *(Term((phrase(name),), 0.5) for name in names)]
+    for word in telling:
+        terms += _unspaced_terms(word) if _UNSPACED.match(word) else _spaced_terms(word)
+    weights: dict[tuple[str, ...], float] = {}
     for term in sorted(terms, key=lambda term: -term.weight):
         if len(weights) < MAX_TERMS:
-            weights.setdefault(term.words, term.weight)
-    is_one_name = len(text.split()) == 1 and not _UNSPACED.search(text)
-    parts = {part.casefold() for word in telling for part in split_humps(word).split()} if is_one_name else set()
+            weights.setdefault(term.phrases, term.weight)
+    parts = [(part,) for word in telling for part in _parts(word)]
+    is_one_name = len(text.split()) == 1 and not _UNSPACED.search(text) and len(parts) > 1
+    wholes = [(word.casefold(),) for word in telling if len(_parts(word)) > 1]
+
+    def positions(among: Container[tuple[str, ...]]) -> set[int]:
+        return {position for position, phrases in enumerate(weights) if phrases in among}
+
     return Query(
-        [Term(*each) for each in weights.items()],
-        [position for position, words in enumerate(weights) if words in phrases],
-        [position for position, words in enumerate(weights) if words in parts],
+        terms=[Term(*each) for each in weights.items()],
+        major=positions([phrases for phrases, weight in weights.items() if weight > MINOR]),
+        quoted=positions(quoted),
+        parts=positions(parts if is_one_name else ()),
+        whole=positions(wholes),
+        has_several_words=has_several_words(text),
     )
 
 
-def _phrase(text: str) -> str:
-    return " ".join(_WORD.findall(spell_out(text)))
+def _parts(word: str) -> list[str]:
+    return [part for part in split_humps(word).casefold().split() if part not in _COMMON_WORDS]
 
 
-def _terms_of(word: str) -> list[Term]:
-    """Give a name whole and in parts. Nobody knows where the words of unspaced text end, so give each pair of it."""
-    if not _UNSPACED.match(word):
-        parts = [part for part in split_humps(word).casefold().split() if part not in _COMMON_WORDS]
-        return [Term(each) for each in (word.casefold(), *parts)]
-    pairs = [
-        Term(" ".join(pair), 1 if _PARTICLES.isdisjoint(pair) or len(word) == 2 else 0.4) for pair in pairwise(word)
-    ]
-    return [*pairs, *(Term(letter, MINOR) for letter in word if letter not in _PARTICLES)] if pairs else [Term(word)]
+def _spaced_terms(word: str) -> list[Term]:
+    """Give a camel-case name whole and in parts."""
+    return [term for each in {word.casefold(): None, **dict.fromkeys(_parts(word))} for term in _with_synonyms(each, 1)]
+
+
+def _unspaced_terms(run: str) -> list[Term]:
+    """Give each pair of letters, since nothing shows where the words end, and each letter as a minor term."""
+    if len(run) == 1:
+        return [Term((run,))]
+    terms = [Term((letter,), MINOR) for letter in run if letter not in _PARTICLES]
+    for start in range(len(run) - 1):
+        pair = run[start : start + 2]
+        terms += _with_synonyms(pair, 1 if _PARTICLES.isdisjoint(pair) or pair == run else 0.4)
+        if group := synonyms(run[start : start + 3]):
+            terms.append(Term(group, _GROUP))
+    return terms
+
+
+def _with_synonyms(word: str, weight: float) -> list[Term]:
+    """A word's group holds the word too, so a passage with the word itself gains by both terms."""
+    if group := synonyms(word):
+        return [Term((phrase(word),), _WORD_BESIDE_GROUP * weight), Term(group, _GROUP)]
+    return [Term((phrase(word),), weight)]

@@ -15,13 +15,13 @@ MAX_RANKED = 100
 
 _ROLE_WEIGHTS = {"tool": 0.8, "context": 0.7, "system": 0.5}
 """What people and the model said, with weight 1, outranks bulk text that is as relevant."""
-_NEIGHBOURS = {-1: 0.6, 1: 0.4, -2: 0.4, 2: 0.2}
+_NEIGHBOURS = {-1: 0.75, 1: 0.5, -2: 0.5, 2: 0.3}
 """How much the words of the passage at each distance count."""
 _PROMPT = 0.5
 """How much the user's message counts for the last reply to it, however many tool calls lie between them."""
 _LONGEST_TURN = 400
 _USUAL_SIZE = 300
-_SIZE_EFFECT = 0.25
+_SIZE_EFFECT = 0.45
 _ALIKE_SEEDS = 3
 
 
@@ -52,7 +52,6 @@ class Scorer:
         self._query = query
         self._layout = layout
         self._total = total
-        self._major = query.major
         self._neighbours = _NEIGHBOURS if related else {}
         self._weights = rarities(query, list(map(len, holders)), total)
         self._held: dict[int, list[int]] = {}
@@ -108,11 +107,24 @@ class Scorer:
             lenders.append((next((other for other in earlier if roles[other] == "user"), -1), _PROMPT))
         return lenders
 
+    def _may_answer(self, id: int) -> bool:
+        """Tell whether a passage with none of the query's words may be a hit all the same, by its neighbours.
+
+        A message may. So may a tool's result, by the words of its call, but not one more piece of a long result.
+        """
+        rows, roles = self._layout.rows, self._layout.roles
+        if roles[id] in ("user", "assistant"):
+            lenders = [other for other, _ in self._lenders(id)]
+        else:
+            lenders = [id - 1] if id and roles[id] == roles[id - 1] == "tool" and rows[id] != rows[id - 1] else []
+        major = self._query.major
+        return self._query.has_several_words and any(not major.isdisjoint(self._held.get(n, ())) for n in lenders)
+
     def _scored(self, id: int) -> Scored | None:
         query = self._query
         own = set(self._held.get(id, ()))
         role = self._layout.roles[id]
-        if query.parts and 2 * len(own.intersection(query.parts)) <= len(query.parts) and 0 not in own - {*query.parts}:
+        if query.parts and 2 * len(own & query.parts) <= len(query.parts) and own.isdisjoint(query.whole):
             return None
         strengths = [0.0] * len(query.terms)
         for other, share in self._lenders(id):
@@ -120,7 +132,6 @@ class Scorer:
                 strength = share * self._brevity(other) * _ROLE_WEIGHTS.get(role, 1)
                 for position in positions:
                     strengths[position] = max(strengths[position], strength)
-        is_said = role in ("user", "assistant") and len(self._major) > 1
-        if own.isdisjoint(self._major) and not (is_said and any(strengths[position] for position in self._major)):
+        if own.isdisjoint(query.major) and not self._may_answer(id):
             return None
-        return Scored(id, strengths, own.issuperset(query.phrases))
+        return Scored(id, strengths, own.issuperset(query.quoted))

@@ -1,21 +1,21 @@
 """Chooses the part of a passage to show: that in which the most telling of the query's words meet."""
 
 import re
-import sqlite3
-from contextlib import closing
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from unicodedata import normalize
 
 from dsh_hooks.history.entries import Span
-from dsh_hooks.history.ranked.query import Query
-from dsh_hooks.history.ranked.words import TOKENIZER, UNSPACED
+from dsh_hooks.history.ranked.query import Query, Term
+from dsh_hooks.history.ranked.words import UNSPACED, stems
 
 _MEETING = 160
 _SNIPPET = 260
 _MOST_PLACES = 20
 _UNUSUAL = re.compile(f"[^\x00-\x7f{UNSPACED}]")
+_INSIDE_WORD = re.compile("(?<=[A-Za-z])[a-z]")
+_HUMP = re.compile("[A-Z]")
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W\d_{UNSPACED}]{{3,}}")
 
 
@@ -35,7 +35,7 @@ class Snippets:
     """Finds a query's terms in original text, which the engine cannot do, as it has only seen text spelled out."""
 
     def __init__(self, query: Query, weights: list[float]) -> None:
-        self._patterns = list(zip(map(_pattern, _stems(query)), weights, strict=True))
+        self._patterns = list(zip(map(_pattern, query.terms), weights, strict=True))
 
     def of(self, text: str) -> Snippet:
         """Choose the snippet of a passage. One that holds no term gives its start."""
@@ -43,7 +43,7 @@ class Snippets:
         places = sorted(
             (*match.span(), position)
             for position, (pattern, _) in enumerate(self._patterns)
-            for match in islice((each for each in pattern.finditer(plain) if _starts_word(text, each)), _MOST_PLACES)
+            for match in islice((each for each in pattern.finditer(plain) if _is_word(text, each)), _MOST_PLACES)
         )
         best, start, end = 0.0, 0, 0
         for first, (begins, _, _) in enumerate(places):
@@ -59,29 +59,22 @@ class Snippets:
         return Snippet((offset, offset + _SNIPPET), (start - offset, end - offset) if end else (0, 0), words)
 
 
-def _stems(query: Query) -> list[list[str]]:
-    """Ask the engine for the stems of each term's words."""
-    stems: list[list[str]] = [[] for _ in query.terms]
-    with closing(sqlite3.connect(":memory:")) as connection:
-        connection.execute(f"CREATE VIRTUAL TABLE terms USING fts5(words, tokenize='{TOKENIZER}')")
-        connection.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(terms, instance)")
-        rows = [(position, term.words) for position, term in enumerate(query.terms)]
-        connection.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", rows)
-        for position, stem in connection.execute("SELECT doc, CAST(term AS BLOB) FROM stems ORDER BY doc, offset"):
-            stems[position].append(stem.decode(errors="ignore"))
-    return stems
+def _pattern(term: Term) -> re.Pattern[str]:
+    """Match a term's words by their starts. A stem is its word's start, except for a last e or i, as in "polici"."""
+
+    def word(stem: str) -> str:
+        start = stem[:-1] if stem.endswith(("e", "i")) and len(stem) > 3 else stem
+        return re.escape(start) + (f"[a-z]{{0,{min(len(start) + 1, 8)}}}" if start.isascii() else "")
+
+    phrases = (r"[\W_]{0,4}".join(map(word, stems(words))) for words in term.phrases)
+    return re.compile("|".join(filter(None, phrases)) or "(?!)")
 
 
-def _pattern(stems: list[str]) -> re.Pattern[str]:
-    """Match words by their starts. A stem is the start of its word, except for a last e or i, as in "polici"."""
-    starts = (stem[:-1] if stem.endswith(("e", "i")) and len(stem) > 3 else stem for stem in stems)
-    words = (re.escape(start) + ("[a-z]{0,8}" if start.isascii() else "") for start in starts)
-    return re.compile(r"[\W_]{0,4}".join(words) or "(?!)")
-
-
-def _starts_word(text: str, match: re.Match[str]) -> bool:
-    before, first = text[match.start() - 1 : match.start()], text[match.start()]
-    return not (before.isascii() and before.isalpha() and first.islower())
+def _is_word(text: str, match: re.Match[str]) -> bool:
+    """Tell whether a match lies between the edges of a word, or of a part of a camel-case name."""
+    start, end = match.span()
+    hump = _HUMP.search(text, start + 1, end)
+    return not _INSIDE_WORD.match(text, start) and bool(hump or not _INSIDE_WORD.match(text, end))
 
 
 @lru_cache(maxsize=4096)

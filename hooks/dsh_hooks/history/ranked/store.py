@@ -89,10 +89,11 @@ class Store:
         query = "SELECT id, time FROM passages WHERE id < ? AND time <= coalesce(?, time) ORDER BY id DESC LIMIT 1"
         return self._run(query, (before, until)).fetchone() or (-1, 0)
 
-    def holding(self, words: str, last: int) -> list[int]:
-        """List the passages, up to the id `last`, in which some words stand side by side."""
+    def holding(self, phrases: Iterable[str], last: int) -> list[int]:
+        """List the passages, up to the id `last`, that hold any of some phrases."""
         query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ? AND rowid <= ?"
-        return msgspec.json.decode(self._run(query, (f'"{words}"', last)).fetchone()[0], type=list[int])
+        any_of = " OR ".join(f'"{words}"' for words in phrases)
+        return msgspec.json.decode(self._run(query, (any_of, last)).fetchone()[0], type=list[int])
 
     def passage(self, id: int) -> Passage:
         """Read one passage. Raises `sqlite3.DatabaseError` if it is not there, since the tables are then damaged."""
