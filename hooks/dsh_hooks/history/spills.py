@@ -94,9 +94,9 @@ def _with_stream(text: str, notice: re.Match[str], whole: str) -> str:
 
 
 def _read_private(path: Path) -> str:
-    """Read a plain file that has no other name, in a folder that only this user can write to."""
+    """Read a plain file that has no other name, in a folder that only this user can open."""
     folder = path.parent.lstat()
-    if not stat.S_ISDIR(folder.st_mode) or folder.st_uid != os.geteuid() or folder.st_mode & 0o022:
+    if not stat.S_ISDIR(folder.st_mode) or folder.st_uid != os.geteuid() or folder.st_mode & 0o077:
         raise PermissionError(path.parent)
     with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
         status = os.fstat(file.fileno())

@@ -4,10 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
-from dsh_hooks.cli import main, progress
+from dsh_hooks.cli import main, progress, search
 from tests.support.logs import Log
 
 HOSTILE = "word \x1b[2J\x1b]0;title\x07\r\x9b\u202e end"
@@ -129,10 +130,55 @@ def test_search_imports_neither_the_bus_nor_rich(tmp_path, log):
     argv = [sys.executable, "-c", code, "--home", tmp_path, "search", "word"]
     modules = set(subprocess.run(argv, capture_output=True, text=True, check=True).stdout.split())
     assert "dsh_hooks.history.index" in modules
-    assert not modules & {"anyio", "asyncio", "rich", "dsh_realms.core"}
+    assert not modules & {"anyio", "asyncio", "rich", "sqlite3", "dsh_realms.core"}
 
 
 def test_letters_that_the_output_cannot_encode_are_spelt_out(tmp_path, log):
     log.user("之后出现超时")
     command = [sys.executable, "-m", "dsh_hooks", "--home", tmp_path, "search", "超时"]
     assert rb"\u8d85\u65f6" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+
+
+def test_ranked_hits_are_marked_and_exact_search_keeps_its_json(log, run):
+    log.user("gateway timeout")
+    log.user("the timeout of the gateway")
+    [exact] = run("search", "gateway timeout", "--json")[1]["hits"]
+    both = run("search", "gateway timeout", "--match", "AUTO", "--json")[1]["hits"]
+    assert "ranked" not in exact and [hit["ranked"] for hit in both] == [False, True]
+    status, out, _ = run("search", "gateways", "--match", "ranked", "--limit", "1")
+    assert status == 0 and "  ranked\n" in out and "1 of 2 hits in 1 session, best first" in out
+    assert run("search", "zebra", "--match", "ranked") == (1, "No hits in 1 session.\n", "")
+
+
+def test_progress_goes_on_through_the_building_of_the_ranked_index(log, run, monkeypatch):
+    for number in range(500):
+        log.user(f"word {number}")
+    totals, done = [], []
+    monkeypatch.setattr(search, "progress_bar", lambda total: totals.append(total) or nullcontext(done.append))
+    run("search", "words", "--match", "ranked")
+    assert done == sorted(done) and [done[-1]] == totals
+    assert any(totals[0] / 2 < each < totals[0] for each in done)
+
+
+def test_notes_are_searched_when_asked_for_and_pointed_to_otherwise(log, run):
+    assert run("pin", log.id, "The freeze starts on Friday.")[0] == 0
+    status, out, _ = run("search", "freeze")
+    assert status == 1 and "It is in 1 note: add --types note" in out
+    status, found, err = run("search", "freeze", "--json")
+    assert (status, found["hits"]) == (1, []) and "--types note" in err
+    assert "note #1  by user  pin" in run("search", "freeze", "--types", "note")[1]
+    [hit] = run("search", "friday freezes", "--types", "note", "--match", "ranked", "--json")[1]["hits"]
+    assert hit.items() >= {"seq": None, "type": "note", "note": 1, "source": "user"}.items()
+
+
+def test_read_selects_by_type_and_tells_reasoning_from_the_answer(log, run):
+    log.user("Which port?")
+    log.tool("bash", {"command": "ss -l"}, "listening")
+    log.assistant("It is 8443.", reasoning="The output shows it.")
+    out = run("read", log.id, "--types", "user,assistant")[1]
+    assert "Which port?" in out and "listening" not in out
+    assert "[reasoning]\nThe output shows it.\n[answer]\nIt is 8443.\n" in out
+    [event] = run("read", log.id, "--types", "assistant", "--json")[1]["events"]
+    assert [event["text"][start:end] for start, end in event["reasoning"]] == ["The output shows it."]
+    status, _, err = run("read", log.id, "--types", "note")
+    assert status == 2 and "dsh-hooks notes" in err

@@ -6,10 +6,10 @@ from dsh_hooks.setup import install
 from dsh_realms.testing import Dsh, ScriptedModel, call
 
 ENDLESS_INDEXING = """
-from dsh_hooks.history import index
+from dsh_hooks.history import folded_text
 
 def apply(ctx, config):
-    fold = index.fold
+    fold = folded_text.fold
 
     def busy_until_released(text):
         if text == "a very long session":
@@ -18,7 +18,7 @@ def apply(ctx, config):
                 fold("work that holds the interpreter's lock, 折叠" * 10_000)
         return fold(text)
 
-    index.fold = busy_until_released
+    folded_text.fold = busy_until_released
 """
 
 

@@ -1,0 +1,89 @@
+"""Results that DSH cut are restored from its own store, and from nowhere else."""
+
+import os
+from hashlib import sha256
+
+import pytest
+
+from dsh_hooks.history.cache import cache_root
+from dsh_hooks.history.index_pool import IndexPool
+
+START = "the first lines\n" * 20
+END = "the last lines\n" * 20
+WHOLE = f"{START}the ibis valve is stuck\n{END}"
+
+
+def save(folder, name):
+    folder.mkdir(mode=0o700, parents=True)
+    (folder / name).write_text(WHOLE)
+    return folder / name
+
+
+def saved_result(store, session_id="s1"):
+    return save(store / f"session-{sha256(session_id.encode()).hexdigest()[:12]}", "0123456789ab-bash.txt")
+
+
+def log_cut(log, path):
+    notice = f"(Omitted 24 bytes. Full formatted result stored at: {path}. Use read to see it.)"
+    return log.tool("bash", {}, f"{START}…{END}\n\n{notice}")[1]
+
+
+@pytest.mark.parametrize("match", ["exact", "ranked"])
+def test_the_middle_of_a_result_and_the_start_of_a_stream_are_found(tmp_path, log, find, match):
+    log_cut(log, saved_result(tmp_path))
+    stream = save(tmp_path / "dsh-subprocess-Ab12Cd", "dsh-subprocess-7-1-0123456789ab-stdout.log")
+    log.tool("bash", {}, f"{END}\n[output truncated; full output: {stream}]")
+    found = find(log, "ibis", match=match)
+    assert ([hit.length for hit in found.hits], found.warnings) == ([len(WHOLE)] * 2, [])
+
+
+def test_a_fork_finds_what_was_saved_for_its_parent(tmp_path, log, seqs):
+    seq = log_cut(log, saved_result(tmp_path))
+    assert seqs(log.fork("child"), "ibis") == [seq]
+
+
+def replaced(path, make):
+    private = path.rename(path.parents[1] / "private.txt")
+    make(private, path)
+    return path
+
+
+def linked_folder(path):
+    path.parent.symlink_to(path.parent.rename(path.parents[1] / "elsewhere"))
+    return path
+
+
+NOT_DSHS = {
+    "any file": lambda store: save(store / "private", "keys.txt"),
+    "another name in the store": lambda store: save(saved_result(store).parent / "more", "keys.txt"),
+    "another session's": lambda store: saved_result(store, "stranger"),
+    "a relative path": lambda store: saved_result(store).relative_to(store),
+    "a symbolic link": lambda store: replaced(saved_result(store), os.symlink),
+    "a hard link": lambda store: replaced(saved_result(store), os.link),
+    "a pipe": lambda store: replaced(saved_result(store), lambda _, path: os.mkfifo(path)),
+    "a linked folder": lambda store: linked_folder(saved_result(store)),
+    "an ordinary folder": lambda store: ((path := saved_result(store)).parent.chmod(0o755), path)[1],
+}
+
+
+@pytest.mark.parametrize("case", NOT_DSHS)
+def test_a_printed_path_makes_us_read_no_other_file(tmp_path, log, seqs, monkeypatch, case):
+    monkeypatch.chdir(tmp_path)
+    path = NOT_DSHS[case](tmp_path)
+    cut = log_cut(log, path)
+    _, streamed = log.tool("bash", {}, f"{END}\n[output truncated; full output: {path}]")
+    assert seqs(log, "ibis", match="auto") == []
+    assert seqs(log, "last lines") == [cut, streamed]
+
+
+@pytest.mark.parametrize("match", ["exact", "ranked"])
+@pytest.mark.parametrize("restart", [False, True], ids=["same process", "new process"])
+def test_a_file_that_has_gone_gives_a_warning_and_leaves_the_cache(tmp_path, log, pool, find, match, restart):
+    path = saved_result(tmp_path)
+    seq = log_cut(log, path)
+    assert find(log, "ibis", match=match).total == 1
+    path.unlink()
+    found = find(log, "ibis", match=match, using=IndexPool(tmp_path) if restart else pool)
+    [warning] = found.warnings
+    assert found.total == 0 and f"seq {seq} " in warning and "gone" in warning
+    assert not any(b"ibis" in file.read_bytes() for file in cache_root(tmp_path).glob("*/*"))
