@@ -19,23 +19,27 @@ class Fingerprint(Struct):
     """The hash of each block of the first `size` bytes. The last block may be short."""
     inode: int = 0
     changed_ns: int = 0
-    """The file's time of change, which unlike its time of writing cannot be set back. 0 if it was too recent."""
+    """The file's time of change, which unlike its time of writing cannot be set back."""
+    is_settled: bool = False
+    """Whether that time was old enough for any later write to change it."""
 
     def update(self, path: Path, *, trust_growth: bool) -> bool:
         """Take the file as it is now, and tell whether it still begins with what it held before.
 
-        With `trust_growth`, a file that has grown in place is compared only near its former end.
+        With `trust_growth`, a file that has grown in place, or shows no change, is compared only near its former end.
         """
         status = path.stat()
-        if (status.st_ino, status.st_size, status.st_ctime_ns) == (self.inode, self.size, self.changed_ns):
+        looks_same = (status.st_ino, status.st_size, status.st_ctime_ns) == (self.inode, self.size, self.changed_ns)
+        if looks_same and self.is_settled:
             return True
-        is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-        has_grown = trust_growth and status.st_ino == self.inode and status.st_size > self.size
-        is_intact = _hashes(path, self.size, self.blocks[:-2] if has_grown else []) == self.blocks
+        self.is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+        has_grown = status.st_ino == self.inode and status.st_size > self.size
+        trusted = self.blocks[:-2] if trust_growth and (has_grown or looks_same) else []
+        is_intact = _hashes(path, self.size, trusted) == self.blocks
         self.blocks = _hashes(path, status.st_size, self.blocks[:-1] if is_intact else [])
         self.size = status.st_size
         self.inode = status.st_ino
-        self.changed_ns = status.st_ctime_ns if is_settled else 0
+        self.changed_ns = status.st_ctime_ns
         return is_intact
 
     def of_first(self, path: Path, size: int) -> int:

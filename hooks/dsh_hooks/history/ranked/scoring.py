@@ -5,6 +5,7 @@ A word that a passage lacks still counts for a part if a neighbour has it, since
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import compress
 from math import log
 from typing import NamedTuple
 
@@ -20,8 +21,8 @@ _NEIGHBOURS = {-1: 0.75, 1: 0.5, -2: 0.5, 2: 0.3}
 _PROMPT = 0.5
 """How much the user's message counts for the last reply to it, however many tool calls lie between them."""
 _LONGEST_TURN = 400
-_USUAL_SIZE = 300
-_SIZE_EFFECT = 0.45
+_HALVING_SIZE = 667
+"""A word counts half as much in a passage of so many bytes as it does alone."""
 _ALIKE_SEEDS = 3
 
 
@@ -54,15 +55,13 @@ class Scorer:
         self._total = total
         self._neighbours = _NEIGHBOURS if related else {}
         self._weights = rarities(query, list(map(len, holders)), total)
-        self._held: dict[int, list[int]] = {}
-        for position, ids in enumerate(holders):
-            for id in ids:
-                self._held.setdefault(id, []).append(position)
+        self._holders = list(map(set, holders))
+        self._known: dict[int, set[int]] = {}
 
     def best(self, is_wanted: Callable[[int], bool]) -> list[Scored]:
         """Return the best passage of each of the best rows. `is_wanted` tells whether a row may be a hit."""
         rows = self._layout.rows
-        order = sorted(self._held, key=self._own_score, reverse=True)
+        order = self._by_own_words()
         seeds = self._varied(id for id in order if is_wanted(rows[id]))
         near = {other for id in (*seeds[:30], *order[:10]) for other in self._lent_to(id) if is_wanted(rows[other])}
         found = list(filter(None, map(self._scored, {*seeds, *near})))
@@ -70,12 +69,24 @@ class Scorer:
         by_row = {rows[each.id]: each for each in found}
         return list(by_row.values())
 
-    def _own_score(self, id: int) -> tuple[float, int]:
-        weight = _ROLE_WEIGHTS.get(self._layout.roles[id], 1) * self._brevity(id)
-        return weight * sum(map(self._weights.__getitem__, self._held[id])), id
+    def _by_own_words(self) -> list[int]:
+        """List the passages that hold any term, by their score without neighbours. Of equals the latest is first."""
+        scores = [0.0] * self._total
+        for ids, weight in zip(self._holders, self._weights, strict=True):
+            for id in ids:
+                scores[id] += weight
+        order = list(compress(range(self._total), scores))[::-1]
+        roles = self._layout.roles
+        sizes = self._layout.sizes
+        for id in order:
+            scores[id] *= _ROLE_WEIGHTS.get(roles[id], 1.0) / (_HALVING_SIZE + sizes[id])
+        return sorted(order, key=scores.__getitem__, reverse=True)
 
-    def _brevity(self, id: int) -> float:
-        return 1 / (1 + _SIZE_EFFECT * self._layout.sizes[id] / _USUAL_SIZE)
+    def _held(self, id: int) -> set[int]:
+        """Return the positions of the terms that a passage holds."""
+        if id not in self._known:
+            self._known[id] = {position for position, ids in enumerate(self._holders) if id in ids}
+        return self._known[id]
 
     def _varied(self, ids: Iterator[int]) -> list[int]:
         """Take the first passages, but those of a shape or a row that has come often only if others run out."""
@@ -118,18 +129,19 @@ class Scorer:
         else:
             lenders = [id - 1] if id and roles[id] == roles[id - 1] == "tool" and rows[id] != rows[id - 1] else []
         major = self._query.major
-        return self._query.has_several_words and any(not major.isdisjoint(self._held.get(n, ())) for n in lenders)
+        return self._query.has_several_words and any(not major.isdisjoint(self._held(n)) for n in lenders)
 
     def _scored(self, id: int) -> Scored | None:
         query = self._query
-        own = set(self._held.get(id, ()))
+        own = self._held(id)
         role = self._layout.roles[id]
         if query.parts and 2 * len(own & query.parts) <= len(query.parts) and own.isdisjoint(query.whole):
             return None
         strengths = [0.0] * len(query.terms)
         for other, share in self._lenders(id):
-            if positions := self._held.get(other):
-                strength = share * self._brevity(other) * _ROLE_WEIGHTS.get(role, 1)
+            if positions := self._held(other):
+                brevity = _HALVING_SIZE / (_HALVING_SIZE + self._layout.sizes[other])
+                strength = share * brevity * _ROLE_WEIGHTS.get(role, 1)
                 for position in positions:
                     strengths[position] = max(strengths[position], strength)
         if own.isdisjoint(query.major) and not self._may_answer(id):
