@@ -12,6 +12,7 @@ SHELLS = ("bash", "pwsh")
 """The tools that run a command."""
 
 _TAIL_CHARS = 2_000
+_MARKS = {re.compile(pattern): state for pattern, state in ENDINGS.items()}
 _GRAVEST_FIRST = ("background", "timed out", "killed", "failed", "unknown", "ok")
 
 
@@ -58,9 +59,11 @@ def _take_marks(lines: list[str]) -> Iterator[Ending]:
     """Take DSH's closing lines off the end of a result, and yield the ending that each names."""
     while lines:
         line = lines[-1]
-        found = next(((match, state) for mark, state in ENDINGS.items() if (match := re.fullmatch(mark, line))), None)
-        if found:
-            yield Ending(found[1], line.strip("[]"), found[0].groupdict().get("job", ""))
-        elif line and not line.startswith(AFTER_ENDINGS):
-            return
+        for mark, state in _MARKS.items():
+            if match := mark.fullmatch(line):
+                yield Ending(state, line.strip("[]"), match.groupdict().get("job", ""))
+                break
+        else:
+            if line and not line.startswith(AFTER_ENDINGS):
+                return
         lines.pop()
