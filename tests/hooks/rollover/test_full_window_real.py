@@ -106,5 +106,5 @@ def test_a_request_that_nearly_fills_the_window_starts_no_loop_of_briefs(tmp_pat
         chat = Chat(dsh)
         requests = chat.turn(corpus.english(150_000), *reading(chat, 12))
     assert 1 <= len(windows(chat)) <= 2
-    assert max(each.prompt_tokens for each in requests) < 50_000
+    assert max(each.prompt_tokens for each in requests) < SMALL["window"] - SMALL["max_tokens"]
     assert sum("⚠" in each.tail for each in requests) <= len(windows(chat)) + 1

@@ -1,6 +1,7 @@
 """`new_window` on the real DSH, judged by the first request of the new window."""
 
 import json
+import re
 import time
 from importlib.resources import files
 
@@ -93,7 +94,7 @@ def test_another_process_asks_for_a_new_window(chat):
     assert asked.returncode == 0, asked.stderr
     (first,) = chat.turn("and now the tests")
     assert "marker-of-the-old-window" not in first.text and "[new window: done]" in first.tail
-    assert "by the user (note #1):\nthe user's own plan" in brief_in(first)
+    assert re.search(r"note #1.*by the user.*:\nthe user's own plan", brief_in(first))
     assert first.text.count("and now the tests") == 1
 
 
