@@ -85,7 +85,7 @@ class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def is_checkpoint(self) -> bool:
-        """Whether somebody wrote it for the next window. Automatic notes and pins are not checkpoints."""
+        """Whether somebody wrote it for the next window, whatever its size and tag. A pin is not."""
         return self.source in ("model", "user", "hook") and bool(self.text.strip()) and not (self.pin or self.unpin)
 
     def supersedes(self, earlier: "Note") -> bool:

@@ -14,7 +14,7 @@ _AUTO_SHOWN = 4
 
 
 def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session_id: str | None, path: Path) -> str:
-    """Write the reply to a read. The tag "#7" asks for note 7 and those before it; no tag skips outdated ones."""
+    """Write the reply to a read. With no tag it has every pin, and the tag "#7" asks for note 7 and those before it."""
     lines = [texts.WARNING(language, text=warning) for warning in pages.warnings]
     numbered = [(n, note) for n, note in enumerate(pages.notes, 1) if not note.unpin]
     pins = dict(pages.pins)
@@ -28,11 +28,13 @@ def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session
     if not wanted:
         tags = ", ".join(list(dict.fromkeys(note.tag for note in reversed(pages.notes) if note.tag))[:100])
         return "\n".join([*lines, texts.NO_SUCH_TAG(language, tags=tags) if numbered else texts.NO_NOTES(language)])
-    shown = _latest_that_fit(wanted, whole_last=bool(tag))
+    latest = _latest_that_fit(wanted, whole_last=bool(tag))
+    older = wanted[: -len(latest)]
+    shown = [*((n, note) for n, note in older if n in pins and not tag), *latest]
     mark = unused_mark(f"{note.tag}{note.text}" for _, note in shown)
     lines.append(texts.HEAD(language, shown=len(shown), total=len(numbered), mark=mark))
     if len(shown) < len(wanted):
-        call = spell_call(tool, action="read", tag=f"#{wanted[-len(shown) - 1][0]}", session_id=session_id)
+        call = spell_call(tool, action="read", tag=f"#{older[-1][0]}", session_id=session_id)
         lines.append(f"{mark} {texts.OLDER(language, call=call)}")
     for n, note in shown:
         window = "" if note.compactions is None else texts.WINDOW(language, window=note.compactions + 1)

@@ -2,6 +2,7 @@ import pytest
 
 from dsh_hooks.archive import open_session
 from dsh_hooks.notes import MAX_PINNED_CHARS, MAX_PINS, Note, Notebook, Pins
+from dsh_hooks.notes.pages import show_notes
 from dsh_realms import Refusal
 from tests.support.commands import run_command
 
@@ -91,3 +92,11 @@ def test_the_command_line_pins_lists_and_unpins(log, tmp_path, capsys):
     assert run_command(capsys, tmp_path, "unpin", "s1", "#1").status == 0
     assert "has no pins" in run_command(capsys, tmp_path, "pin", "s1").out
     assert run_command(capsys, tmp_path, "unpin", "s1", "1").status == 2
+
+
+def test_the_model_reads_an_old_pin_however_many_notes_follow_it(pins, notebook):
+    pins.add(by("user", "Never push."))
+    for letter in "abc":
+        notebook.append("s1", by("model", letter * 10_000))
+    reply = show_notes(notebook.read("s1"), "", language="en", tool="notes", session_id=None, path=notebook.path("s1"))
+    assert "Never push." in reply and "c" * 10_000 in reply and "bb" not in reply and '"tag": "#3"' in reply
