@@ -45,7 +45,7 @@ class Usage(View):
         self.line: dict[str, int] = {}
         """The figures of the latest budget line or reminder, if it came in this window and while we were listening."""
         self.spoke_at = 0
-        """When we, or failing that the model, last added a message, in epoch milliseconds."""
+        """When we, or failing that the model, last added a message. After a restart, later outcomes count as unsent."""
         self._interpreter = log.Interpreter()
         self._reminder: log.UserMessage | None = None
         self._next_change = WindowChange("host")
@@ -124,7 +124,7 @@ class Usage(View):
             self._next_change, tokens_before=self._size_before_shrinking, summariser=not summary.is_brief
         )
         if not self.said.keys() - {"brief"}:
-            self.spoke_at = summary.time - 1
+            self.spoke_at = summary.time - 1  # the outcome of this very compaction is still to be sent
         if summary.is_brief:
             self.said["brief"] = max(self.said.get("brief", -1), summary.seq)
 

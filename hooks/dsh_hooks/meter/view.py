@@ -38,7 +38,7 @@ class Node(msgspec.Struct, gc=False):
     answer_tokens: int = 0
     """The size of a final reply without its thinking."""
     failed: bool = False
-    standing: bool = False
+    is_put_back: bool = False
     """Whether DSH puts it straight back after a compaction."""
 
 
@@ -103,7 +103,7 @@ class View:
             node.failed = item.failed
         elif isinstance(item, log.UserMessage):
             node.kind, node.label = ("user", "") if item.author in ("user", "parent") else ("context", item.source)
-            node.standing = item.author == "standing"
+            node.is_put_back = item.author == "standing"
         self._place(node, item.replaces)
 
     def _count_reply(self, reply: log.AssistantMessage, node: Node, calibrate: bool) -> None:

@@ -1,13 +1,20 @@
 """Judges whether a checkpoint is fresh enough for the brief alone to take the place of a window."""
 
 from dsh_hooks.meter import Usage
-from dsh_hooks.notes import Note
+from dsh_hooks.notes import Note, Pages
 
 RECENT_STEPS = 3
 """A checkpoint is fresh, reminder or not, until the model has replied more often than this since."""
 
 
-def is_fresh(checkpoint: Note, usage: Usage) -> bool:
+def has_fresh_checkpoint(pages: Pages, usage: Usage) -> bool:
+    """Return whether the latest checkpoint is fresh. A hook's note counts only if the hook tagged it as one."""
+    written = (note for note in reversed(pages.notes) if note.is_checkpoint)
+    latest = next((note for note in written if note.source != "hook" or note.tag == "checkpoint"), None)
+    return latest is not None and _is_fresh(latest, usage)
+
+
+def _is_fresh(checkpoint: Note, usage: Usage) -> bool:
     """Return whether a checkpoint was written since the reminder or in the last few steps.
 
     One from before the latest compaction or pruning never is.

@@ -8,7 +8,7 @@ from dsh_hooks.formatting import clip
 from dsh_hooks.meter import Meter, Usage
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.checkpoints import is_fresh
+from dsh_hooks.rollover.checkpoints import has_fresh_checkpoint
 from dsh_hooks.rollover.outcomes import Outcome, failed
 from dsh_hooks.rollover.regions import freed_by, region
 from dsh_realms import Compaction, Context, HostError, NotSmaller, Pressure, Refusal, Session, translate
@@ -94,11 +94,10 @@ class Compactor:
         if with_checkpoint or not (notes := self._ctx.find(Notes, session)):
             return with_checkpoint
         try:
-            latest = (await notes.read(session.id)).latest_checkpoint()
+            return has_fresh_checkpoint(await notes.read(session.id), usage)
         except (Refusal, OSError) as error:
             self._ctx.log(f"the notes could not be read: {error}")
             return False
-        return latest is not None and is_fresh(latest[1], usage)
 
     async def _by_brief(self, session: Session, usage: Usage) -> bool:
         """Put the brief in the place of the window. Returns False if it would be no smaller."""

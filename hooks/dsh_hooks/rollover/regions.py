@@ -10,7 +10,7 @@ _LONGEST_KEPT_ANSWER = 4_000
 
 def freed_by(span: Sequence[Node]) -> float:
     """Return the tokens that replacing a span saves. DSH puts some of its own context straight back."""
-    return sum(node.tokens for node in span if not node.standing)
+    return sum(node.tokens for node in span if not node.is_put_back)
 
 
 def region(nodes: Sequence[Node], new_window_tool: str) -> Sequence[Node]:
@@ -25,7 +25,8 @@ def region(nodes: Sequence[Node], new_window_tool: str) -> Sequence[Node]:
     reply = nodes[last]
     results = nodes[last + 1 : last + 1 + len(reply.calls)]
     if not reply.calls:
-        return nodes[first : last + (reply.answer_tokens > _LONGEST_KEPT_ANSWER)]
-    if [each.label for each in results if not each.failed] == [new_window_tool] * len(reply.calls):
-        return nodes[first : last + 1 + len(results)]
-    return nodes[first:last]
+        is_long = reply.answer_tokens > _LONGEST_KEPT_ANSWER
+        return nodes[first : last + 1] if is_long else nodes[first:last]
+    granted = sum(each.label == new_window_tool and not each.failed for each in results)
+    called_only_new_window = granted == len(reply.calls)
+    return nodes[first : last + 1 + len(results)] if called_only_new_window else nodes[first:last]

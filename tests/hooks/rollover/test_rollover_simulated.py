@@ -1,5 +1,6 @@
 import pytest
 
+from dsh_hooks.notes import Note
 from dsh_hooks.rollover.requests import post_request, rollover_flags
 from dsh_hooks.setup.configured import notebook_of
 from dsh_hooks.suite import SUITE
@@ -207,3 +208,13 @@ async def test_a_hooks_checkpoint_is_the_hooks_and_its_request_waits(tmp_path):
     checkpoint, opened, outcome = notebook_of(sim.runtime.plan).read("A").notes
     assert (checkpoint.source, opened.why, outcome.why, outcome.outcome) == ("hook", "hook", "hook", "done")
     assert "Committed." in request.text and "by the user" not in request.text and not sim.model.summaries
+
+
+@pytest.mark.parametrize(("tag", "summaries"), [("checkpoint", 0), ("lint", 1)])
+async def test_a_hooks_note_spares_the_summariser_only_if_it_is_tagged_as_a_checkpoint(tmp_path, tag, summaries):
+    async with host(tmp_path) as sim:
+        await run(sim, "A", WORK, WORK, WORK, "done")
+        note = Note(ts=sim.clock.millis(), source="hook", tag=tag, text="Clean.", position=sim.events("A")[-1]["seq"])
+        notebook_of(sim.runtime.plan).append("A", note)
+        await run(sim, "A", BARE, "done")
+        assert (outcomes(sim, "A"), len(sim.model.summaries)) == (["done"], summaries)
