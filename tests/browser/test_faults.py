@@ -31,14 +31,13 @@ def test_a_config_error_shows_before_the_first_message_and_goes_once_it_is_mende
     with open_ui(browser, web, locale="zh-CN", viewport={"width": 390, "height": 600}) as small:
         (fault,) = web.http("GET", "/dsh-hooks/api/faults?language=zh").json()["faults"]
         assert not fault["fix"].isascii()
-        expect(small.faults).to_contain_text(fault["fix"])
-        expect(small.faults).to_be_in_viewport(ratio=1)
+        expect(small.faults.get_by_text(fault["fix"])).to_be_in_viewport(ratio=1)
     (state_dir(web.home) / "config.toml").write_text("")
     expect(ui.faults).to_have_count(0)
     expect(ui.picker).to_be_visible()
 
 
-def test_a_hook_that_is_set_aside_and_a_dead_child_show_with_what_to_do(ui, web):
+def test_a_hook_that_is_set_aside_and_a_dead_child_show_with_what_to_do(browser, ui, web):
     folder = state_dir(web.home)
     (folder / "unruly.py").write_text(HOOK)
     (folder / "config.toml").write_text('[hooks.unruly]\npath = "unruly.py"\n')
@@ -56,6 +55,8 @@ def test_a_hook_that_is_set_aside_and_a_dead_child_show_with_what_to_do(ui, web)
     children(web)[0].kill()
     expect(ui.faults).to_contain_text("Its Python process is down")
     expect(ui.faults).to_contain_text("dsh-hooks doctor")
+    with open_ui(browser, web, locale="zh-CN", color_scheme="dark") as loaded_meanwhile:
+        expect(loaded_meanwhile.faults).to_contain_text("Python 进程已停止")
     ui.send("the turn goes on")
     (folder / "unruly.py.fatal").unlink()
     expect(ui.faults).to_have_count(0)

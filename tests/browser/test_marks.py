@@ -7,14 +7,31 @@ import pytest
 from playwright.sync_api import expect
 
 from dsh_hooks.rollover.requests import rollover_flags
-from dsh_realms.testing.model import say
+from dsh_realms import state_dir
+from dsh_realms.testing.model import Reply, say
 from tests.support.page import HOSTILE, open_ui
 from tests.support.rig import brief_in, ours
-from tests.support.windows import sent
+from tests.support.windows import sent, until
 
 pytestmark = pytest.mark.browser
 
 CONFIG = '[hooks.window]\ndefault = "300K"\nremember = true\n'
+
+
+@pytest.fixture
+def configure(web):
+    """Add to the config for one test, and wait until a session's overview shows that it is in force."""
+    path = state_dir(web.home) / "config.toml"
+    sessions = []
+
+    def write(more, session, **signs):
+        sessions.append(session)
+        path.write_text(CONFIG + more)
+        address = f"/dsh-hooks/api/context?sessionId={session}"
+        until(lambda: all(web.http("GET", address).json().get(key, 0) == signs[key] for key in signs), "the reload")
+
+    yield write
+    write("", sessions[-1], hasBrief=True, newWindow={"waiting": False})
 
 
 def work():
@@ -61,6 +78,31 @@ def test_a_request_that_opened_no_window_shows_at_once_with_its_cause_and_stays(
     expect(notices).to_have_count(0)
     ui.page.reload()
     expect(ui.marks).to_contain_text(["the request expired", "too little to free"])
+
+
+def test_a_request_that_failed_or_went_stale_shows_its_cause_as_text(ui, web, configure, monkeypatch):
+    session = ui.send("Port the parser.", work())
+    configure("[hooks.brief]\nenabled = false\n[hooks.handoff]\nenabled = false\n", session, hasBrief=False)
+    monkeypatch.setattr(web.model, "summary", lambda request: Reply(error="<b>overloaded</b>"))
+    web.command("/new-window", session)
+    ui.send("Go on.")
+    expect(ui.marks).to_contain_text("No new window · you asked · the attempt failed")
+    expect(ui.marks.locator(".cause")).to_contain_text("<b>overloaded</b>")
+
+    configure("[hooks.rollover_consumer]\nenabled = false\n", session, newWindow=None)
+    rollover_flags(web.home).post(session, {"ts": 1})
+    expect(ui.marks).to_have_count(2)
+    ui.page.reload()
+    expect(ui.marks).to_contain_text(["the attempt failed", re.compile("went stale.*rollover_consumer")])
+
+
+def test_windows_that_nobody_asked_us_for_have_marks_too(ui, web):
+    session = ui.send("Port the parser.", work(), say("Full.", calls=ours("remaining").calls, prompt_tokens=310_000))
+    expect(ui.marks).to_contain_text("Window 2 opened · the window was full · 310,")
+    ui.send("Go on.", work())
+    web.command("/compact", session)
+    expect(ui.marks.last).to_have_text(re.compile("Window 3 opened · you ran /compact · .* tokens · a summariser ran"))
+    expect(ui.marks.last).to_be_visible()
 
 
 def test_the_picker_tells_the_default_from_the_full_window_and_goes_back_to_either(ui, web):

@@ -1,10 +1,12 @@
 """The context panel, in Chromium against the real `dsh web`."""
 
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from dsh_hooks.notes import Note, Notebook
 from dsh_realms.storage.paths import state_dir
 from dsh_realms.testing.model import call, say
 from tests.support.page import HOSTILE, open_ui
@@ -55,7 +57,7 @@ def test_new_window_carries_the_typed_checkpoint_into_the_next_request(ui, web):
     session = ui.send("read it all", say("lemon " * 5000, calls=call("context_remaining").calls))
     ui.panel_button.click()
     ui.panel.get_by_role("textbox", name="Checkpoint").fill("next: 修复 the parser")
-    ui.panel.get_by_role("button", name="New window").click()
+    ui.panel.get_by_role("button", name="New window", exact=True).click()
     expect(ui.panel.get_by_role("status")).to_have_text("A new window opens at the next step.")
     expect(ui.panel.get_by_role("region", name="Notes")).to_contain_text("next: 修复 the parser")
     ui.page.keyboard.press("Escape")
@@ -100,7 +102,39 @@ def test_pins_are_added_and_removed_by_keyboard_and_a_new_window_would_keep_them
     expect(opener).to_be_focused()
     keys.press("Escape")
     ui.send("go on")
-    assert HOSTILE in web.model.steps(session)[-1].text
+    assert json.dumps(HOSTILE, ensure_ascii=False) in web.model.steps(session)[-1].text
+
+
+def test_written_notes_come_first_and_all_can_be_read(ui, web):
+    session = ui.send("hello")
+    notebook = Notebook(state_dir(web.home) / "notes")
+    notebook.append(session, Note(ts=1, source="model", tag="checkpoint", text="Next: the parser"))
+    notebook.append(session, Note(ts=2, source="user", text="Keep the old flags"))
+    for number in range(40):
+        notebook.append(session, Note(ts=3, source="auto", text=f"Record {number}"))
+    ui.panel_button.click()
+    first = ["Next: the parser", "Keep the old flags", "Record 39", "Record 38"]
+    expect(ui.region("Notes").locator("summary .first")).to_have_text(first)
+    ui.panel.get_by_role("button", name="All 42 notes").press("Enter")
+    ui.panel.get_by_role("button", name="More").press("Enter")
+    expect(ui.region("Notes").locator("summary .first")).to_have_text(first + [f"Record {37 - n}" for n in range(38)])
+
+
+@pytest.mark.parametrize("scheme", ["dark", "light"])
+def test_its_text_stands_out_in_either_theme(ui, scheme):
+    ui.page.emulate_media(color_scheme=scheme)
+    expect(ui.page.locator("html")).to_have_css("color-scheme", scheme)
+    ui.send("hello")
+    ui.panel_button.click()
+    ground = brightness(ui.panel, "backgroundColor")
+    assert (ground > 128) == (scheme == "light")
+    for text in ".lead", "h3", ".strong", ".dim", "input":
+        assert abs(brightness(ui.panel.locator(text).first, "color") - ground) > 100, text
+
+
+def brightness(element, colour):
+    spelled = element.evaluate(f"each => getComputedStyle(each).{colour}")
+    return sum(map(int, re.findall(r"\d+", spelled)[:3])) / 3
 
 
 def test_a_hit_opens_its_text_at_the_match(ui, web):
@@ -115,6 +149,7 @@ def test_a_hit_opens_its_text_at_the_match(ui, web):
     keys.insert_text("zebra")
     hit = ui.panel.locator(".hit")
     expect(hit.locator("mark")).to_have_text("zebra")
+    expect(hit).to_contain_text("Result of bash · window 1")
     for key in "Tab", "Enter":
         keys.press(key)
     text = ui.panel.locator(".layer .text")
@@ -148,7 +183,7 @@ def test_picker_and_panel_speak_chinese_and_fit_a_small_screen(browser, web):
         ui.panel_button.click()
         expect(ui.panel).to_contain_text("距压缩还有")
         expect(ui.panel).to_be_in_viewport(ratio=1)
-        expect(ui.panel.get_by_role("button", name="新窗口")).to_be_in_viewport(ratio=1)
+        expect(ui.panel.get_by_role("button", name="新窗口", exact=True)).to_be_in_viewport(ratio=1)
 
 
 def test_only_the_parts_whose_hooks_are_on_appear(ui, web):

@@ -3,16 +3,18 @@
 The routes return notes and transcript text, so they are behind DSH's login and never open to local programs.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct, to_builtins
+from msgspec import Meta, Struct, to_builtins
 
 from dsh_hooks.history import History
 from dsh_hooks.notes import Notes
 from dsh_hooks.panel import texts
+from dsh_hooks.panel.hits import HITS_SHOWN, shown_hit, tally
+from dsh_hooks.panel.notes import NOTES_IN_PAGE, ordered_notes
 from dsh_hooks.panel.service import Panel
-from dsh_hooks.panel.wording import spell, tally, words_for
-from dsh_realms import Context, HookConfig, Language, Refusal, Session
+from dsh_hooks.panel.wording import spell, words_for
+from dsh_realms import Context, HookConfig, Language, Refusal, Session, translate
 
 inject = ("sessions", "meter")
 
@@ -40,6 +42,12 @@ class OpeningAsked(Asked):
     window: int | None = None
 
 
+class NotesAsked(Asked):
+    """The arguments of `notes`: how many to pass over."""
+
+    offset: Annotated[int, Meta(ge=0)] = 0
+
+
 class SearchAsked(Asked):
     """The arguments of `search`. `cursor` is that of the page before."""
 
@@ -52,7 +60,7 @@ class ReadAsked(Asked):
 
     seq: int | None = None
     note: int | None = None
-    offset: int = 0
+    offset: Annotated[int, Meta(ge=0)] = 0
 
 
 class NewWindow(Asked):
@@ -110,11 +118,23 @@ def apply(ctx: Context, config: HookConfig) -> None:
             return {"texts": to_builtins(await panel.next_opening(shown, args.language or language))}
         return {"texts": to_builtins(await panel.opening(shown, args.window, args.language or language))}
 
+    @ctx.route("GET", f"{API}/notes")
+    async def all_notes(args: NotesAsked) -> Json:
+        notes = ordered_notes(await (await notes_of(args)).read(args.session_id))
+        end = args.offset + NOTES_IN_PAGE
+        return {"notes": to_builtins(notes[args.offset : end]), "next_offset": end if end < len(notes) else None}
+
     @ctx.route("GET", f"{API}/search")
     async def search(args: SearchAsked) -> Json:
         stored = (await find(args.session_id)).transcript()
-        found = await history.find(stored, args.query, args.cursor, language=args.language or language)
-        return {**found, "tally": tally(found["total"], args.language or language)}
+        found = await history.search([stored], args.query, limit=HITS_SHOWN, match="auto", cursor=args.cursor)
+        return {
+            "hits": to_builtins([shown_hit(hit, args.language or language) for hit in found.hits]),
+            "total": found.total,
+            "tally": tally(found.total, args.language or language),
+            "cursor": found.cursor,
+            "warnings": [translate(warning, args.language or language) for warning in found.warnings],
+        }
 
     @ctx.route("GET", f"{API}/read")
     async def read(args: ReadAsked) -> Json:

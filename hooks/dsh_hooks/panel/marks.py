@@ -41,6 +41,7 @@ class Bar(Struct):
 
     window: int
     name: str
+    peak: int
     height: float
     kept: float
 
@@ -73,7 +74,8 @@ def _opened(number: int, old: Window, new: Window, note: Note, language: Languag
 def _failed(log: WindowLog, note: Note, language: Language) -> Mark:
     """Describe a request that opened no window. A note of the first release has its cause only in its text."""
     said = (texts.WHY.get(note.why or ""), texts.OUTCOMES.get(note.outcome or ""))
-    cause = clip(note.cause or ("" if note.why else note.text), _CAUSE_CHARS)
+    known = texts.CAUSES.get(note.outcome or "")
+    cause = known(language) if known else clip(note.cause or ("" if note.why else note.text), _CAUSE_CHARS)
     facts = [text(language) for text in said if text]
     return Mark(log.end_of_turn_at(note.ts), texts.NOT_OPENED(language), facts, cause)
 
@@ -103,6 +105,7 @@ def bars_of(log: WindowLog, used: int, language: Language) -> list[Bar]:
         Bar(
             window=number,
             name=texts.BAR(language, number=number, first=window.first or peak, peak=peak),
+            peak=peak,
             height=peak / tallest,
             kept=(window.first or peak) / max(peak, 1),
         )

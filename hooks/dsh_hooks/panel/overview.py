@@ -6,17 +6,14 @@ from typing import get_args
 
 from msgspec import Struct
 
-from dsh_hooks.formatting import clip, excerpt
+from dsh_hooks.formatting import excerpt
 from dsh_hooks.meter import Kind, Node, Reading, Usage, reminder_line
-from dsh_hooks.notes import Note, Pages
 from dsh_hooks.panel.marks import Bar
+from dsh_hooks.panel.notes import ShownNotes
 from dsh_hooks.transcripts import AssistantMessage, Item, ToolCall, ToolResult
 
 ITEMS_SHOWN = 5
 LEAST_ITEM_TOKENS = 500
-NOTES_SHOWN = 6
-AUTOMATIC_NOTES_SHOWN = 2
-NOTE_CHARS = 4000
 
 
 class Part(Struct):
@@ -47,27 +44,6 @@ class LargeItem(Struct):
     tokens: int
     pct: int
     preview: str = ""
-
-
-class ShownNote(Struct):
-    """A note, cut to the length that the panel shows."""
-
-    number: int
-    ts: int
-    source: str
-    tag: str | None
-    text: str
-    kept: bool
-    """Whether a new window would hold it."""
-
-
-class ShownNotes(Struct):
-    """The notes that the panel lists, and how many there are in all. Pins are listed apart, and not counted."""
-
-    total: int
-    latest: list[ShownNote]
-    warnings: list[str]
-    pins: list[ShownNote]
 
 
 class Overview(Struct, rename="camel"):
@@ -153,20 +129,6 @@ def _gist(item: Item) -> str:
 def _subject(call: ToolCall) -> str:
     """Return the first argument that is text, which for DSH's tools is the command, the path or the query."""
     return next((value for key, value in call.arguments.items() if isinstance(value, str) and key != "description"), "")
-
-
-def shown_notes(pages: Pages) -> ShownNotes:
-    """List the checkpoint, the other notes that a new window keeps, older ones, and last the automatic ones."""
-    numbered = [(n, note) for n, note in enumerate(pages.notes, 1) if not (note.pin or note.unpin)][::-1]
-    kept = sorted(pages.standing(), key=lambda each: (each[1].tag == "checkpoint", each[0]), reverse=True)
-    written = dict(kept) | {n: note for n, note in numbered if note.is_checkpoint}
-    automatic = [(n, note) for n, note in numbered if not note.is_checkpoint][:AUTOMATIC_NOTES_SHOWN]
-    latest = [_shown(n, note, n in dict(kept)) for n, note in [*written.items(), *automatic][:NOTES_SHOWN]]
-    return ShownNotes(len(numbered), latest, pages.warnings, [_shown(n, pin, True) for n, pin in pages.pins])
-
-
-def _shown(number: int, note: Note, kept: bool) -> ShownNote:
-    return ShownNote(number, note.ts, note.source, note.tag, clip(note.text, NOTE_CHARS), kept)
 
 
 def _pct(tokens: float, used: int) -> int:

@@ -5,7 +5,8 @@ from dsh_hooks.config import BudgetConfig
 from dsh_hooks.meter import Meter, Reading, Threshold, Usage, estimate
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.marks import Mark, OpeningText, bars_of, brief_text, marks_of, opening_text
-from dsh_hooks.panel.overview import LargeItem, Overview, large_item, largest_nodes, overview, previews, shown_notes
+from dsh_hooks.panel.notes import shown_notes
+from dsh_hooks.panel.overview import LargeItem, Overview, large_item, largest_nodes, overview, previews
 from dsh_hooks.panel.sources import Shown, Sources
 from dsh_hooks.panel.windows import WindowLog, items_at
 from dsh_hooks.rollover import Rollover

@@ -37,7 +37,7 @@ POINTS = {
 }
 COMPACTIONS = Text("Compactions so far: {count}.", "已压缩 {count} 次。")
 NUMBERED = Text("Context · window {number}", "上下文 · 第 {number} 个窗口")
-SOME_NOTES = Text("{shown} of {total}", "{shown} / {total} 条")
+ALL_NOTES = Text("All {total:,} notes", "全部 {total:,} 条笔记")
 BAR = Text(
     "Window {number}: began with {first:,} tokens, reached {peak:,}",
     "第 {number} 个窗口：起始 {first:,} tokens，最高 {peak:,}",
@@ -45,6 +45,20 @@ BAR = Text(
 NO_HITS = Text("Nothing in this session matches", "本会话中没有匹配项")
 ONE_HIT = Text("1 hit", "1 条结果")
 HITS = Text("{hits:,} hits", "{hits:,} 条结果")
+NOTE_HIT = Text("Note #{number}", "笔记 #{number}")
+EVENT_HIT = Text("{who} · window {window} · seq {seq}", "{who} · 第 {window} 个窗口 · seq {seq}")
+AUTHORS = {
+    "user": Text("You", "你"),
+    "assistant": Text("Assistant", "助手"),
+    "tool/call": Text("Call of {tool}", "调用 {tool}"),
+    "tool": Text("Result of {tool}", "{tool} 的结果"),
+    "summary": Text("Summary", "摘要"),
+    "system": Text("System prompt", "系统提示词"),
+    "context": Text("Injected context", "注入的上下文"),
+    "parent": Text("Parent agent", "上级代理"),
+    "handoff": Text("Handoff", "交接"),
+}
+"""Whose words a hit is in, by the type of its event or else by its role."""
 
 OPENED = Text("Window {number} opened", "已开启第 {number} 个窗口")
 NOT_OPENED = Text("No new window", "未开启新窗口")
@@ -64,6 +78,17 @@ OUTCOMES = {
     "stale": Text("the request went stale", "请求已失效"),
     "expired": Text("the request expired", "请求已过期"),
 }
+CAUSES = {
+    "stale": Text(
+        "Nothing took it up in time. `dsh-hooks hooks` shows whether rollover_consumer is on.",
+        "没有组件及时处理该请求。可用 `dsh-hooks hooks` 查看 rollover_consumer 是否已启用。",
+    ),
+    "expired": Text("The session took no further step in time.", "会话没有及时执行下一步。"),
+    "no-engine": Text(
+        "`dsh-hooks handoff` passes its work on to a new session.", "可用 `dsh-hooks handoff` 把工作交接给新会话。"
+    ),
+}
+"""For the outcomes that have only one cause. Their notes give it in the config's language, not in the page's."""
 SUMMARISED = Text("a summariser ran", "调用了摘要模型")
 BRIEF_ALONE = Text("no summariser ran", "未调用摘要模型")
 SUMMARY = Text("The summariser's summary", "摘要模型写的摘要")

@@ -2,7 +2,8 @@
 
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.panel import texts
-from dsh_hooks.panel.overview import Overview, ShownNote, ShownNotes
+from dsh_hooks.panel.notes import ShownNote, ShownNotes
+from dsh_hooks.panel.overview import Overview
 from dsh_realms import Language
 
 
@@ -16,7 +17,7 @@ def words_for(view: Overview, language: Language) -> dict[str, str]:
         "total": f"{_used(view)} / {view.window:,}" if view.window else _used(view),
         "lead": lead[0].upper() + lead[1:],
         "point": texts.POINTS[view.cause](language),
-        "someNotes": texts.SOME_NOTES(language, shown=shown, total=total) if shown < total else "",
+        "allNotes": texts.ALL_NOTES(language, total=total) if shown < total else "",
     }
 
 
@@ -45,11 +46,6 @@ def spell(view: Overview, language: Language) -> str:
     if view.new_window and view.new_window["waiting"]:
         lines += ["", words["waiting"]]
     return "\n".join(lines)
-
-
-def tally(hits: int, language: Language) -> str:
-    """Say how many hits a search had."""
-    return (texts.NO_HITS if hits == 0 else texts.ONE_HIT if hits == 1 else texts.HITS)(language, hits=hits)
 
 
 def _note_row(note: ShownNote) -> str:

@@ -30,10 +30,10 @@ def test_a_window_with_no_note_takes_its_figures_from_the_log_and_a_failed_attem
 
 def test_a_failure_stands_at_the_end_of_its_turn_or_of_the_turn_before_the_pause():
     log = log_of(BEGIN, END, BEGIN, BEGIN, END, BEGIN)  # the second turn was cut off by a crash
-    notes = [Note(ts=ts, source="auto", text="Too late.", outcome="expired") for ts in (5, 15, 25, 35, 55)]
+    notes = [Note(ts=ts, source="auto", text="It broke.", outcome="failed") for ts in (5, 15, 25, 35, 55)]
     marks = marks_of(log, [*notes, Note(ts=5, source="auto", text="", outcome="done")], "zh")
     assert [mark.at for mark in marks] == [1, 1, 4, 4, None]
-    assert (marks[0].facts, marks[0].cause) == (["请求已过期"], "Too late.")
+    assert (marks[0].facts, marks[0].cause) == (["尝试失败"], "It broke.")
 
 
 def test_a_quoted_line_is_not_taken_for_a_label_of_the_brief():

@@ -5,7 +5,8 @@ import pytest
 from dsh_hooks.meter.threshold import Reading, threshold_of
 from dsh_hooks.meter.usage import Usage
 from dsh_hooks.notes import Note, Pages
-from dsh_hooks.panel.overview import overview, shown_notes
+from dsh_hooks.panel.notes import shown_notes
+from dsh_hooks.panel.overview import overview
 from dsh_hooks.panel.wording import spell
 from dsh_realms import Engine, Limit, Model, SessionEvent
 

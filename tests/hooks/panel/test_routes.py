@@ -64,7 +64,7 @@ def test_text_is_given_only_behind_the_login(web, session):
         == 403
     )
     assert not rollover_flags(web.home).is_raised(session)
-    for path in "marks?", "opening?", "search?query=secret&", "read?note=1&":
+    for path in "marks?", "notes?", "opening?", "search?query=secret&", "read?note=1&":
         assert web.http("GET", f"{API}/{path}sessionId={session}").status == 200
         assert web.http("GET", f"{API}/{path}sessionId={session}", login=False).status == 403
     for name, body in ("pin", {"text": "planted"}), ("unpin", {"number": 1}):

@@ -19,7 +19,6 @@ Reflect.get(window, '__ModuleLoader__').load({
       .hit { display: block; width: calc(100% + 12px); margin: 0 -6px; padding: 4px 6px }
       .excerpt { overflow-wrap: anywhere; unicode-bidi: isolate }
       mark { background: var(--dsw-alias-bg-document-selection); color: var(--dsw-alias-label-primary) }
-      .more { margin: 6px 0; color: var(--dsw-alias-link) }
     }`
 
     /** The search box. `search` is called on Enter, and when the typing pauses. @param {any} props */
@@ -58,7 +57,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         null,
         h('h3', { role: 'status' }, tally),
         h('ul', null, pages.flatMap((/** @type {any} */ page) => page.hits).map(row)),
-        cursor && plain('more', { onClick: () => more({ cursor }) }, words.more),
+        cursor && plain('link more', { onClick: () => more({ cursor }) }, words.more),
         [...warnings, error].map(problem),
       )
     }
@@ -77,9 +76,9 @@ Reflect.get(window, '__ModuleLoader__').load({
       return h(
         Fragment,
         null,
-        offset > 0 && plain('more', { onClick: () => setOffset(0) }, words.earlier),
+        offset > 0 && plain('link more', { onClick: () => setOffset(0) }, words.earlier),
         h('p', { className: 'text strong' }, before, match && h('mark', { ref: markRef }, match), after),
-        next != null && plain('more', { onClick: () => more({ offset: next }) }, words.more),
+        next != null && plain('link more', { onClick: () => more({ offset: next }) }, words.more),
         [...warnings, error].map(problem),
       )
     }

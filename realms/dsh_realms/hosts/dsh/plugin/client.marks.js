@@ -21,7 +21,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       .line > .chevron { margin-top: 6px }
       .title { color: var(--dsw-alias-label-secondary); font-weight: 500 }
       .title.warning { color: var(--dsw-alias-state-warn-label) }
-      .fact { display: inline-block; white-space: pre-wrap }
+      .fact { display: inline-block }
       summary { width: fit-content }
       .cause { margin-left: 20px }
       .opening {
@@ -37,7 +37,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         size: 14,
         className: window ? '' : 'warning',
       })
-      const said = facts.map((/** @type {string} */ fact) => span('fact', ` · ${fact}`))
+      const said = facts.flatMap((/** @type {string} */ fact) => [' · ', span('fact', fact)])
       const line = span('', span(window ? 'title' : 'title warning', title), ...said)
       const opening = { className: 'opening', tabIndex: 0, role: 'region', 'aria-label': title }
       const onToggle = (/** @type {any} */ event) => setOpen(event.target.open)

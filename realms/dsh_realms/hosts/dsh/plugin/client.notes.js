@@ -5,10 +5,10 @@ Reflect.get(window, '__ModuleLoader__').load({
   chunk: 'client.notes.js',
   /** @param {any} take DSH's `require`. */
   factory(take) {
-    const { createElement: h, useRef, useState } = take('react')
+    const { createElement: h, Fragment, useRef, useState } = take('react')
     const ui = take('@deepseek-ai/dsh-client-ui-primitives')
-    const { post } = take('dsh-hooks').parts.routes
-    const { chevron, Form, iconButton, problem, section, span, when } = take('dsh-hooks').parts.widgets
+    const { post, usePages } = take('dsh-hooks').parts.routes
+    const { chevron, Form, iconButton, plain, problem, section, span, when } = take('dsh-hooks').parts.widgets
 
     const css = `.dsh-hooks-panel {
       .pin { align-items: start }
@@ -46,27 +46,37 @@ Reflect.get(window, '__ModuleLoader__').load({
       return section(words.pins, '', list, problem(failure), h('div', { ref: field }, form))
     }
 
-    /** @param {any} view */
-    function Notes({ notes: { latest, total, warnings }, words }) {
-      /** @param {any} note */
-      const row = ({ number, ts, source, tag, text, kept }) =>
-        h(
-          'details',
-          { key: number },
-          h(
-            'summary',
-            { className: 'row' },
-            chevron,
-            words[`tag.${tag}`] ?? words[`by.${source}`],
-            h('bdi', { className: kept ? 'grow first strong' : 'grow first dim' }, text),
-            span('dim', when(ts)),
-          ),
-          h('p', { className: 'note text strong' }, tag && h('bdi', { className: 'dim' }, `#${tag}\n`), text),
-        )
-      const none = total + warnings.length === 0 && h('p', null, words.noNotes)
-      return section(words.notes, words.someNotes, latest.map(row), none, warnings.map(problem))
+    /** A note's first line, which unfolds to its text. @param {any} props */
+    function Note({ note: { ts, source, tag, text, kept }, words }) {
+      const author = words[`tag.${tag}`] ?? words[`by.${source}`]
+      const first = h('bdi', { className: kept ? 'grow first strong' : 'grow first dim' }, text)
+      return h(
+        'details',
+        null,
+        h('summary', { className: 'row' }, chevron, author, first, span('dim', when(ts))),
+        h('p', { className: 'note text strong' }, tag && h('bdi', { className: 'dim' }, `#${tag}\n`), text),
+      )
     }
 
-    return { css, Notes, Pins }
+    /** @param {any[]} notes @param {object} words */
+    const rows = (notes, words) => notes.map((note) => h(Note, { key: note.number, note, words }))
+
+    /** The first few notes, and a button for all of them if there are more. @param {any} props */
+    function Notes({ notes: { latest, total, warnings }, words, openAll }) {
+      const none = total + warnings.length === 0 && h('p', null, words.noNotes)
+      const all = words.allNotes && plain('link', { onClick: openAll }, words.allNotes)
+      return section(words.notes, all, rows(latest, words), none, warnings.map(problem))
+    }
+
+    /** @param {any} props */
+    function AllNotes({ asked, words }) {
+      const { pages, error, more } = usePages('dsh-hooks/api/notes', asked)
+      const offset = pages.at(-1)?.next_offset
+      const notes = pages.flatMap((/** @type {any} */ page) => page.notes)
+      const button = offset && plain('link more', { onClick: () => more({ offset }) }, words.more)
+      return h(Fragment, null, rows(notes, words), button, problem(error))
+    }
+
+    return { css, AllNotes, Notes, Pins }
   },
 })

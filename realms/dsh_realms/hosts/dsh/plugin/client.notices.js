@@ -27,15 +27,15 @@ Reflect.get(window, '__ModuleLoader__').load({
     }
 
     const css = `.dsh-hooks-notices {
-      box-sizing: border-box; margin: 0 auto; padding: 8px 8px 8px 12px; max-height: 30vh; overflow-y: auto;
+      box-sizing: border-box; margin: 0 auto; padding: 8px 8px 8px 12px; max-height: 40vh; overflow-y: auto;
       width: calc(100% - 2 * var(--dsh-composer-side-clearance) - 4 * var(--dsh-composer-dock-inset));
       max-width: calc(var(--dsh-composer-card-max-width) - 4 * var(--dsh-composer-dock-inset));
       border-radius: var(--dsw-radius-md); background: var(--dsw-alias-bg-layer-2);
       --dsw-elevation-stroke-color: var(--dsw-alias-border-l1); box-shadow: var(--dsw-elevation-panel);
       color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 20px;
       > * + * { margin-top: 8px }
-      .fault { align-items: start; gap: 8px }
-      .fault > svg { margin-top: 3px }
+      .fault { overflow-wrap: anywhere }
+      .fault .text { max-height: 12vh; overflow-y: auto } /* so that a long cause does not push the fix out of sight */
     }`
 
     /** @param {SlotProps} props */
@@ -54,14 +54,17 @@ Reflect.get(window, '__ModuleLoader__').load({
       }
       useEffect(() => void (data && hide(hidden)), [data && texts.join()])
       /** @param {any} fault */
-      const row = ({ text, fix }) =>
-        h(
+      function row({ text, fix }) {
+        const icon = h(ui.IconWarningOutlineRegular, { size: 14 })
+        const cross = widgets.iconButton(words.hide, ui.IconCloseOutlineRegular, () => hide([...hidden, text]))
+        return h(
           'div',
-          { key: text, className: 'row fault', role: 'alert' },
-          h(ui.IconWarningOutlineRegular, { size: 14, className: 'warning' }),
-          widgets.span('grow text', widgets.span('strong', `dsh-hooks: ${text}\n`), fix),
-          widgets.iconButton(words.hide, ui.IconCloseOutlineRegular, () => hide([...hidden, text])),
+          { key: text, className: 'fault', role: 'alert' },
+          h('div', { className: 'row warning' }, icon, widgets.span('grow', 'dsh-hooks'), cross),
+          h('p', { className: 'text' }, text),
+          h('p', { className: 'fix strong' }, fix),
         )
+      }
       const shown = present.filter((/** @type {any} */ fault) => !hidden.includes(fault.text)).map(row)
       const failed = marks.useMarks(props, null)
       return shown.length + failed.length > 0 && h('div', { className: 'dsh-hooks dsh-hooks-notices' }, shown, failed)

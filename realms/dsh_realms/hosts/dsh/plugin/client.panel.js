@@ -101,6 +101,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       /** @param {string} title @param {unknown} children */
       const cover = (title, children) => setLayer({ title, children, opener: document.activeElement })
       const openHit = (/** @type {any} */ hit) => cover(hit.label, h(history.HitText, { asked, hit, words }))
+      const openAll = () => cover(words.notes, h(notes.AllNotes, { asked, words }))
       /** @param {number | null} window @param {string} title */
       const openWindow = (window, title) => cover(title, h(Opening, { asked, window }))
       /** @param {string} text */
@@ -124,7 +125,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         'div',
         { className: 'side' },
         view.notes && h(notes.Pins, { ...view, asked, draft: drafts.pin }),
-        view.notes && h(notes.Notes, view),
+        view.notes && h(notes.Notes, { ...view, openAll }),
         view.hasBrief && h('section', null, next),
       )
       const used = h('div', { className: 'side' }, h(usage.Contents, view), h(usage.Chart, { ...view, openWindow }))
@@ -159,6 +160,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       const asked = { sessionId, language: t('language') }
       const query = { ...asked, details: open }
       const { data: view, error } = routes.useRoute('dsh-hooks/api/context', query, open ? 2 : 15, [pressure])
+      useEffect(() => setOpen(false), [Boolean(view)])
       if (!view) return null
 
       const button = { ref: anchorRef, type: 'button', className: 'dsh-hooks-panel-button' }

@@ -22,7 +22,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         box-shadow: 0 0 0 2px var(--dsw-focus-ring-color, var(--dsw-alias-state-business-primary));
       }
       .dsh-hooks-picker-seat { margin-right: -8px }
-      .dsh-hooks-picker-menu { min-width: 220px; max-width: 300px }
+      .dsh-hooks-picker-menu { min-width: 220px; max-width: 300px; background: var(--dsw-alias-bg-layer-2) }
       .dsh-hooks-picker-refused { white-space: normal; color: var(--dsw-alias-state-warn-label) }`
 
     /** @param {SlotProps} props */

@@ -30,7 +30,11 @@ Reflect.get(window, '__ModuleLoader__').load({
       [data-kind=began] { --tint: var(--dsw-static-blue-450) }
       [data-kind=grew] { --tint: color-mix(in srgb, var(--dsw-static-blue-450) 30%, transparent) }
       .chart { display: flex; gap: 3px; margin-top: 4px }
-      .chart .plain { flex: 0 1 32px; min-width: 0; font-size: 10px; line-height: 16px; text-align: center }
+      .chart .plain {
+        flex: 0 1 52px; min-width: 0; container-type: inline-size; font-size: 10px; line-height: 16px;
+        text-align: center;
+      }
+      @container (max-width: 44px) { .peak { display: none } }
       .chart .plain:disabled { cursor: default; background: none }
       .chart .plain:last-child { color: var(--dsw-alias-label-primary) }
       .chart:has(> :nth-child(13)) .plain:nth-last-child(even) .number { visibility: hidden }
@@ -87,12 +91,12 @@ Reflect.get(window, '__ModuleLoader__').load({
     /** A column for each window, which opens the texts that it began with. @param {any} props */
     function Chart({ windows, words, openWindow }) {
       /** @param {any} bar */
-      function column({ window, name, height, kept }) {
+      function column({ window, name, peak, height, kept }) {
         const start = tinted('', 'began', { height: percent(kept) })
         const whole = h('span', { 'data-kind': 'grew', style: { height: percent(height) } }, start)
         const props = { key: window, title: name, 'aria-label': name, disabled: window === 1 }
         const onClick = () => openWindow(window, name)
-        return plain('dim', { ...props, onClick }, span('column', whole), span('number', window))
+        return plain('dim', { ...props, onClick }, span('peak', figure(peak)), span('column', whole), span('number', window))
       }
       const legend = span('row', tinted('swatch', 'began'), words.began, tinted('swatch', 'grew'), words.grew)
       return windows.length > 1 && section(words.windows, legend, h('div', { className: 'chart' }, windows.map(column)))

@@ -19,6 +19,8 @@ Reflect.get(window, '__ModuleLoader__').load({
       }
       .plain { padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start }
       :is(summary, .plain):hover { background: var(--dsw-alias-interactive-bg-hover) }
+      .link { color: var(--dsw-alias-link) }
+      .more { margin: 6px 0 }
       .icon { display: grid; flex: none; place-items: center; width: 20px; height: 20px }
       .row { display: flex; align-items: center; gap: 6px; white-space: nowrap }
       .grow { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis }

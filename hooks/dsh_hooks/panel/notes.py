@@ -1,0 +1,56 @@
+"""The notes as the panel lists them: what somebody wrote comes before our own records."""
+
+from msgspec import Struct
+
+from dsh_hooks.formatting import clip
+from dsh_hooks.notes import Note, Pages
+
+NOTES_IN_PAGE = 30
+_NOTES_SHOWN = 6
+_AUTOMATIC_NOTES_SHOWN = 2
+_NOTE_CHARS = 4000
+
+
+class ShownNote(Struct):
+    """A note, cut to the length that the panel shows."""
+
+    number: int
+    ts: int
+    source: str
+    tag: str | None
+    text: str
+    kept: bool
+    """Whether a new window would hold it."""
+
+
+class ShownNotes(Struct):
+    """The notes that the panel lists, and how many there are in all. Pins are listed apart, and not counted."""
+
+    total: int
+    latest: list[ShownNote]
+    warnings: list[str]
+    pins: list[ShownNote]
+
+
+def ordered_notes(pages: Pages) -> list[ShownNote]:
+    """List the checkpoint, the other notes that a new window keeps, older ones, and last the automatic ones."""
+    kept = dict(pages.standing())
+
+    def rank(numbered: tuple[int, Note]) -> tuple[bool, bool, bool, int]:
+        number, note = numbered
+        return number in kept and note.tag == "checkpoint", number in kept, note.is_checkpoint, number
+
+    numbered = [(number, note) for number, note in enumerate(pages.notes, 1) if not (note.pin or note.unpin)]
+    return [_shown(number, note, number in kept) for number, note in sorted(numbered, key=rank, reverse=True)]
+
+
+def shown_notes(pages: Pages) -> ShownNotes:
+    """List the pins, and the first few of the other notes."""
+    notes = ordered_notes(pages)
+    written = sum(note.is_checkpoint for note in pages.notes)
+    latest = notes[: min(written + _AUTOMATIC_NOTES_SHOWN, _NOTES_SHOWN)]
+    return ShownNotes(len(notes), latest, pages.warnings, [_shown(number, pin, True) for number, pin in pages.pins])
+
+
+def _shown(number: int, note: Note, kept: bool) -> ShownNote:
+    return ShownNote(number, note.ts, note.source, note.tag, clip(note.text, _NOTE_CHARS), kept)
