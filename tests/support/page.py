@@ -69,6 +69,7 @@ def open_ui(browser, web, **options):
         page.goto(web.url)
         if web.home not in _greeted:  # DSH's preview notice, shown once for each home
             page.get_by_role("dialog").get_by_role("button").last.click()
+            expect(page.get_by_role("dialog")).to_have_count(0)
             _greeted.add(web.home)
         ui = Ui(page, web)
         expect(ui.model_button).to_be_visible()

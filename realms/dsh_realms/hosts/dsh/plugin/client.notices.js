@@ -27,7 +27,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     }
 
     const css = `.dsh-hooks-notices {
-      box-sizing: border-box; margin: 0 auto; padding: 8px 8px 8px 12px; max-height: 40vh; overflow-y: auto;
+      flex: none; box-sizing: border-box; margin: 0 auto; padding: 8px 8px 8px 12px; max-height: 40vh; overflow-y: auto;
       width: calc(100% - 2 * var(--dsh-composer-side-clearance) - 4 * var(--dsh-composer-dock-inset));
       max-width: calc(var(--dsh-composer-card-max-width) - 4 * var(--dsh-composer-dock-inset));
       border-radius: var(--dsw-radius-md); background: var(--dsw-alias-bg-layer-2);
