@@ -70,7 +70,7 @@ def apply(ctx: Context, config: Config) -> None:
             return msgspec.structs.replace(session, model=await models.describe(*named))
         return session
 
-    @ctx.on(PreStep, order=-400)
+    @ctx.on(PreStep, order=-400, idle=windows.is_up_to_date)
     async def update(event: PreStep, next: Next[Step]) -> Step:
         await windows.update(event.session)
         return await next()

@@ -53,6 +53,10 @@ class Windows:
             threshold = threshold_of(session.model, session.engine, self._limit(override), guarded=bool(meter))
         return Status(session, choices, threshold, self._refused.get(session.id))
 
+    def is_up_to_date(self, session: Session) -> bool:
+        """Return whether `update` has nothing to do."""
+        return session.id in self._known and not self._flags.is_raised(session.id)
+
     async def update(self, session: Session) -> None:
         """Bring an open session's limit up to date: at first from memory or the default, and then from its flag."""
         if session.id not in self._known:
