@@ -11,7 +11,8 @@ from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.history.cache import Cache, cache_root, sweep
 
 if TYPE_CHECKING:
+    from dsh_hooks.history.entries import Hit
     from dsh_hooks.history.service import History
 
-__all__ = ["Cache", "History", "cache_root", "sweep"]
+__all__ = ["Cache", "History", "Hit", "cache_root", "sweep"]
 __getattr__ = hook_on_first_use(__name__, "History")

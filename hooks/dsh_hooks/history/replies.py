@@ -50,7 +50,7 @@ class Replies(NamedTuple):
         blocks = [f"{mark} {label}\n{''.join(hit.parts())}" for label, hit in zip(labels, found.hits, strict=True)]
         shown = found.hits[: sum(size <= ROOM for size in accumulate(len(block) + 1 for block in blocks))]
         lines = [self._headline(found, shown, where, match), *self._warnings(found.warnings)]
-        lines += [texts.QUOTED(language, mark=mark), *blocks[: len(shown)]]
+        lines += [self._legend(mark, shown), *blocks[: len(shown)]]
         if left := found.remaining + len(blocks) - len(shown):
             lines.append(f"{mark} {texts.MORE_HITS(language, count=left, cursor=quote(shown[-1].cursor))}")
         cut = [hit.entry for hit in shown if len(hit.entry.text) < hit.length]
@@ -91,7 +91,7 @@ class Replies(NamedTuple):
             call = spell_call(self._read_tool, **arguments, session_id=None if own else session_id)
             return f"{mark} {texts.GO_ON(language, call=call)}"
 
-        lines.append(texts.QUOTED(language, mark=mark))
+        lines.append(self._legend(mark, page.excerpts))
         for part in page.excerpts:
             seq = part.entry.seq
             lines += [f"{mark} {self._label(part)}", part.entry.text]
@@ -102,6 +102,12 @@ class Replies(NamedTuple):
             elif part is page.excerpts[-1] and page.next_seq is not None:
                 lines.append(go_on(from_seq=page.next_seq, to_seq=to_seq))
         return "\n".join(lines)
+
+    def _legend(self, mark: str, parts: Sequence[Hit | Excerpt]) -> str:
+        """Say how labels are marked, and what the states in them mean."""
+        states = {part.entry.state for part in parts}
+        meanings = [text(self.language) for state, text in texts.STATES.items() if state in states]
+        return " ".join([texts.QUOTED(self.language, mark=mark), *meanings])
 
     def _hit_label(self, hit: Hit, name_session: bool) -> str:
         session = f"{texts.IN_SESSION(self.language, id=quote(hit.session_id))} · " if name_session else ""

@@ -45,7 +45,7 @@ def test_after_a_new_window_other_words_find_the_text(chat):
     assert not any(text in first.text for text in QUERIES)
     for (text, _), request in zip(asked, requests, strict=True):
         reply = request.results[0].text
-        assert reply.startswith("No exact hit")
+        assert reply.startswith("No exact hit") and '"shadowed" means no longer in view' in reply
         assert f"tool/result bash · window 1 · shadowed · ranked\n{text}" in reply
     assert 'or match "ranked"' in chat.use("history_search", query="doubling", match="exact").text
 
