@@ -136,6 +136,16 @@ def test_what_was_said_outranks_later_tool_output_that_is_as_relevant(log, ranke
     assert ranked(log, "exceeded quota")[:2] == [said, printed]
 
 
+def test_one_line_of_a_long_result_with_all_the_words_outranks_what_merely_follows_the_question(log, ranked):
+    line = "outage of the importer, filed as ticket INC-1"
+    _, result = log.tool("read", {}, f"{corpus.english(6_000)}\n{line}\n{corpus.english(6_000, 1)}")
+    pad(log)
+    question = log.user("Which ticket was the importer's outage filed under?")
+    call, _ = log.tool("read", {"file_path": "day-3.log"}, "nothing")
+    order = ranked(log, "as which ticket was the importer's outage filed")
+    assert order[0] == question and order.index(result) < order.index(call)
+
+
 def test_fifty_results_that_are_nearly_the_same_do_not_fill_the_page(log, ranked):
     [cause] = apart(log, "After a long look at everything: the worker hit a timeout since DNS was down all morning.")
     for number in range(50):

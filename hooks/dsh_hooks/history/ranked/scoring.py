@@ -18,10 +18,12 @@ _ROLE_WEIGHTS = {"tool": 0.8, "context": 0.7, "system": 0.5}
 """What people and the model said, with weight 1, outranks bulk text that is as relevant."""
 _NEIGHBOURS = {-1: 0.75, 1: 0.5, -2: 0.5, 2: 0.3}
 """How much the words of the passage at each distance count."""
+_BY_NEIGHBOURS_ALONE = 0.8
+"""The weight of a passage that has none of the words itself."""
 _PROMPT = 0.5
 """How much the user's message counts for the last reply to it, however many tool calls lie between them."""
 _LONGEST_TURN = 400
-_HALVING_SIZE = 667
+_HALVING_SIZE = 450
 """A word counts half as much in a passage of so many bytes as it does alone."""
 _ALIKE_SEEDS = 3
 
@@ -56,6 +58,7 @@ class Scorer:
         self._neighbours = _NEIGHBOURS if related else {}
         self._weights = rarities(query, list(map(len, holders)), total)
         self._holders = list(map(set, holders))
+        self._whole = sum(compress(self._weights, holders))
         self._known: dict[int, set[int]] = {}
 
     def best(self, is_wanted: Callable[[int], bool]) -> list[Scored]:
@@ -87,6 +90,11 @@ class Scorer:
         if id not in self._known:
             self._known[id] = {position for position, ids in enumerate(self._holders) if id in ids}
         return self._known[id]
+
+    def _brevity(self, id: int) -> float:
+        """Weigh a passage by its size, which counts little if it holds nearly the whole query: that is no chance."""
+        share = sum(self._weights[position] for position in self._held(id)) / self._whole
+        return _HALVING_SIZE / (_HALVING_SIZE + (1 - 0.9 * share**4) * self._layout.sizes[id])
 
     def _varied(self, ids: Iterator[int]) -> list[int]:
         """Take the first passages, but those of a shape or a row that has come often only if others run out."""
@@ -134,16 +142,17 @@ class Scorer:
     def _scored(self, id: int) -> Scored | None:
         query = self._query
         own = self._held(id)
-        role = self._layout.roles[id]
         if query.parts and 2 * len(own & query.parts) <= len(query.parts) and own.isdisjoint(query.whole):
             return None
+        weight = _ROLE_WEIGHTS.get(self._layout.roles[id], 1)
+        if own.isdisjoint(query.major):
+            if not self._may_answer(id):
+                return None
+            weight *= _BY_NEIGHBOURS_ALONE
         strengths = [0.0] * len(query.terms)
         for other, share in self._lenders(id):
             if positions := self._held(other):
-                brevity = _HALVING_SIZE / (_HALVING_SIZE + self._layout.sizes[other])
-                strength = share * brevity * _ROLE_WEIGHTS.get(role, 1)
+                strength = share * self._brevity(other) * weight
                 for position in positions:
                     strengths[position] = max(strengths[position], strength)
-        if own.isdisjoint(query.major) and not self._may_answer(id):
-            return None
         return Scored(id, strengths, own.issuperset(query.quoted))
