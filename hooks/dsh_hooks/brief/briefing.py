@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
@@ -62,6 +63,16 @@ class Briefing(Middleware[Brief], frozen=True, kw_only=True):
     """Whether the present window is about to be replaced by this brief."""
     for_successor: bool = False
     """Whether another session will read it, in a handoff."""
+
+    @property
+    def workspace(self) -> Path:
+        """The folder in which the session began."""
+        return Path((self.stored.header.cwd if self.stored else self.session.cwd) or "")
+
+    @property
+    def folder(self) -> Path:
+        """The session's present working folder."""
+        return self.workspace / self.digest.activity.folder
 
     def say(self, text: Text, /, **values: object) -> str:
         """Fill in a text in the session's language."""

@@ -50,9 +50,9 @@ class Digest:
         self._started_for: dict[str, int] = {}
         """The seq of the request for which each subagent, job or goal was left running, by its id."""
         self._scheduled_for: dict[str, int] = {}
-        """The same for each reminder that the model scheduled. The log does not show which are still to come."""
+        """The seq of the request for which each schedule was made, by its id. The log does not show which remain."""
         self._reported: deque[tuple[int, int]] = deque(maxlen=_MAX_STARTED)
-        """The seq of each wake-up by one of those, with the seq of that request."""
+        """The seq of each wake-up by a subagent, job, goal or schedule, with the seq of the request behind it."""
 
     def add(self, item: Item) -> None:
         """Take in the next item."""

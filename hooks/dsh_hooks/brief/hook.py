@@ -1,8 +1,7 @@
 """The `brief` hook, which has contributors put a brief together and gives it to the model after every compaction."""
 
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Awaitable, Callable, Container, Iterable
 from copy import deepcopy
-from functools import partial
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -20,8 +19,21 @@ from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import excerpt, quote
 from dsh_hooks.meter import Meter, estimate, section_name
-from dsh_hooks.notes import Access, Pages, verify
-from dsh_realms import ROOT, Context, HookConfig, HostError, Next, Opening, Refusal, Session, Step, translate
+from dsh_hooks.notes import Access, Mention, Pages, Received, verify
+from dsh_realms import (
+    ROOT,
+    Context,
+    HookConfig,
+    HostError,
+    Language,
+    Next,
+    Opening,
+    Refusal,
+    Session,
+    Step,
+    Text,
+    translate,
+)
 
 inject = ("archive", "meter")
 provides = ("briefs",)
@@ -44,15 +56,15 @@ class Briefs:
         self._meter = ctx.service(Meter)
 
     async def compose(self, session: Session, in_view: Container[int], closing_at: int | None = None) -> str:
-        """Write the brief of a live session. With `closing_at`, it is to replace the window that ends at that seq."""
+        """Write the brief of a live session. With any seq as `closing_at`, it is to replace the present window."""
         briefing = await self.prepare(session, await self._archive.own(session))
         return await self._write(replace(briefing, in_view=in_view, replaces_window=closing_at is not None))
 
     async def without_transcript(self, session: Session, cause: Exception) -> str:
         """Write a brief that holds only the notes, and says why the rest is missing."""
         briefing = await self.prepare(session, None)
-        warning = briefing.say(texts.UNREADABLE, cause=excerpt(translate(cause, briefing.language), 300))
-        return await self._write(replace(briefing, pages=briefing.pages._replace(warnings=[warning])))
+        pages = _with_warning(briefing.pages, texts.UNREADABLE, cause, briefing.language)
+        return await self._write(replace(briefing, pages=pages))
 
     async def preview(self, stored: StoredSession) -> str:
         """Write what a new window would hold now. The session need not be open."""
@@ -61,21 +73,12 @@ class Briefs:
         return await self._write(replace(await self.prepare(session, stored), replaces_window=True))
 
     async def prepare(self, session: Session, stored: StoredSession | None) -> Briefing:
-        """Read all that contributors need. Notes that cannot be read must not cost the model its task too."""
+        """Read all that contributors need."""
         ctx = self._ctx
         if not ctx.serves(session):
             raise Refusal(texts.IS_OFF.fill())
         digest = await ctx.offload(self._archive.ask, stored, Digest, deepcopy) if stored else Digest()
-        try:
-            read = (
-                partial(self.notebook.read_with_inherited, stored)
-                if stored
-                else partial(self.notebook.read, session.id)
-            )
-            pages = await ctx.offload(read)
-            received = await ctx.offload(verify, digest.conversation.mentions, self.notebook)
-        except (Refusal, OSError) as error:
-            pages, received = Pages([], [translate(error, ctx.settings.language)]), {}
+        pages, received = await ctx.offload(self._read_notes, session, stored, digest.conversation.mentions)
         prefix = ctx.settings.tool_prefix
         tools = {name for name in ("history_read", "history_search", "notes") if ctx.has_tool(prefix + name, session)}
         return Briefing(
@@ -98,6 +101,23 @@ class Briefs:
 
         return await self._ctx.bus.waterfall(briefing, empty)
 
+    def _read_notes(
+        self, session: Session, stored: StoredSession | None, mentions: Iterable[Mention]
+    ) -> tuple[Pages, dict[Mention, Received]]:
+        """Read the session's notes and those of its handoffs. A file that cannot be read costs only what it holds."""
+        language = self._ctx.settings.language
+        try:
+            pages = self.notebook.read_with_inherited(stored) if stored else self.notebook.read(session.id)
+        except (Refusal, OSError) as error:
+            pages = _with_warning(Pages([], []), texts.NOTES_UNREADABLE, error, language)
+        received: dict[Mention, Received] = {}
+        for mention in mentions:
+            try:
+                received |= verify([mention], self.notebook)
+            except (Refusal, OSError) as error:
+                pages = _with_warning(pages, texts.HANDOFF_UNREADABLE, error, language)
+        return pages, received
+
     async def _write(self, briefing: Briefing) -> str:
         return await self._ctx.offload(render, await self.collect(briefing), await self._room(briefing))
 
@@ -108,6 +128,12 @@ class Briefs:
         reading = await self._meter.read(briefing.session)
         leaving = sum(node.tokens for node in usage.nodes if node.seq not in briefing.in_view and node.kind != "system")
         return room_for(reading.threshold.tokens, reading.used - round(leaving), self.max_chars, usage.count)
+
+
+def _with_warning(pages: Pages, text: Text, cause: Exception, language: Language) -> Pages:
+    """Put a warning before the others, since a brief shows only the first few."""
+    warning = text(language, cause=excerpt(translate(cause, language), 300))
+    return pages._replace(warnings=[warning, *pages.warnings])
 
 
 def session_of(stored: StoredSession) -> Session:

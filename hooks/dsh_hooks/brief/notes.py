@@ -13,6 +13,7 @@ from dsh_realms import translate
 
 _NOTES_SHOWN = 30
 _SESSIONS_SHOWN = 5
+_WARNINGS_SHOWN = 3
 _BOOKKEEPING = ("notes", "new_window", "handoff", "remaining")
 """Our tools whose calls are no work that could overtake a checkpoint."""
 _HANDED_OVER = {"notes": (Priority.ESSENTIAL, Priority.HIGH), "answer": (Priority.LOW, Priority.LOW)}
@@ -48,7 +49,7 @@ def checkpoint(briefing: Briefing) -> Iterator[Part]:
     if older := sum(note.is_checkpoint for note in briefing.pages.notes) - len(standing):
         label = briefing.notice(texts.OLDER_NOTES, briefing.call("notes", action="read"), count=older)
         yield briefing.passage("older notes", label, "")
-    for warning in briefing.pages.warnings[:1]:
+    for warning in briefing.pages.warnings[:_WARNINGS_SHOWN]:
         yield briefing.passage("warning", briefing.say(texts.WARNING, text=warning), "", priority=Priority.ESSENTIAL)
 
 
@@ -80,11 +81,11 @@ def excerpts_of(briefing: Briefing, received: Received) -> tuple[Excerpt, ...]:
 
 def _label(briefing: Briefing, number: int, note: Note) -> str:
     say = briefing.say
-    is_checkpoint = note.tag in ("checkpoint", "handoff")
+    has_checkpoint_tag = note.tag in ("checkpoint", "handoff")
     return say(
-        texts.CHECKPOINT if is_checkpoint else texts.NOTE,
+        texts.CHECKPOINT if has_checkpoint_tag else texts.NOTE,
         number=number,
-        tag=f" {quote(note.tag)}" if note.tag and not is_checkpoint else "",
+        tag=f" {quote(note.tag)}" if note.tag and not has_checkpoint_tag else "",
         author=_author(briefing, note),
         window=say(texts.WINDOW_UNKNOWN)
         if note.compactions is None

@@ -36,6 +36,13 @@ UNREADABLE = Text(
     "The transcript could not be read, so this brief lacks the user's requests: {cause}",
     "会话记录无法读取，因此本简报缺少用户的请求：{cause}",
 )
+NOTES_UNREADABLE = Text(
+    "The notes could not be read, so this brief lacks the pins and the checkpoint: {cause}",
+    "笔记无法读取，因此本简报缺少置顶内容和检查点：{cause}",
+)
+HANDOFF_UNREADABLE = Text(
+    "The record of a handoff to this session could not be read: {cause}", "向本会话交接的记录无法读取：{cause}"
+)
 PART_FAILED = Text(
     "This brief lacks its part {name}, which could not be made: {cause}", "本简报缺少 {name} 部分，它未能生成：{cause}"
 )

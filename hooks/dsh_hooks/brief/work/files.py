@@ -23,7 +23,7 @@ _PATH_CHARS = 400
 def changed_files(briefing: Briefing) -> Iterator[Part]:
     """List the changed files under whoever changed them. Git is asked only if a command or a subagent has run."""
     activity = briefing.digest.activity
-    workspace = _workspace(briefing)
+    workspace = briefing.workspace
     known = [workspace / path for path in reversed(activity.changed)]
     yield _listing(briefing, "changed files", briefing.say(texts.CHANGED), known)
     for session_id, paths in _changed_by_subagents(briefing):
@@ -31,7 +31,7 @@ def changed_files(briefing: Briefing) -> Iterator[Part]:
         known = [*known, *paths]
     if activity.first_command_at is None:
         return
-    present = workspace / activity.folder
+    present = briefing.folder
     changes = changes_since(workspace if present.is_relative_to(workspace) else present, activity.first_command_at)
     if changes is None:
         yield briefing.passage("changed files", briefing.say(texts.CHANGES_UNKNOWN), "")
@@ -45,21 +45,16 @@ def read_files(briefing: Briefing) -> Iterator[Part]:
     """List the files that the model read lately and no longer sees. A changed one is listed already."""
     activity = briefing.digest.activity
     paths = [
-        _workspace(briefing) / path
+        briefing.workspace / path
         for path, seq in reversed(activity.read.items())
         if path not in activity.changed and seq not in briefing.in_view
     ]
     yield _listing(briefing, "files read", briefing.say(texts.READ), paths)
 
 
-def _workspace(briefing: Briefing) -> Path:
-    """Return the folder in which the session began."""
-    return Path((briefing.stored.header.cwd if briefing.stored else briefing.session.cwd) or "")
-
-
 def _listing(briefing: Briefing, name: str, label: str, paths: Iterable[Path], gone: Text = texts.GONE) -> Part:
     """List paths as they hold from the present folder. A successor may start elsewhere, so it gets them whole."""
-    present = _workspace(briefing) / briefing.digest.activity.folder
+    present = briefing.folder
 
     def entry(path: Path) -> str:
         is_inside = path.is_relative_to(present) and not briefing.for_successor
