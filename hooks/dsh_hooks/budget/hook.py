@@ -7,7 +7,7 @@ from dsh_hooks.budget import texts
 from dsh_hooks.budget.lines import budget_line, remaining_report, reminder_text
 from dsh_hooks.budget.reminder import is_line_due, is_reminder_due
 from dsh_hooks.config import BudgetConfig
-from dsh_hooks.meter import Meter, Reading, section_name
+from dsh_hooks.meter import Meter, Reading, Usage, section_name
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import Rollover
 from dsh_realms import Context, Next, NoArguments, Opening, Session, Step
@@ -31,7 +31,14 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
     if not config.inject_budget_line:
         return
 
-    @ctx.on(Opening, order=-300)
+    def is_any_line_due(reading: Reading, usage: Usage) -> bool:
+        remind = is_reminder_due(reading, usage, config.reminder_remaining_pct)
+        return remind or config.budget_line_every == "step" or is_line_due(reading, usage)
+
+    async def needs_no_line(session: Session) -> bool:
+        return not is_any_line_due(await meter.read(session), await meter.usage(session))
+
+    @ctx.on(Opening, order=-300, idle=needs_no_line)
     async def add_line(event: Opening, next: Next[Step]) -> Step:
         step = await next()
         if not step.proceeds:
@@ -39,9 +46,9 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         incoming = [*(each.text for each in step.messages), *(each.text for each in step.sections)]
         reading = await meter.read(event.session, incoming, event.preamble)
         usage = await meter.usage(event.session)
-        remind = is_reminder_due(reading, usage, config.reminder_remaining_pct)
-        if not (remind or config.budget_line_every == "step" or is_line_due(reading, usage)):
+        if not is_any_line_due(reading, usage):
             return step
+        remind = is_reminder_due(reading, usage, config.reminder_remaining_pct)
         line_tokens = usage.count(budget_line(reading, language))
         line = budget_line(replace(reading, used=reading.used + line_tokens), language)
         name = section_name("reminder" if remind else "budget", threshold=reading.threshold.tokens, band=reading.band)

@@ -11,7 +11,7 @@ from dsh_hooks.notes.handoffs import split_handoffs, verify
 from dsh_hooks.notes.note import Note, Pages
 from dsh_hooks.notes.service import Notes
 from dsh_hooks.transcripts import Item, UserMessage, types_of
-from dsh_realms import Context, Language, Next, Opening, Refusal, Section, SessionClosed, Step
+from dsh_realms import Context, Language, Next, Opening, Refusal, Section, Session, SessionClosed, Step
 
 _PINNED = section_name("pin:")
 _UNPINNED = section_name("unpin:")
@@ -59,7 +59,10 @@ def announce_pins(ctx: Context, notes: Notes) -> None:
     archive = ctx.service(Archive)
     settled: dict[str, int] = {}
 
-    @ctx.on(Opening, order=-150)
+    def is_settled(session: Session) -> bool:
+        return notes.notebook.size(session.id) == settled.get(session.id, None if session.parent else 0)
+
+    @ctx.on(Opening, order=-150, idle=is_settled)
     async def add_news(event: Opening, next: Next[Step]) -> Step:
         session = event.session
         for message in event.messages:
@@ -68,9 +71,9 @@ def announce_pins(ctx: Context, notes: Notes) -> None:
                 handed = [pin for each in received.values() for pin in each.handoff.pins]
                 await ctx.offload(notes.pins(session.id).take_over, handed)
         step = await next()
-        size = notes.notebook.size(session.id)
-        if not step.proceeds or size == settled.get(session.id, None if session.parent else 0):
+        if not step.proceeds or is_settled(session):
             return step
+        size = notes.notebook.size(session.id)
         sections = await untold(event)
         if not sections:  # only then, because a step can still be cancelled before it is logged
             settled[session.id] = size

@@ -45,11 +45,17 @@ class Compactor:
 
         return await self._open(session, "window", False, summarise)
 
+    async def is_host_near_compacting(self, session: Session) -> bool:
+        """Return whether the session is close to the threshold at which DSH compacts it."""
+        usage = await self._meter.usage(session)
+        threshold = self._meter.threshold(session).host_point
+        return bool(threshold and max(usage.used, usage.host_total) >= threshold * _NEAR)
+
     async def before_host_compacts(self, session: Session) -> None:
         """Open a new window with the brief alone, if DSH is about to call its summariser and `mode` needs none."""
         usage = await self._meter.usage(session)
         threshold = self._meter.threshold(session).host_point
-        if not threshold or max(usage.used, usage.host_total) < threshold * _NEAR:
+        if not (threshold and await self.is_host_near_compacting(session)):
             return
         if not await self._brief_is_enough(session, usage):
             return

@@ -3,7 +3,7 @@
 from dsh_hooks.rollover.compactor import Compactor
 from dsh_hooks.rollover.hook import Rollover
 from dsh_hooks.rollover.requests import asker_of
-from dsh_realms import Context, HookConfig, Next, PreStep, Step
+from dsh_realms import Context, HookConfig, Next, PreStep, Session, Step
 
 inject = ("compaction", "rollover", "meter")
 each_realm = True
@@ -15,7 +15,10 @@ def apply(ctx: Context, config: HookConfig) -> None:
     compactor = Compactor(ctx)
     ctx.on_unload(rollover.attend(ctx.serves))
 
-    @ctx.on(PreStep)
+    async def needs_no_window(session: Session) -> bool:
+        return not (rollover.flags.is_raised(session.id) or await compactor.is_host_near_compacting(session))
+
+    @ctx.on(PreStep, idle=needs_no_window)
     async def consume(event: PreStep, next: Next[Step]) -> Step:
         # Compact before `next`. There DSH compacts by itself, and puts back AGENTS.md if it has left the window.
         if claim := await rollover.claim(event.session):

@@ -82,14 +82,17 @@ def apply(ctx: Context, config: RolloverConfig) -> None:
     language = ctx.settings.language
     watchdog = Watchdog(ctx, config, rollover.flags, rollover.outcomes, rollover.has_consumer)
     ctx.every(_PATROL_SECONDS)(watchdog.patrol)
-    ctx.on(PreStep, order=-90)(watchdog.watch_step)
+    ctx.on(PreStep, order=-90, idle=watchdog.has_no_request)(watchdog.watch_step)
 
     @ctx.tool(f"{ctx.settings.tool_prefix}new_window", texts.TOOL(language), {"checkpoint": texts.CHECKPOINT(language)})
     async def new_window(args: Arguments, session: Session) -> str:
         await rollover.request(session, source="model", checkpoint=args.checkpoint)
         return (texts.SAVED_AND_REQUESTED if args.checkpoint.strip() else texts.REQUESTED)(language)
 
-    @ctx.on(Opening, order=-100)
+    async def has_no_outcome(session: Session) -> bool:
+        return not await rollover.outcomes.unsent(session, await meter.usage(session))
+
+    @ctx.on(Opening, order=-100, idle=has_no_outcome)
     async def send_outcomes(event: Opening, next: Next[Step]) -> Step:
         step = await next()
         text = step.proceeds and await rollover.outcomes.unsent(event.session, await meter.usage(event.session))

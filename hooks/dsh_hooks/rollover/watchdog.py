@@ -75,6 +75,12 @@ class Watchdog:
             with self._contained():
                 await self._adopt(session_id, path, at_step=False)
 
+    def has_no_request(self, session: Session) -> bool:
+        """Return whether a session has neither a waiting request nor a claimed one."""
+        with self._contained():
+            return not self._flags.is_raised(session.id) and session.id not in dict(self._flags.claimed())
+        return False
+
     async def watch_step(self, event: PreStep, next: Next[Step]) -> Step:
         """Settle what can be settled now, so that the model hears of it at this step. Note a flag that stays."""
         session = event.session

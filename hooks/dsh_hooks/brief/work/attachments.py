@@ -10,7 +10,7 @@ from dsh_hooks.brief.work import texts
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.meter import Meter, section_name
 from dsh_hooks.transcripts import UserMessage
-from dsh_realms import Context, Language, Next, Opening, SessionClosed, Step
+from dsh_realms import Context, Language, Next, Opening, Session, SessionClosed, Step
 
 MAX_ATTACHMENTS = 8
 """No more are repeated, so that they cannot fill the new window by themselves."""
@@ -23,12 +23,15 @@ def keep_in_view(ctx: Context) -> None:
     meter = ctx.service(Meter)
     seen_windows: dict[str, int] = {}
 
-    @ctx.on(Opening, order=-190)
+    async def is_in_seen_window(session: Session) -> bool:
+        return (await meter.usage(session)).compactions == seen_windows.get(session.id, 0)
+
+    @ctx.on(Opening, order=-190, idle=is_in_seen_window)
     async def attach_again(event: Opening, next: Next[Step]) -> Step:
         step = await next()
-        usage = await meter.usage(event.session)
-        if not step.proceeds or usage.compactions == seen_windows.get(event.session.id, 0):
+        if not step.proceeds or await is_in_seen_window(event.session):
             return step
+        usage = await meter.usage(event.session)
         seen_windows[event.session.id] = usage.compactions
         if usage.has_said(_SECTION) or any(message.kind == "user" for message in event.messages):
             return step
