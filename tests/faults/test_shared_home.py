@@ -35,7 +35,7 @@ def test_two_dsh_processes_and_the_command_line_lose_no_note(tmp_path):
     ):
         hosts = {"one": one, "two": two}
         for session, dsh in hosts.items():
-            last_request(dsh, "go", session, call("unruly", do="work"))
+            last_request(dsh, "go", session, *[call("unruly", do="work")] * 8)  # more than a brief of the notes adds
         jobs = {name: pool.submit(write_until, pool.submit(type_notes, name), dsh, name) for name, dsh in hosts.items()}
         for session, job in jobs.items():
             expected = sorted(job.result())

@@ -59,6 +59,8 @@ async def serve_session(runtime: Runtime, peer: Peer, session: Session, request:
     match request.method:
         case "step":
             return await _open_step(runtime, peer, session, request.read(_Opening))
+        case "idle":
+            return await runtime.is_idle(session)
         case "request":
 
             async def proposed() -> CallOptions:

@@ -2,6 +2,7 @@
 
 import { Bridge } from './bridge.mjs'
 import { compact, offerEngine, relieve } from './engines.mjs'
+import { Forecasts } from './forecasts.mjs'
 import { Interests } from './interests.mjs'
 import { Limits } from './limits.mjs'
 import { Models } from './models.mjs'
@@ -73,7 +74,7 @@ export async function apply(ctx, config) {
   /** @type {Offers} */
   const offers = new Offers(ctx, bridge)
   forwardSessions(ctx, { bridge, reports, interests })
-  forwardSteps(ctx, { bridge, models, limits })
+  forwardSteps(ctx, { bridge, forecasts: new Forecasts(ctx, bridge, reports), models, limits })
   forwardToolCalls(ctx, { bridge, interests })
   ctx.effect(() => () => bridge.stop())
   // DSH's boot waits here, so that the tools are in the very first request.

@@ -64,6 +64,12 @@ export class Reports {
     track.rule = track.place.engine && ruleOf(track.place.engine, track.model)
   }
 
+  /** A text that changes whenever a session logs an event, or `refresh` finds something new. @param {Session} session */
+  fingerprint(session) {
+    const { place, model, rule } = this.follow(session)
+    return JSON.stringify([session.seq, place.realm, place.engineRealm, model, rule])
+  }
+
   /** A session as Python's `Session` takes it. @param {Session} session */
   describe(session) {
     const track = this.follow(session)

@@ -4,6 +4,7 @@ import { missingSeams } from './seams.mjs'
 import { ORIGIN, messageOf, textOf } from './types.mjs'
 
 /** @import { Bridge } from './bridge.mjs' */
+/** @import { Forecasts } from './forecasts.mjs' */
 /** @import { Limits } from './limits.mjs' */
 /** @import { Models } from './models.mjs' */
 /** @import { Context, Errand, Session } from './types.mjs' */
@@ -24,8 +25,11 @@ const isAny = (added) => added?.sections.length > 0 || added?.attachments.length
 const proceeds = (step, decision) =>
   decision.kind !== 'reject' && (decision.messages.length > 0 || (step.step > 1 && step.messages.length === 0))
 
-/** Listen to DSH's steps. @param {Context} ctx @param {{bridge: Bridge, models: Models, limits: Limits}} parts */
-export function forwardSteps(ctx, { bridge, models, limits }) {
+/**
+ * Listen to DSH's steps.
+ * @param {Context} ctx @param {{bridge: Bridge, forecasts: Forecasts, models: Models, limits: Limits}} parts
+ */
+export function forwardSteps(ctx, { bridge, forecasts, models, limits }) {
   /** Sessions that have compacted since their last pre-step ended. @type {WeakSet<Session>} */
   const compacted = new WeakSet()
 
@@ -46,6 +50,18 @@ export function forwardSteps(ctx, { bridge, models, limits }) {
     }
   }
 
+  /**
+   * Whether a step can do without the hooks. Python's forecast is for a step that brings no message and logs nothing,
+   * so DSH's own handlers are run to see whether this is one.
+   * @param {any} step @param {() => Promise<any>} decide
+   */
+  async function needsNoHook({ agent, messages }, decide) {
+    if (messages.length > 0 || !(await forecasts.isIdle(agent).catch(() => false))) return false
+    const { seq } = agent.session
+    const decision = await decide()
+    return decision.messages?.length === 0 && agent.session.seq === seq
+  }
+
   /** @param {any} step @param {() => Promise<any>} next */
   async function preStep(step, next) {
     const { agent, turn, messages } = step
@@ -57,7 +73,7 @@ export function forwardSteps(ctx, { bridge, models, limits }) {
       return { proceeds: proceeds(step, decision), messages: plain(decision.messages ?? []) }
     }
     const params = () => ({ turn, step: step.step, messages: plain(messages), ...models.preamble(agent) })
-    const added = await ask('step', step, params, { next: describe })
+    const added = (await needsNoHook(step, decide)) ? null : await ask('step', step, params, { next: describe })
     const isStopped = added?.proceeds === false && !(decided && !proceeds(step, await decided))
     if (isStopped) return { kind: 'reject' }
     const decision = await decide()
