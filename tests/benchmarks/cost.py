@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -26,7 +25,7 @@ from tests.support.hooks import write_config
 from tests.support.windows import children
 
 BOOTS = 16
-LAUNCHES = 5
+LAUNCHES = 8
 ROUNDS = 20
 STEPS_A_TURN = 10
 LATE = 1000
@@ -35,10 +34,13 @@ LISTENER = """
 from dsh_realms import {event}
 
 def apply(ctx, config):
+    heard = set()
+
     @ctx.on({event})
     async def listen(event, next):
-        if event.arguments["offset"] == 1:
-            (ctx.home / "heard").touch()
+        if event.session_id not in heard:
+            heard.add(event.session_id)
+            (ctx.home / f"heard-{{event.session_id}}").touch()
         return await next()
 """
 
@@ -46,14 +48,10 @@ def apply(ctx, config):
 class Side:
     """One DSH, whose model reads a line of a file at each step and notes when each request arrives."""
 
-    def __init__(self, folder, *, plugin, event=None):
+    def __init__(self, folder, *, plugin):
         self.arrivals, self._left, self._lines = [], 0, itertools.cycle(range(1, 2001))
         if plugin:
             install(folder / "home")
-        if event:
-            (folder / "listener.py").write_text(LISTENER.format(event=event))
-            write_config(folder / "home", f"[hooks.listener]\npath = {json.dumps(str(folder / 'listener.py'))}")
-        self.event = event
         (folder / "work").mkdir(parents=True)
         (folder / "work" / "data.txt").write_text("".join(f"line {n} of the data\n" for n in range(2000)))
         self.dsh = Dsh(folder / "home", folder / "work", ScriptedModel(self._reply, keep=False), timeout=600)
@@ -119,41 +117,45 @@ def warm(sides):
         for side in sides:
             stack.enter_context(side.dsh)
             side.steps(50, "warm-up")
-            assert (side.dsh.home / "heard").exists() == bool(side.event)
         yield
         assert not any("dsh-hooks:" in side.dsh.log for side in sides), [side.dsh.log for side in sides]
 
 
-def early_steps(make_sides, rounds):
-    """Each side's medians over its sessions' first 40 steps. One DSH process can be 2% faster than the next for as
-    long as it lives, so the sides are started afresh several times."""
-    medians = defaultdict(list)
-    for launch in range(LAUNCHES):
-        sides = make_sides(str(launch))
-        with warm(sides):
-            measured = in_turns(sides, rounds, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
-            (child,) = children(sides[-1].dsh)
-            memory = child.memory_info().rss / MB
-        for place, each in enumerate(measured):
-            medians[place] += each
-    return *medians.values(), memory
-
-
 def steps(folder):
-    stock, ours, memory = early_steps(lambda name: both(folder / name), 48)
+    """One DSH process can be a few percent faster than the next for as long as it lives, so both are started often."""
+    stock, ours = [], []
+    for launch in range(LAUNCHES):
+        sides = both(folder / str(launch))
+        with warm(sides):
+            measured = in_turns(sides, 12, lambda side, number: side.steps(STEPS_A_TURN, f"early{number // 4}"))
+            (child,) = children(sides[1].dsh)
+            memory = child.memory_info().rss / MB
+        stock += measured[0]
+        ours += measured[1]
     compare("Step, in a session's first 40", stock, ours)
     print(f"| The idle child under DSH, after those | | {memory:.1f} MB | | | |", flush=True)
 
 
 def listeners(folder):
-    def make_sides(name):
-        return [
-            Side(folder / name / str(event), plugin=True, event=event) for event in (None, "BeforeTool", "AfterTool")
-        ]
+    """One DSH serves as all three sides: its config is edited before each turn."""
+    side = Side(folder, plugin=True)
+    configs = {"nothing": ""}
+    for event in ("BeforeTool", "AfterTool"):
+        path = folder / f"{event}.py"
+        path.write_text(LISTENER.format(event=event))
+        configs[event] = f"[hooks.listener]\npath = {json.dumps(str(path))}"
 
-    ours, before, after, _ = early_steps(make_sides, 24)
-    compare("Step: no listener, then a `BeforeTool` on every call", ours, before)
-    compare("Step: no listener, then an `AfterTool` on every call", ours, after)
+    def turn(event, number):
+        session = f"{event}{number // 4}"
+        write_config(side.dsh.home, configs[event])
+        times = side.steps(STEPS_A_TURN, session)
+        assert (side.dsh.home / f"heard-{session}").exists() == (event != "nothing")
+        return times
+
+    with warm([side]):
+        nothing, before, after = in_turns(configs, 48, turn)
+    compare("Step: no listener, then a `BeforeTool` on every call", nothing, before)
+    compare("Step: no listener, then an `AfterTool` on every call", nothing, after)
 
 
 def late(folder):
