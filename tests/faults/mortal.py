@@ -1,9 +1,9 @@
-"""A hook that ends or freezes its process inside a tool call or at the end of a turn, if the session's id says so."""
+"""A hook that ends or freezes its process at the moment that the session's id names, such as `die-after`."""
 
 import os
 import signal
 
-from dsh_realms import AfterTool, BeforeTool, TurnStopping
+from dsh_realms import AfterTool, BeforeTool, SessionOpened, TurnStopping
 
 
 def apply(ctx, config):
@@ -25,3 +25,7 @@ def apply(ctx, config):
     @ctx.on(TurnStopping)
     def stopping(event):
         maybe_fail(event, "stopping")
+
+    @ctx.on(SessionOpened)
+    def opened(event):
+        maybe_fail(event, "opened")

@@ -1,4 +1,4 @@
-"""On the real DSH: the child dies or freezes inside a hook on a tool call. No turn hangs, and no tool runs twice."""
+"""On the real DSH: the child dies or freezes inside a hook. No turn hangs, and no tool runs twice."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -22,9 +22,12 @@ def run_once(dsh, session):
     return result, marks.read_text().count("ran") if marks.exists() else 0
 
 
-def test_without_its_hook_a_call_runs_once_and_keeps_its_result(tmp_path):
+@pytest.mark.parametrize(
+    "sessions", [("freeze-after", "die-after", "die-before"), ("freeze-stopping", "die-stopping", "die-opened")]
+)
+def test_without_its_hook_a_call_runs_once_and_keeps_its_result(tmp_path, sessions):
     with launch(tmp_path, MORTAL) as dsh:
-        for restarts, session in enumerate(("freeze-after", "die-after", "die-before", "die-stopping"), 1):
+        for restarts, session in enumerate(sessions, 1):
             result, runs = run_once(dsh, session)
             assert (runs, result.is_error) == (1, False)
             assert ("raw output" in result.text) or not session.endswith("after")

@@ -7,6 +7,7 @@ from dsh_realms import AfterTool, BeforeTool, Opening, Refusal, SessionEvent, Se
 
 def apply(ctx, config):
     images = {}
+    subagents = set()
 
     @ctx.on(BeforeTool, tools=("bash",))
     async def guard(event, next):
@@ -24,6 +25,8 @@ def apply(ctx, config):
 
     @ctx.on(SessionOpened)
     def opened(event):
+        if event.kind == "subagent":
+            subagents.add(event.session_id)
         ctx.log(f"{event.session_id} opened as {event.kind} in {event.session.realm}")
 
     @ctx.on(TurnStopping)
@@ -33,7 +36,7 @@ def apply(ctx, config):
             with anyio.move_on_after(60):
                 await anyio.sleep_forever()
             return "Go on."
-        return None
+        return "Report back." if event.session_id in subagents and not event.continued else None
 
     @ctx.on(SessionEvent, types=["user/message"])
     def keep_images(event):

@@ -4,7 +4,7 @@ import pytest
 
 from dsh_realms.testing import DshError, WebDsh, call
 from tests.support.hooks import write_config
-from tests.support.rig import Chat, launch
+from tests.support.rig import Chat, launch, shell
 from tests.support.windows import sent
 
 HOOK = """
@@ -24,6 +24,15 @@ def apply(ctx, config):
     @ctx.on(BeforeTool, tools=("glob",))
     async def guard(event, next):
         raise Refusal("{words}")
+"""
+GUARD = """
+from dsh_realms import BeforeTool
+
+def apply(ctx, config):
+    @ctx.on(BeforeTool, tools=("bash",))
+    async def guard(event, next):
+        assert "trip" not in event.arguments["command"], "tripped"
+        return await next()
 """
 TABLE = '[hooks.greeter]\npath = "{}"\n'
 FAULTS = "/dsh-hooks/api/faults"
@@ -57,6 +66,36 @@ def test_tools_commands_routes_and_listeners_follow_an_edit_at_the_next_step(web
     assert "unknown tool" in greeted.results[0].text and not globbed.results[0].is_error
     with pytest.raises(DshError, match="no such command"):
         web.command("/greet", chat.id)
+
+
+def test_a_hook_that_is_on_in_one_realm_guards_that_realm_alone(web):
+    path = web.home / "local.py"
+    path.write_text(HOOK.format(words="Not here.").replace("glob", "bash"))
+    write_config(
+        web.home, TABLE.format(path.as_posix()) + "enabled = false\n[realms.minimal.hooks.greeter]\nenabled = true"
+    )
+    standard, minimal = (Chat(web, web.create_session(preset)) for preset in ("standard", "minimal"))
+    assert not standard.turn("Go.", shell("true"))[-1].results[0].is_error
+    assert minimal.turn("Go.", call("bash", command="true"))[-1].results[0].text == "Error: Not here."
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "keys", "cause"),
+    [
+        ("broken", "def apply(:", "", "SyntaxError"),
+        ("misconfigured", GUARD, "colour = 1", "colour"),
+        ("aside", GUARD, "", "tripped"),
+    ],
+    ids=["broken", "misconfigured", "set aside"],
+)
+def test_a_required_hook_that_does_not_work_fails_its_calls_with_the_cause(web, name, source, keys, cause):
+    path = web.home / f"{name}.py"
+    path.write_text(source)
+    write_config(web.home, f'[hooks.{name}]\npath = "{path.as_posix()}"\nrequired = true\n{keys}')
+    requests = Chat(web, web.create_session()).turn("Go.", *[shell(f"touch {name}-trip")] * 3, shell(f"touch {name}"))
+    for (result,) in (request.results for request in requests[1:]):
+        assert result.is_error and "a required hook is not working" in result.text and cause in result.text
+    assert not list(web.workspace.glob(f"{name}*"))
 
 
 def test_a_chosen_window_outlasts_an_edit_unless_its_hook_is_turned_off(web):

@@ -174,16 +174,16 @@ def test_a_hook_that_is_off_in_one_realm_hears_nothing_there(web):
 
 
 @pytest.mark.parametrize("tool", ["subagent", "subagent_fork"])
-def test_a_subagent_is_announced_guarded_and_rewritten(web, tool):
+def test_a_subagent_is_announced_guarded_rewritten_and_kept_going(web, tool):
     chat = chat_on(web)
     chat.turn("A first turn, for a fork to begin with.")
     known = {request.session_id for request in web.model.steps()}
     web.model.queue(Reply(calls=[*shell("git push").calls, *shell("cat .env").calls]))
     web.model.queue(call(tool, description="Look", prompt="Look at the settings."), *["done"] * 2, session=chat.id)
     web.run("Delegate.", chat.id)
-    eventually(lambda: any(each.results for each in web.model.steps() if each.session_id not in known))
-    last = [each for each in web.model.steps() if each.session_id not in known][-1]
-    pushed, shown = last.results
+    eventually(lambda: any("Report back." in each.tail for each in web.model.steps() if each.session_id not in known))
+    _, worked, last = [each for each in web.model.steps() if each.session_id not in known]
+    pushed, shown = worked.results
     assert "Pushing is the user's job." in pushed.text and "PASSWORD=[hidden]" in shown.text
     web.wait_for_log(f"{last.session_id} opened as subagent in standard")
 
