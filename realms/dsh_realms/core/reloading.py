@@ -7,8 +7,11 @@ from dsh_realms.core import texts
 from dsh_realms.core.tree import RealmTree
 
 
-def reload(tree: RealmTree) -> list[str]:
-    """Read the plan again and put it in force. Return what is wrong with each edit that was rejected."""
+def reload(tree: RealmTree, *, keep_services: bool) -> list[str] | None:
+    """Read the plan again and put it in force. Return what is wrong with each edit that was rejected.
+
+    With `keep_services`, a plan that would unload the provider of a service is left for later, and None is returned.
+    """
     old = tree.plan
     assert old.loader
     new = old.loader.load_or_fault()
@@ -27,7 +30,10 @@ def reload(tree: RealmTree) -> list[str]:
             specs[name] = old.specs[name]
         elif name in working and (problem := _new_problem(old.specs[name], spec)):
             specs[name] = keep_old(name, problem)
-    tree.switch(replace(new, specs=specs))
+    plan = replace(new, specs=specs)
+    if keep_services and any(hook.spec.provides for hook in tree.outdated_by(plan)):
+        return None
+    tree.switch(plan)
 
     # An `apply` that raises shows only when it is run.
     crashed = {

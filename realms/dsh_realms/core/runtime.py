@@ -82,6 +82,8 @@ class Runtime:
         self._tool_calls = ToolCalls(self.bus, self.supervisor, self.tree)
         self._turn_ends = TurnEnds(self.bus, self.supervisor)
         self._rejected_edits: list[str] = []
+        self._edit_waits = False
+        self._open_steps = 0
         self._logged_faults: set[Fault] = set()
         self._has_changed = True
         self.tree.open_configured()
@@ -139,7 +141,11 @@ class Runtime:
     async def open_step(self, event: Opening, rest: Next[Step]) -> Step:
         """Apply any edits, and let the hooks wrap a step. `rest` runs the host's own handlers."""
         self.refresh()
-        return await self.bus.waterfall(event, rest)
+        self._open_steps += 1
+        try:
+            return await self.bus.waterfall(event, rest)
+        finally:
+            self._open_steps -= 1
 
     async def is_idle(self, session: Session) -> bool:
         """Apply any edits, and return whether a step that brings no new message would need none of the hooks."""
@@ -182,11 +188,18 @@ class Runtime:
         return await self.endpoints.call("command", name, self.realm(session.realm), text, session)
 
     def refresh(self) -> None:
-        """Put edits of the config and of hook files in force, and log the faults that are new."""
-        if self.plan.loader and self.plan.loader.sources.have_changed():
-            self._rejected_edits = reload(self.tree)
-            self.bus.reorder()
-            self._changed()
+        """Put edits of the config and of hook files in force, and log the faults that are new.
+
+        An edit that replaces a service waits while the hooks are at work on a step, which may be in the middle of a
+        compaction: its handlers would go on with a service that hears no more events.
+        """
+        if self.plan.loader and (self.plan.loader.sources.have_changed() or self._edit_waits):
+            rejected = reload(self.tree, keep_services=self._open_steps > 0)
+            self._edit_waits = rejected is None
+            if rejected is not None:
+                self._rejected_edits = rejected
+                self.bus.reorder()
+                self._changed()
         if self._has_changed:
             self._log_faults()
 

@@ -54,18 +54,23 @@ class RealmTree:
 
         return withdraw
 
-    def switch(self, plan: Plan) -> None:
-        """Put another plan in force. A hook keeps running, with its state, unless what it read has changed."""
+    def outdated_by(self, plan: Plan) -> list[Hook]:
+        """Return the hooks that another plan would load again, because something that they read is different in it."""
         old = self.plan
         edited = {name for name in (*old.specs, *plan.specs) if old.specs.get(name) is not plan.specs.get(name)}
         if replace(plan.settings, hooks={}, realms={}) != replace(old.settings, hooks={}, realms={}):
             edited.update(old.specs)
+        return [hook for hook in self._loaded if edited.intersection({hook.name, *hook.consulted})]
+
+    def switch(self, plan: Plan) -> None:
+        """Put another plan in force. A hook keeps running, with its state, unless what it read has changed."""
+        outdated = self.outdated_by(plan)
         self.plan = plan
         self._supervisor.configure(plan)
         self._busy = True
         for realm in self.realms.values():
-            unchanged = [hook for hook in realm.hooks.values() if edited.isdisjoint({hook.name, *hook.consulted})]
-            self._populate(realm, {hook.name: hook for hook in unchanged if hook.loaded})
+            kept = {name: hook for name, hook in realm.hooks.items() if hook.loaded and hook not in outdated}
+            self._populate(realm, kept)
         self.open_configured()
         for hook in self._loaded[::-1]:
             if hook.realm.hooks.get(hook.name) is not hook:

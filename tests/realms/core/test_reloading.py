@@ -1,5 +1,6 @@
 import sys
 
+import anyio
 import pytest
 
 from dsh_realms import HookConfig, Loader, PreStep, Step, Suite, config_path, open_runtime
@@ -120,6 +121,36 @@ async def test_a_hook_is_loaded_again_when_settings_that_it_read_have_changed(tm
         write_config(tmp_path, "language = 'zh'\n[hooks.owner]\nsize = 2")
         await step(runtime)
     assert loads == [1, "en", 2, 2, "zh"]
+
+
+async def test_an_edit_that_replaces_a_service_waits_for_an_open_step_and_no_other_edit_does(home):
+    class Tea:
+        service_name = "tea"
+
+    languages = []
+    compacted = anyio.Event()
+
+    def brew(ctx, config):
+        languages.append(ctx.settings.language)
+        ctx.provide(Tea, Tea())
+
+    async def slow():
+        await compacted.wait()
+        return Step()
+
+    async with running(home, tea=module(brew, provides=("tea",))) as runtime:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(runtime.open_step, PreStep(session_id="other", session=SESSION), slow)
+            await anyio.wait_all_tasks_blocked()
+            write_config(home, CONFIG + "word = 'hi'")
+            said = [await step(runtime)]
+            write_config(home, "language = 'zh'\n" + CONFIG + "word = 'ni hao'")
+            said.append(await step(runtime))
+            meanwhile = list(languages)
+            compacted.set()
+        said.append(await step(runtime))
+    assert said == ["hi A 1", "hi A 2", "ni hao A 1"]
+    assert (meanwhile, languages) == (["en"], ["en", "zh"])
 
 
 async def test_a_service_can_be_switched_off_and_on_for_a_realm_and_its_dependents_are_named(tmp_path):
