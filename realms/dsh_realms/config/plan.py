@@ -147,13 +147,13 @@ def load_plan(
 
 
 def _asks_for_guards(path: Path) -> bool:
-    """Return whether a config that cannot be parsed has a line that makes a hook required."""
+    """Return whether a config that cannot be parsed has a line that sets `required` to anything but false."""
     try:
         with path.open("rb") as file:
             text = file.read(MAX_CONFIG_BYTES).replace(b"\0", b"")  # it may have been saved as UTF-16
     except OSError:
         return False
-    return bool(re.search(rb"""(?im)^[^#\n]*\brequired[ \t]*=[ \t]*["']?(true|yes|on)""", text))
+    return bool(re.search(rb"""(?im)^[^#\n]*\brequired["' \t]*=(?!["' \t]*(false|no|off|0))""", text))
 
 
 def _examine(spec: Spec, module: ModuleType) -> type[HookConfig]:

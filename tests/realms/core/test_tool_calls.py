@@ -125,6 +125,8 @@ async def test_a_required_hook_fails_its_calls_while_it_is_broken_or_set_aside(t
         ("[hooks.starved]\nrequired = true", "needs the service tea"),
         ("[hooks.guard]\r\nRequired = true\r\nsize = 300K", "not valid TOML"),
         ("colour = 1\nhooks.guard = { required = true }", "colour is not known"),
+        ("colour = 1\n[hooks.guard]\n'required' = 1", "colour is not known"),
+        ("[hooks.guard]\nrequired = tru", "not valid TOML"),
         ("[hooks.guard]\n# required = true\nsize = 300K", None),
         ("[hooks.guard]\nrequired = true\nenabled = false\ncolour = 1", None),
         ("[hooks.guard]\ncolour = 1", None),
