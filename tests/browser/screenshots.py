@@ -22,6 +22,7 @@ LINE = "the parser reads one more token and goes on to the next rule of the gram
 WITHOUT_SCRIPTED_FIGURES = """
 [data-slot='conversation.composer.dock'] > :not(.dsh-hooks-panel-button) { display: none !important }
 """
+SHOW_USUAL_HOME = "(each, home) => { each.firstChild.data = each.firstChild.data.replace(home, '~/.dsh') }"
 
 
 def reading(count):
@@ -74,7 +75,7 @@ def states(ui):
     yield "next", ()
     ui.panel.get_by_role("searchbox").fill("lexer")
     expect(ui.panel.locator(".hit").first).to_be_visible()
-    yield "hits", ()
+    yield "hits", (ui.panel,)
     ui.panel.locator(".hit").first.click()
     expect(ui.panel.locator(".layer .text")).to_be_visible()
     yield "hit", ()
@@ -89,7 +90,8 @@ def states(ui):
     config = ui.web.home / "context-budget" / "config.toml"
     config.write_text(f"{CONFIG}\n[hooks.budget]\nreminderRemainingPercent = 20\n")
     expect(ui.faults).to_have_count(1)
-    yield "fault", (ui.faults, composer)
+    ui.faults.locator(".text").evaluate(SHOW_USUAL_HOME, str(ui.web.home))
+    yield "fault", (ui.page.locator(".dsh-hooks-notices"), composer)
     config.write_text(CONFIG)
 
 

@@ -47,7 +47,8 @@ def test_a_hook_that_is_set_aside_and_a_dead_child_show_with_what_to_do(browser,
     expect(ui.faults).to_contain_text("<img src=x onerror=alert(1)>")
     expect(ui.faults.locator("img")).to_have_count(0)
     ui.faults.get_by_role("button", name="Hide").press("Enter")
-    ui.page.reload()
+    with ui.page.expect_response("**/api/faults?*"):
+        ui.page.reload()
     expect(ui.panel_button).to_be_visible()
     expect(ui.faults).to_have_count(0)
 

@@ -62,6 +62,12 @@ def test_each_new_window_has_a_mark_that_unfolds_to_what_the_model_got(ui, web):
     expect(ui.marks.last.locator(".text")).to_have_text([web.model.summary, brief_in(web.model.steps(session)[-1])])
     assert ui.page.evaluate("window.ran") is None
 
+    ui.page.get_by_role("button", name="Branch into a new conversation").last.click()
+    expect(ui.page.get_by_role("treeitem", name="Scripted session")).to_have_count(2)
+    expect(ui.page.locator(".dsh-hooks-mark .text")).to_have_count(0)
+    assert ui.send("In a branch.") != session
+    expect(ui.marks).to_contain_text(["Window 2 opened · the model asked", "Window 3 opened · you asked"])
+
 
 def test_a_request_that_opened_no_window_shows_at_once_with_its_cause_and_stays(ui, web):
     session = ui.send("hello")

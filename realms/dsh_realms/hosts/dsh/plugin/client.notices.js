@@ -27,7 +27,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     }
 
     const css = `.dsh-hooks-notices {
-      flex: none; box-sizing: border-box; margin: 0 auto; padding: 8px 8px 8px 12px; max-height: 40vh; overflow-y: auto;
+      flex: none; box-sizing: border-box; margin: 0 auto; padding: 8px 12px; max-height: 45vh; overflow-y: auto;
       width: calc(100% - 2 * var(--dsh-composer-side-clearance) - 4 * var(--dsh-composer-dock-inset));
       max-width: calc(var(--dsh-composer-card-max-width) - 4 * var(--dsh-composer-dock-inset));
       border-radius: var(--dsw-radius-md); background: var(--dsw-alias-bg-layer-2);
@@ -35,7 +35,8 @@ Reflect.get(window, '__ModuleLoader__').load({
       color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 20px;
       > * + * { margin-top: 8px }
       .fault { overflow-wrap: anywhere }
-      .fault .text { max-height: 12vh; overflow-y: auto } /* so that a long cause does not push the fix out of sight */
+      /* A long cause scrolls, so that it does not push the fix out of sight. */
+      .fault .text { max-height: 22vh; margin: 2px 0 4px; overflow-y: auto }
     }`
 
     /** @param {SlotProps} props */
@@ -62,7 +63,7 @@ Reflect.get(window, '__ModuleLoader__').load({
           { key: text, className: 'fault', role: 'alert' },
           h('div', { className: 'row warning' }, icon, widgets.span('grow', 'dsh-hooks'), cross),
           h('p', { className: 'text' }, text),
-          h('p', { className: 'fix strong' }, fix),
+          h('p', { className: 'strong' }, fix),
         )
       }
       const shown = present.filter((/** @type {any} */ fault) => !hidden.includes(fault.text)).map(row)
