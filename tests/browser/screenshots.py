@@ -22,6 +22,7 @@ LINE = "the parser reads one more token and goes on to the next rule of the gram
 WITHOUT_SCRIPTED_FIGURES = """
 [data-slot='conversation.composer.dock'] > :not(.dsh-hooks-panel-button) { display: none !important }
 """
+OURS_ALONE = "body { visibility: hidden } .dsh-hooks, [data-composer-card], [role=menu] { visibility: visible }"
 SHOW_USUAL_HOME = "(each, home) => { each.firstChild.data = each.firstChild.data.replace(home, '~/.dsh') }"
 
 
@@ -54,7 +55,7 @@ def shoot(ui, path, *elements, margin=12):
         left, top = (min(box[side] for box in boxes) - margin for side in "xy")
         right, bottom = (max(box[a] + box[b] for box in boxes) for a, b in (("x", "width"), ("y", "height")))
         clip = {"x": left, "y": top, "width": right + margin - left, "height": bottom + margin - top}
-    ui.page.screenshot(path=path, clip=clip, animations="disabled")
+    ui.page.screenshot(path=path, clip=clip, animations="disabled", style=OURS_ALONE if elements else None)
 
 
 def states(ui):
