@@ -26,6 +26,7 @@ INJECTED = (
     "not open in this host",
     "the turn was cancelled",
 )
+OPENED = re.compile(r"warden: opened (\S+) as (\w+)")
 
 
 @pytest.fixture
@@ -63,7 +64,8 @@ async def test_no_schedule_of_faults_breaks_a_promise(tmp_path, requests, claims
     await play.run()
     sim = play.sim
     assert requests.total() > 100 and play.flags.claimed() == []
-    assert [text for _, text in sim.log_lines if not any(cause in text for cause in INJECTED)] == []
+    complaints = [text for _, text in sim.log_lines if not OPENED.search(text)]
+    assert [text for text in complaints if not any(cause in text for cause in INJECTED)] == []
     assert max(Counter(play.tools_run).values()) == 1, "no tool call runs twice"
     for session, agent in sim.agents.items():
         notes = notebook_of(sim.runtime.plan).read(session).notes
@@ -75,6 +77,7 @@ async def test_no_schedule_of_faults_breaks_a_promise(tmp_path, requests, claims
     no_wake_up_passes_for_the_users_words(sim)
     if name == "busy":
         the_required_hook_is_never_passed_by(play)
+        a_session_is_new_once_and_resumed_only_after_it_was_closed(play)
 
 
 def each_request_has_one_outcome(play, session, notes, items, requested, claims):
@@ -124,3 +127,12 @@ def the_required_hook_is_never_passed_by(play):
     assert "forbidden" not in dict(play.tools_run) and SECRET not in logs
     for reached in ("That tool is forbidden.", "[masked]", "a required hook is not working", CHECK, "compaction/prune"):
         assert reached in logs, "the schedules must reach this case"
+
+
+def a_session_is_new_once_and_resumed_only_after_it_was_closed(play):
+    heard = OPENED.findall(play.sim.log)
+    closed = Counter(event.session for event in play.events if event.do == "close")
+    for session in play.sim.agents:
+        kinds = [kind for opened, kind in heard if opened == session]
+        assert "new" not in kinds[1:] and kinds.count("resumed") <= closed[session], session
+    assert {kind for _, kind in heard} == {"new", "resumed"}

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from dsh_hooks.setup.installing import PLUGIN, home_lock
+from dsh_hooks.setup.mounts import find_mount
 from dsh_hooks.setup.old_settings import carry_over
 from dsh_hooks.setup.patchfile import chosen_profiles, edit, patch_path, read_text
 from dsh_hooks.setup.predecessors import BUDGET_PLUGIN, OldRow, old_rows, predecessor_of
@@ -116,6 +117,8 @@ def _left_to_do(home: Path, found: list[OldRow]) -> list[str]:
         for old in found
         if old.bundle
     ]
+    if (mount := find_mount(home)) and mount.path != patch_path(home):
+        remarks.append(f"The new row wins over the one in {mount.path}, and takes over its settings.")
     had_picker = any(old.plugin != BUDGET_PLUGIN for old in found)
     if had_picker and not ConfigFile(home, SUITE).switches_of("window", ROOT).enabled:
         remarks.append(f"{config_path(home)} switches [hooks.window] off. Switch it on, or you lose the picker.")

@@ -31,7 +31,7 @@ def carry_over(home: Path, rows: Iterable[OldRow], remarks: list[str]) -> Row:
                 if value is not True:
                     remarks.append(f"{old.plugin} may have been turned off by `enabled`. All of dsh-hooks is on.")
                 continue
-            if key == "maxSearchHits" and type(value) is int and value > MAX_HITS:
+            if key == "maxSearchHits" and str(value).strip().isdecimal() and float(value) > MAX_HITS:
                 remarks.append(f"{subject} goes from {value} to {MAX_HITS}, the most hits that one reply holds.")
                 value = MAX_HITS
             if cause := _why_refused(home, key, value):

@@ -32,6 +32,7 @@ def test_it_shows_the_changes_first_and_makes_exactly_those_once(home, run):
     ("config", "carried", "remark"),
     [
         ("{maxSearchHits: 100}", {"maxSearchHits": 50}, "goes from 100 to 50"),
+        ("{maxSearchHits: '100'}", {"maxSearchHits": 50}, "goes from 100 to 50"),
         ("{maxSearchHits: many, injectBudgetLine: false}", {"injectBudgetLine": False}, "'many'"),
         ("{colour: red}", {}, "colour of dsh-context-budget is left behind"),
         ("{notesDir: !!js process.env.NOTES}", {}, "only DSH can evaluate"),
@@ -48,10 +49,10 @@ def test_a_setting_that_cannot_stay_as_it_was_is_named(home, run, config, carrie
 
 def test_settings_that_were_already_made_in_dsh_hooks_stay(home, run):
     add_budget_row(home, "{reminderRemainingPct: 40, maxSearchHits: 5}")
-    install(home, config={"maxSearchHits": 9})
+    install(home, profile="web", config={"maxSearchHits": 9})
     write(config_path(home), "[hooks.budget]\nreminderRemainingPct = 15")
     said = run("migrate", "--yes").out
-    assert "is 40, but stays 15" in said and "is 5, but stays 9" in said
+    assert "is 40, but stays 15" in said and "is 5, but stays 9" in said and "takes over its settings" in said
     assert flat_keys(home) == {"maxSearchHits": 9}
 
 

@@ -21,6 +21,21 @@ OWN_GROUP = """
         - {id: own-engine, name: '@deepseek-ai/dsh-compaction-basic'}
         - {id: own-consumer, name: PLUGIN, config: {realmRollover: true}}
 """
+OWN_PRESET = """
+- insert:
+    - id: preset-mine
+      name: '@deepseek-ai/dsh-agent-preset'
+      config:
+        id: mine
+        plugins:
+          - id: compaction
+            name: cordis:group
+            group: true
+            isolate: {compaction: true}
+            config:
+              - {id: compaction-basic, name: '@deepseek-ai/dsh-compaction-basic'}
+              - {id: consumer, name: PLUGIN, config: {realmRollover: true}}
+"""
 
 
 def test_from_dsh_context_budget_its_notes_settings_and_consumer_row_carry_over(home, tmp_path, run):
@@ -52,17 +67,19 @@ def test_from_dsh_window_as_before_narrows_by_its_settings_and_adds_nothing(home
 
 def test_from_both_as_before_the_old_tool_names_and_the_picker_stay(home, tmp_path, run):
     add_budget_row(home)
-    add_window_bundle(home, "web", "{presets: [204800]}")
+    patch = add_window_bundle(home, "web", "{presets: [204800]}")
+    write(patch, patch.read_text() + OWN_PRESET.replace("PLUGIN", budget_plugin(home)))
     with WebDsh(home, tmp_path / "work", ScriptedModel()) as web:
         [before] = Chat(web, web.create_session()).turn("hello")
     assert OLD_TOOLS.issubset(before.tools)
 
     assert run("migrate", "--as-before", "--yes").status == 0
     with WebDsh(home, tmp_path / "work", ScriptedModel()) as web:
-        chat = Chat(web, web.create_session())
+        chat = Chat(web, web.create_session("mine"))
         assert "200K" in web.http("GET", f"/dsh-window/api/state?sessionId={chat.id}&language=en").text
         assert web.http("POST", "/dsh-window/api/set", {"sessionId": chat.id, "window": 204_800}).status == 200
         roll = call(f"{OLD_PREFIX}new_window", checkpoint="plan")
-        requests = chat.turn("work", chat.show(corpus.english(8_000)), roll)
+        chat.turn("Say a lot.", Reply(corpus.english(8_000), calls=call(f"{OLD_PREFIX}remaining").calls))
+        requests = chat.turn("work", roll)
     assert all("[context]" in each.tail and each.max_tokens == 51_200 for each in requests)
     assert (chat.outcomes, len(chat.summaries)) == (["done"], 1) and not OLD_TOOLS & set(requests[0].tools)

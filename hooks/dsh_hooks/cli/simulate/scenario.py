@@ -98,7 +98,7 @@ class Scenario(Struct, kw_only=True, rename="camel"):
             events.append(Incident(at=at, do="prompt", session=session, replies=tuple(moves), seconds=seconds))
         for session in random.choices(chosen, k=3):
             deed = random.choice(get_args(Literal[Action, Fault]))
-            at = start + random.uniform(1, 7)
+            at = start if deed == "close" else start + random.uniform(1, 7)  # only an idle session can be closed
             if not deed.endswith("-engine") or realms[session] in self.engines:
                 seconds = random.choice((3, 20, 120) if deed.endswith("-engine") else (0, 0.5, 3))
                 events.append(Incident(at=at, do=deed, session=session, realm=realms[session], seconds=seconds))
