@@ -1,4 +1,4 @@
-"""Puts our row into DSH's patch files, reads it back and takes it out."""
+"""Installs the plugin as a row or a bundle, moves a home from the older plugins, and cleans up what we keep in it."""
 
 from dsh_hooks.setup.installing import Change, install, uninstall
 from dsh_hooks.setup.mounts import row_config
