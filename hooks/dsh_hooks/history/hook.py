@@ -65,9 +65,8 @@ class _Tools:
         if unreadable:
             found.warnings.append(texts.UNOPENED.fill(count=unreadable))
         reply = [replies.hits(found, [each.id for each in sessions], match, name_sessions=everywhere)]
-        if not (found.exact or everywhere or args.cursor) and (
-            earlier := await self._ctx.offload(self._access.predecessors, sessions[0])
-        ):
+        may_lie_earlier = not (found.exact or everywhere or args.cursor) and sessions[0].id == session.id
+        if may_lie_earlier and (earlier := await self._ctx.offload(self._access.predecessors, sessions[0])):
             reply.insert(0 if found.hits else 1, replies.predecessors(earlier, args.query))
         return "\n".join(reply)
 

@@ -16,7 +16,7 @@ _WINDOWS_SHOWN = 12
 _PREDECESSORS_SHOWN = 10
 
 
-def label_of(entry: Entry, language: Language) -> str:
+def _label_of(entry: Entry, language: Language) -> str:
     """Say on one line which event or note an entry is."""
     if note := entry.note:
         tag = f" · {excerpt(note.tag)}" if note.tag else ""
@@ -115,7 +115,7 @@ class Replies(NamedTuple):
 
     def _label(self, part: Hit | Excerpt) -> str:
         size = len(part.entry.text)
-        label = label_of(part.entry, self.language)
+        label = _label_of(part.entry, self.language)
         if size == part.length:
             return label
         return f"{label} · {texts.PART(self.language, offset=part.offset, size=size, length=part.length)}"

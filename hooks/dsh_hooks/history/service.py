@@ -21,7 +21,6 @@ PATIENCE_SECONDS = 15
 """How long a search may go on indexing before it answers from what it has."""
 ROOM = 12_000
 """Characters of hits, or of events' text, in one reply. DSH would cut a result some four times as long."""
-_HITS_IN_PANEL = 20
 
 _pools: "WeakValueDictionary[tuple[Path, str], IndexPool]" = WeakValueDictionary()
 
@@ -62,23 +61,6 @@ class History:
 
         return await self._ctx.offload(read, self.pool, session, room=ROOM, **options)
 
-    async def find(
-        self, session: StoredSession, query: str, cursor: str | None = None, *, language: Language | None = None
-    ) -> dict[str, Any]:
-        """Give a page of hits in one session as JSON data, for a person to read: exact ones, then ranked ones."""
-        from dsh_hooks.history.replies import label_of
-
-        language = language or self._ctx.settings.language
-        found = await self.search([session], query, limit=_HITS_IN_PANEL, match="auto", cursor=cursor)
-        hits = []
-        for hit in found.hits:
-            note = hit.entry.note
-            place = {"seq": None if note else hit.entry.seq, "note": note and note.number, "offset": hit.offset}
-            about = {"label": label_of(hit.entry, language), "time": hit.entry.time, "ranked": hit.ranked}
-            hits.append(place | about | dict(zip(("before", "match", "after"), hit.parts(), strict=True)))
-        warnings = [translate(warning, language) for warning in found.warnings]
-        return {"hits": hits, "total": found.total, "cursor": found.cursor, "warnings": warnings}
-
     async def open(
         self,
         session: StoredSession,
@@ -88,9 +70,8 @@ class History:
         *,
         language: Language | None = None,
     ) -> dict[str, Any]:
-        """Give a page of the text of an event or a note that `find` named, as JSON data."""
+        """Give a page of the text of an event or a note that a hit named, as JSON data."""
         from dsh_hooks.history.reading import excerpt_of
-        from dsh_hooks.history.replies import label_of
         from dsh_hooks.history.request import written
 
         language = language or self._ctx.settings.language
@@ -110,4 +91,4 @@ class History:
             "next_offset": part.end if part.end < part.length else None,
         }
         warnings = [translate(warning, language) for warning in warnings]
-        return {"label": label_of(part.entry, language), "text": part.entry.text, **place, "warnings": warnings}
+        return {"text": part.entry.text, **place, "warnings": warnings}

@@ -65,9 +65,9 @@ NO_EXACT_HITS = Text(
     '{where}没有结果。查询必须是连续出现的原文，可以换一段更短的，或把 match 设为 "ranked"。',
 )
 PREDECESSORS = Text(
-    "That session took its task over from earlier ones, which were not searched: {ids}, the latest first. "
+    "This session took its task over from earlier ones, which were not searched: {ids}, the latest first. "
     'Search one with {call}, or all at once with session_id "*".',
-    "该会话的任务接自更早的会话，它们未被搜索：{ids}（最近的在前）。"
+    "本会话的任务接自更早的会话，它们未被搜索：{ids}（最近的在前）。"
     '可以这样搜索其中一个：{call}；session_id 填 "*" 则一并搜索。',
 )
 ONE_SESSION = Text("session {id}", "会话 {id} 中")
