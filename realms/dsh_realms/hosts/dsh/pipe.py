@@ -1,4 +1,8 @@
-"""The child's standard streams. A thread reads them, so that it can act even while a hook blocks the event loop."""
+"""The child's standard streams. The event loop reads the input, and a thread steps in while a hook blocks the loop.
+
+Passing every line from a thread to the loop would add half a millisecond to a round trip. That is done only on
+Windows, where a loop cannot watch the input.
+"""
 
 import asyncio
 import contextlib
@@ -7,7 +11,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from dsh_realms.config.modules import importing
 from dsh_realms.core.supervisor import running
@@ -16,13 +20,18 @@ MAX_MESSAGE_BYTES = 64 << 20
 _PING = b'{"jsonrpc":"2.0","method":"ping"}\n'
 _BLOCKED_AFTER_PINGS = 3
 _EXIT_GRACE_SECONDS = 2
+_CHUNK_BYTES = 64 << 10
+_STAND_IN_SECONDS = 0.5
 
 
 class Pipe:
     """Takes standard input and output for the bridge alone. What a hook or its subprocess prints goes to the log."""
 
     def __init__(self) -> None:
-        self._input = os.fdopen(os.dup(0), "rb")
+        self._input = os.dup(0)
+        self._unfinished_line = bytearray()
+        self._has_ended = False
+        self._reading = threading.Lock()
         self._output = os.fdopen(os.dup(1), "wb")
         self._writing = threading.Lock()
         self._unanswered = 0
@@ -40,27 +49,59 @@ class Pipe:
     async def listen(self, receive: Callable[[bytes], object], blocked: Callable[[str], object]) -> None:
         """Pass each line to `receive` on the event loop, and return when DSH closes the pipe.
 
-        The loop answers the plugin's pings. If a hook keeps it from doing so, the reading thread calls `blocked` with
+        The loop answers the plugin's pings. If a hook keeps it from doing so, the thread calls `blocked` with
         that hook's name, before DSH kills us for our silence.
         """
         loop = asyncio.get_running_loop()
         closed = asyncio.Event()
+        loop_reads = sys.platform != "win32"
 
-        def read() -> None:
-            try:
-                while (line := self._input.readline(MAX_MESSAGE_BYTES + 1)).endswith(b"\n"):
+        def read(queue: Callable[..., object]) -> None:
+            with self._reading:
+                for line in self._waiting_lines():
                     self._unanswered += line == _PING
-                    loop.call_soon_threadsafe(self._pong if line == _PING else receive, line)
+                    queue(self._pong if line == _PING else receive, line)
                     if line == _PING and self._unanswered == _BLOCKED_AFTER_PINGS and (name := _hook_on_the_stack()):
                         blocked(name)
-                loop.call_soon_threadsafe(closed.set)
+                if self._has_ended:
+                    queue(closed.set)
+
+        def stand_in() -> None:
+            try:
+                while not self._has_ended:
+                    time.sleep(_STAND_IN_SECONDS if loop_reads else 0)
+                    read(loop.call_soon_threadsafe)
             finally:
                 # The loop normally ends the process long before this. One that is stuck must not outlive DSH.
                 time.sleep(_EXIT_GRACE_SECONDS)
                 os._exit(0)
 
-        threading.Thread(target=read, daemon=True).start()
+        if sys.platform != "win32":
+            os.set_blocking(self._input, False)
+            loop.add_reader(self._input, read, loop.call_soon)
+        threading.Thread(target=stand_in, daemon=True).start()
         await closed.wait()
+        if loop_reads:
+            loop.remove_reader(self._input)
+
+    def _waiting_lines(self) -> Iterator[bytes]:
+        """Yield the whole lines that have arrived. A line over the limit ends the input."""
+        while not self._has_ended:
+            try:
+                chunk = os.read(self._input, _CHUNK_BYTES)
+            except BlockingIOError:
+                return
+            except ConnectionError:
+                chunk = b""
+            self._has_ended = not chunk
+            for piece in io.BytesIO(chunk):
+                self._unfinished_line += piece
+                if len(self._unfinished_line) > MAX_MESSAGE_BYTES:
+                    self._has_ended = True
+                    return
+                if piece.endswith(b"\n"):
+                    yield bytes(self._unfinished_line)
+                    self._unfinished_line.clear()
 
     def _pong(self, _ping: bytes) -> None:
         self._unanswered = 0
