@@ -11,8 +11,9 @@ from dsh_hooks.brief.notes import excerpts_of
 from dsh_hooks.brief.parts import Label, Part, Priority
 from dsh_hooks.brief.room import Room, render
 from dsh_hooks.brief.texts import HANDOFF_SAVED
+from dsh_hooks.brief.work.activity import Activity
 
 __all__ = [
-    "HANDOFF_SAVED", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room", "apply",
+    "HANDOFF_SAVED", "Activity", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room", "apply",
     "context_to_hand_over", "excerpts_of", "inject", "provides", "render", "session_of", "words_to_hand_over",
 ]  # fmt: skip

@@ -1,7 +1,7 @@
 """Tells what happened in a session, in order and as Markdown: requests, tool calls, answers and new windows."""
 
 from dsh_hooks import transcripts as log
-from dsh_hooks.brief.work.activity import Activity
+from dsh_hooks.brief import Activity
 from dsh_hooks.formatting import excerpt, local_time, short
 from dsh_hooks.report.files import relative
 from dsh_hooks.report.markdown import block, code, inline, quote

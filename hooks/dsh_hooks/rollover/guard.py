@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dsh_hooks.meter import Meter, Usage, section_name
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.compactor import Compactor
-from dsh_hooks.rollover.outcomes import spell_outcome
+from dsh_hooks.rollover.settling import spell_outcome
 from dsh_realms import Context, HookConfig, Next, PreStep, Session, SessionClosed, Step
 
 inject = ("compaction", "meter")

@@ -9,8 +9,9 @@ from typing import ClassVar
 from dsh_hooks.archive import Archive, find_session
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.outcomes import Outcome, Outcomes, failed
+from dsh_hooks.rollover.outcomes import Outcome, expired, failed
 from dsh_hooks.rollover.requests import asker_of
+from dsh_hooks.rollover.settling import Outcomes
 from dsh_hooks.transcripts import (
     CompactionBegan,
     CompactionEnded,
@@ -116,7 +117,7 @@ class Watchdog:
         if session and (not self._has_consumer(session) or self.passed_over.get(session_id) == flag):
             await self._retire(session_id, flag, failed(texts.STALE.fill(seconds=stale_after), "stale"))
         elif age >= expire_after and asker_of(flag) == "model":
-            await self._retire(session_id, flag, failed(texts.EXPIRED.fill(seconds=expire_after), "expired"))
+            await self._retire(session_id, flag, expired(expire_after))
 
     async def _adopt(self, session_id: str, path: Path, *, at_step: bool) -> None:
         """Settle a claim whose claimant has died. Another host's session is left a while, as its transcript may lag."""

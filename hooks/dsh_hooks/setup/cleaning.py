@@ -9,15 +9,13 @@ from typing import NamedTuple
 
 from dsh_hooks.archive import list_sessions
 from dsh_hooks.config import NotesConfig, RolloverConfig
-from dsh_hooks.notes import Mentions, Note, Notebook, Pages, chain_of, verify
-from dsh_hooks.rollover import asker_of, rollover_flags
-from dsh_hooks.rollover.outcomes import TAG, failed
-from dsh_hooks.rollover.texts import EXPIRED
+from dsh_hooks.notes import Mentions, Notebook, Pages, chain_of, verify
+from dsh_hooks.rollover import asker_of, expired, rollover_flags
 from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts import Follower
 from dsh_hooks.window import window_flags
-from dsh_realms import ConfigFile, Flag, Refusal, file_lock, state_dir, translate, unescape_id
+from dsh_realms import ConfigFile, Flag, Refusal, file_lock, state_dir, unescape_id
 
 _CACHE_NAME = "[0-9a-f]" * 16
 
@@ -90,22 +88,13 @@ class Stock:
 
     def retire_expired(self) -> None:
         """End each expired request as a running DSH would: with a note, so that its model hears of it."""
-        outcome = failed(EXPIRED.fill(seconds=self._expire_after), "expired")
+        outcome = expired(self._expire_after)
         for session_id in self.expired:
             if not (claim := self._flags.claim(session_id, only_if=self._has_expired)):
                 continue
             with claim:
                 if session_id in self._stored:
-                    note = Note(
-                        ts=int(time.time() * 1000),
-                        source="auto",
-                        tag=TAG,
-                        text=translate(outcome.text, self._language),
-                        outcome=outcome.name,
-                        claim=claim.id,
-                        why="model",
-                        cause=translate(outcome.cause, self._language),
-                    )
+                    note = outcome.as_note(claim, int(time.time() * 1000), self._language)
                     self._notebook.append(session_id, note)
                 claim.finish()
 

@@ -7,7 +7,7 @@ items that every other feature reads. `meanings` says what each thing that DSH c
 from dsh_hooks.transcripts.endings import SHELLS, Ending, ending_of, ending_of_job
 from dsh_hooks.transcripts.files import FileUse, file_of
 from dsh_hooks.transcripts.follower import Fold, Follower
-from dsh_hooks.transcripts.frames import Bookmark, read_chunks
+from dsh_hooks.transcripts.frames import MIB, Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
 from dsh_hooks.transcripts.items import (
     CompactionBegan,
@@ -42,6 +42,7 @@ from dsh_hooks.transcripts.messages import (
 from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend
 
 __all__ = [
+    "MIB",
     "SHELLS",
     "UNREADABLE",
     "Answer",

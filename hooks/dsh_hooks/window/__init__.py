@@ -7,10 +7,10 @@ offers the command and the routes. `remembered` stores choices. `rollover.guard`
 from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
-from dsh_hooks.window.choices import window_flags
+from dsh_hooks.window.choices import WindowConfig, window_flags
 
 if TYPE_CHECKING:
     from dsh_hooks.window.hook import Windows
 
-__all__ = ["Windows", "window_flags"]
+__all__ = ["WindowConfig", "Windows", "window_flags"]
 __getattr__ = hook_on_first_use(__name__, "Windows")
