@@ -23,6 +23,8 @@ from dsh_realms import Refusal
 
 MAX_MEMORY = 512 * MIB
 _SAVE_EVERY = 256 * 1024
+_BATCH = 192 * 1024
+"""Decoding and folding are faster in long runs, as long as a run fits in the processor's cache."""
 _LOST_LISTED = 5
 
 Progress = Callable[[int], bool | None]
@@ -115,13 +117,13 @@ class Index:
                 self._write(self._save)
 
     def _extend(self, progress: Progress) -> int:
-        """Index a MiB at a time, since decoding and folding are faster in long runs. Return how far it got."""
+        """Index what is new a batch at a time, and return how far it got."""
         mark = self.catalog.mark
         batch = []
         begun = mark.unpacked + mark.offset
         for offset, skip, lines in read_chunks(self.path, mark, self.size):
             batch.append((offset, skip, decode_records(lines, DECODER, mark)))
-            if mark.unpacked + offset - begun >= MIB:
+            if mark.unpacked + offset - begun >= _BATCH:
                 self._take(batch)
                 batch.clear()
                 begun = mark.unpacked + offset
