@@ -6,7 +6,7 @@
 /** Looks up models, and keeps the latest prompt that DSH assembled for each agent. */
 export class Models {
   /**
-   * The prompt of each agent's latest step, what DSH made it for, and the state of our tools at the time.
+   * The prompt of each agent's latest step, what DSH made it for, and the state of our tools at `updateTools`.
    * @type {WeakMap<Agent, {assembly: any, context: any, toolChanges: number}>}
    */
   #prompts = new WeakMap()
@@ -20,7 +20,8 @@ export class Models {
     this.#ctx = ctx
     this.#toolChanges = toolChanges
     const remember = async (/** @type {any} */ _, /** @type {any} */ context, /** @type {() => any} */ next) => {
-      const seen = toolChanges()
+      // DSH has collected its tools some time before it calls us, so only the step before tells what it may have missed.
+      const seen = this.#prompts.get(context?.agent)?.toolChanges ?? toolChanges()
       const assembly = await next()
       if (context?.agent) this.#prompts.set(context.agent, { assembly, context, toolChanges: seen })
       return assembly
@@ -59,12 +60,13 @@ export class Models {
   }
 
   /**
-   * DSH assembles a step's prompt before Python looks for edits. If one has changed our tools, assemble it again.
+   * DSH assembles a step's prompt while Python looks for edits. If one has changed our tools, assemble it again.
    * @param {Agent} agent
    */
   async updateTools(agent) {
     const prompt = this.#prompts.get(agent)
     if (!prompt || prompt.toolChanges === this.#toolChanges()) return
+    prompt.toolChanges = this.#toolChanges()
     const { tools, sections } = await this.#ctx.get('systemPrompt').assemble(prompt.context)
     prompt.assembly.tools.splice(0, Infinity, ...tools)
     prompt.assembly.sections.splice(0, Infinity, ...sections)
