@@ -5,9 +5,10 @@ import argparse
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import typed_text
 from dsh_hooks.cli.output import complain, say, say_json
+from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.notes import Note
-from dsh_hooks.rollover.requests import post_request, rollover_flags
-from dsh_hooks.setup.configured import config_of, current_plan, notebook_of
+from dsh_hooks.rollover import post_request, rollover_flags
+from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock
 
 
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     if saved := bool(checkpoint.strip()):
         notebook_of(plan).append(session.id, Note(ts=now, source="user", tag="checkpoint", text=checkpoint))
     post_request(flags, session.id, ts=now, source="user", checkpoint=saved)
-    if not (plan.settings.enabled and config_of(plan, "rollover").enabled):
+    if not (plan.settings.enabled and or_default(plan.config_of("rollover"), RolloverConfig).enabled):
         complain("Rollover is turned off in the settings, so the request waits until it is turned on.")
     if args.json:
         say_json({"session_id": session.id, "flag": str(flags.path(session.id))})

@@ -8,7 +8,8 @@ import time
 from dsh_hooks.archive import find_session, list_sessions
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say, warn
-from dsh_hooks.setup.configured import config_of, current_plan
+from dsh_hooks.config import or_default
+from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.window.choices import Choices, WindowConfig, means_default, means_full, window_flags
 from dsh_realms import Refusal, show_size
 
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _config(args: argparse.Namespace) -> WindowConfig:
     plan = current_plan(args.home)
-    config = config_of(plan, "window")
+    config = or_default(plan.config_of("window"), WindowConfig)
     if not (plan.settings.enabled and isinstance(config, WindowConfig) and config.enabled):
         raise Refusal("The window hook is turned off, so nothing would take this request. See `dsh-hooks hooks`.")
     return config

@@ -29,11 +29,6 @@ def current_plan(home: Path, profile: str | None = None) -> Plan:
     return Plan(home, msgspec.structs.replace(switched_on.settings, enabled=False), switched_on.specs)
 
 
-def config_of(plan: Plan, hook: str) -> Any:
-    """Return a hook's `Config` in the root realm."""
-    return plan.config_of(hook)
-
-
 def notebook_of(plan: Plan) -> Notebook:
     """Return the notebook in the folder that the settings name."""
     return Notebook(or_default(plan.config_of("notes"), NotesConfig).folder(plan.home))
