@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -78,7 +79,10 @@ class ConfigFile:
             return build_struct(cls, values, key_of(realm, name))
 
     def switches_of(self, name: str, realm: str) -> HookConfig:
-        """Return the keys that every hook has, however wrong its table is otherwise. A wrong switch counts as on."""
+        """Return the keys that every hook has, however wrong its table is otherwise.
+
+        A wrong switch counts as on, and so does a misspelt `required`, so that a slip of the pen stops no guard.
+        """
         values: dict[str, bool] = {}
         for table in (self._tables[ROOT].get(name), self._tables[realm].get(name)):
             for key, value in table.items() if isinstance(table, dict) else ():
@@ -87,6 +91,8 @@ class ConfigFile:
                         values |= read_fields(HookConfig, {key: value})
                     except Refusal:
                         values[plain_key(key)] = True
+                elif value is True and get_close_matches(plain_key(key), ["required"], cutoff=0.8):
+                    values["required"] = True
         return HookConfig(**values)
 
     def source_of(self, name: str) -> str | Path | ModuleType:

@@ -9,6 +9,7 @@ import math
 import re
 import reprlib
 from collections.abc import Collection, Mapping
+from difflib import SequenceMatcher
 from functools import cache
 from typing import Any, TypeVar
 
@@ -50,8 +51,6 @@ def plain_key(key: object) -> str:
 
 def unknown_key(key: str, valid: Collection[str], prefix: str = "") -> Refusal:
     """Return the error for a key that is not among `valid`. It suggests the nearest, and lists them all."""
-    from difflib import SequenceMatcher
-
     shown = prefix + key[:80]
     if not valid:
         return UnknownKey(texts.NO_KEYS.fill(key=shown), key, prefix)

@@ -77,6 +77,7 @@ class Context:
                 raise TypeError(f"a handler of {event.__name__} must take one argument, the event")
             handler = Handler(self._hook, function, order, idle=Handler(self._hook, idle) if idle else None)
             self.on_unload(self.bus.listen(event, handler, names))
+            self._runtime.tree.announce()
             return function
 
         return register

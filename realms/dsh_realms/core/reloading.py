@@ -5,6 +5,7 @@ from dataclasses import replace
 from dsh_realms.config.plan import Spec
 from dsh_realms.core import texts
 from dsh_realms.core.tree import RealmTree
+from dsh_realms.services import HOST_SERVICES
 
 
 def reload(tree: RealmTree, *, keep_services: bool) -> list[str] | None:
@@ -18,6 +19,10 @@ def reload(tree: RealmTree, *, keep_services: bool) -> list[str] | None:
     if new.problem and not old.problem:
         return [new.problem]
     working = {hook.name for hook in tree.hooks() if hook.loaded}
+    provided = {service.service_name for service in HOST_SERVICES}
+    provided.update(
+        *(spec.provides for spec in new.specs.values()), *(realm.services for realm in tree.realms.values())
+    )
     rejected: list[str] = []
 
     def keep_old(name: str, problem: str) -> Spec:
@@ -28,7 +33,7 @@ def reload(tree: RealmTree, *, keep_services: bool) -> list[str] | None:
     for name, spec in new.specs.items():
         if spec == old.specs.get(name):
             specs[name] = old.specs[name]
-        elif name in working and (problem := _new_problem(old.specs[name], spec)):
+        elif name in working and (problem := _new_problem(old.specs[name], spec, provided)):
             specs[name] = keep_old(name, problem)
     plan = replace(new, specs=specs)
     if keep_services and any(hook.spec.provides for hook in tree.outdated_by(plan)):
@@ -47,6 +52,8 @@ def reload(tree: RealmTree, *, keep_services: bool) -> list[str] | None:
     return rejected
 
 
-def _new_problem(old: Spec, new: Spec) -> str:
-    """Return a problem of the new spec in a realm where the old one had none."""
+def _new_problem(old: Spec, new: Spec, provided: set[str]) -> str:
+    """Return a problem that the new spec has and the old one had not, such as a service that nothing provides."""
+    if unknown := [service for service in new.inject if service not in provided]:
+        return texts.NO_PROVIDER.fill(hook=new.name, services=", ".join(unknown))
     return next((problem for realm, problem in new.problems.items() if realm not in old.problems), "")

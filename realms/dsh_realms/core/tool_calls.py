@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable, Iterator
 from typing import NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from dsh_realms.core import texts
 from dsh_realms.core.bus import Bus, Names
 from dsh_realms.core.realm import Hook, Realm
@@ -47,12 +49,16 @@ class ToolCalls:
         return await self._dispatch(event, allow, Verdict.deny, strictest)
 
     async def after(self, event: AfterTool, result: ToolOutput) -> ToolOutput:
-        """Return the result as the hooks have rewritten it."""
+        """Return the result as the hooks have rewritten it. None of them can drop another's masks."""
 
         async def original() -> ToolOutput:
             return result
 
-        return await self._dispatch(event, original, lambda reason: ToolOutput(reason, error=True))
+        async def with_inner_masks(output: ToolOutput, rest: Next[ToolOutput]) -> ToolOutput:
+            dropped = [mask for mask in (await rest()).masks if mask not in output.masks]
+            return replace(output, masks=(*dropped, *output.masks)) if dropped else output
+
+        return await self._dispatch(event, original, lambda reason: ToolOutput(reason, error=True), with_inner_masks)
 
     def guards(self, realm: Realm) -> Iterator[Guard]:
         """Yield the required hooks of a realm. What one that is not loaded would listen to is unknown, so it is all."""
@@ -66,14 +72,14 @@ class ToolCalls:
 
     def _guard(self, hook: Hook) -> Guard:
         tools = self._bus.wanted((BeforeTool, AfterTool), lambda each: each is hook) if hook.loaded else None
-        return Guard(hook.name, tools, "" if hook.state == "active" else hook.reason)
+        return Guard(hook.name, tools, "" if hook.state == "active" else hook.reason or hook.state)
 
     async def _dispatch(
         self,
         event: ToolEvent[R],
         last: Next[R],
         refuse: Callable[[str], R],
-        accept: Callable[[R, Next[R]], Awaitable[R]] | None = None,
+        accept: Callable[[R, Next[R]], Awaitable[R]],
     ) -> R:
         language = self._supervisor.settings.language
 
@@ -87,7 +93,7 @@ class ToolCalls:
                 return refuse(well_formed(reason or texts.REFUSED(language, hook=handler.hook.name)))
             if self._supervisor.judge(handler, event.topic(), result):
                 value: R = result.value
-                return await accept(value, rest) if accept else value
+                return await accept(value, rest)
             return without(handler.hook.name, result.cause) if handler.hook.config.required else await rest()
 
         for guard in self.guards(self._tree.realm(event.session.realm)):

@@ -78,6 +78,11 @@ class RealmTree:
         self._busy = False
         self._reconcile()
 
+    def announce(self) -> None:
+        """Tell the host of a listener that was added after `apply`. While hooks load, it is told when they are done."""
+        if not self._busy:
+            self._supervisor.changed()
+
     def close(self) -> None:
         """Unload every hook, the latest first."""
         self._busy = True

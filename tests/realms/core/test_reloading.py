@@ -75,6 +75,7 @@ async def test_a_hook_named_by_its_module_is_reloaded_too(home, monkeypatch):
         (write_config, CONFIG.replace("greet.py", "gone.py"), "FileNotFoundError"),
         (write_hook, HOOK + "def", "SyntaxError"),
         (write_hook, HOOK.replace("def apply", "    def __post_init__(self): {}['key']\ndef apply"), "KeyError"),
+        (write_hook, HOOK + "inject = ('note',)", "needs the service note"),
         (write_hook, "", "def apply(ctx, config)"),
         (write_hook, HOOK.replace("steps = []", "steps = 1 / 0"), "ZeroDivisionError"),
     ],

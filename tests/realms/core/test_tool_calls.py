@@ -120,6 +120,7 @@ async def test_a_required_hook_fails_its_calls_while_it_is_broken_or_set_aside(t
     ("text", "cause"),
     [
         ("[hooks.guard]\nrequired = true\ncolour = 1", "hooks.guard.colour is not known"),
+        ("[hooks.guard]\nrequierd = true", "hooks.guard.requierd is not known"),
         ("[hooks.guard]\nrequired = 'very'", "hooks.guard.required: expected true or false"),
         ("[hooks.mine]\nrequired = true\npath = 'gone.py'", "FileNotFoundError"),
         ("[hooks.starved]\nrequired = true", "needs the service tea"),
@@ -139,3 +140,32 @@ async def test_a_required_hook_that_never_loaded_fails_every_call(tmp_path, text
         verdict = await runtime.before_tool(SESSION, "read", {})
         assert runtime.interest("").wants_before("read") == bool(cause)
     assert verdict.kind == ("deny" if cause else "allow") and (cause or "") in verdict.reason
+
+
+async def test_a_required_hook_that_refuses_to_load_without_a_reason_fails_every_call(tmp_path):
+    def apply(ctx, config):
+        raise Refusal("")
+
+    async with running(tmp_path, REQUIRED, guard=module(apply)) as runtime:
+        assert (await runtime.before_tool(SESSION, "bash", {})).kind == "deny"
+
+
+@pytest.mark.parametrize("calls_next", [True, False])
+async def test_a_hook_that_builds_a_new_result_keeps_the_masks_of_the_others(tmp_path, calls_next):
+    async def masks(event, next):
+        return (await next()).mask("secret")
+
+    async def rebuilds(event, next):
+        return ToolOutput((await next()).text if calls_next else "Done.")
+
+    async with running(tmp_path, outer=listening(AfterTool, rebuilds), inner=listening(AfterTool, masks)) as runtime:
+        result = await runtime.after_tool(SESSION, "edit", {}, ToolOutput("Done."))
+    assert result == ToolOutput("Done.").mask("secret")
+
+
+async def test_the_host_is_told_of_a_listener_that_is_added_after_loading(tmp_path):
+    contexts, told = [], []
+    async with running(tmp_path, guard=module(lambda ctx, config: contexts.append(ctx))) as runtime:
+        runtime.on_change = lambda: told.append(runtime.interest("").before)
+        contexts[0].on(BeforeTool, tools=["bash"])(refuses)
+    assert told == [{"bash"}]

@@ -14,8 +14,10 @@ from typing import Any
 
 from dsh_realms.events import ToolOutput
 
-_TAGS = ("kind", "type", "status", "mode")
-"""Keys whose values are words of the tool's schema. DSH would reject the value if one were changed."""
+
+def _is_tag(key: str, value: object) -> bool:
+    """Return whether a value is a word of the tool's schema. DSH would reject the result if that were changed."""
+    return key in ("kind", "type", "status", "mode") and bool(re.fullmatch(r"[A-Za-z_-]{1,20}", str(value)))
 
 
 class Rewrite:
@@ -27,10 +29,10 @@ class Rewrite:
         self._is_only_masked = self._masked(old) in result.text
 
     def of_value(self, value: Any) -> Any:
-        """Return a structured value with each of its strings rewritten."""
+        """Return a structured value with each of its strings rewritten. Its keys stay, since they are its shape."""
         match value:
             case dict():
-                return {key: each if key in _TAGS else self.of_value(each) for key, each in value.items()}
+                return {key: each if _is_tag(key, each) else self.of_value(each) for key, each in value.items()}
             case list():
                 return list(map(self.of_value, value))
             case str() if value and value == self._old:

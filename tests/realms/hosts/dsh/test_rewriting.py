@@ -49,3 +49,9 @@ def test_a_file_keeps_only_the_new_text_when_a_hook_removed_something_by_hand(tm
     (tmp_path / "out").write_text(f"ada again, out of the hook's sight\n{SHOWN}")
     rewrite(lambda result: result.with_text(result.text.replace("ada", "x"))).apply_to_file(tmp_path / "out")
     assert (tmp_path / "out").read_text() == SHOWN.replace("ada", "x")
+
+
+def test_only_a_word_of_the_schema_is_spared_under_a_key_such_as_status():
+    masked = rewrite(lambda result: result.mask(r"\d{4}|foreground", "*"))
+    value = {"kind": "foreground", "status": {"message": "pin 1234"}, "type": "pin 1234"}
+    assert masked.of_value(value) == {"kind": "foreground", "status": {"message": "pin *"}, "type": "pin *"}
