@@ -6,13 +6,13 @@ Keeping a paste by mistake only costs room, while dropping typed words loses the
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from dsh_hooks.brief.dialogue.cues import states_a_rule
 
 Shape = Literal["typed", "words", "unsure", "machine"]
-"""A line of "words" is typed if it stands beside a paste, but a part of the paste if it stands inside."""
+"""A line of "words" is typed if it stands beside a paste, but a part of the paste if it stands among code or data."""
 
 MIN_BULK_CHARS = 400
 """Anything shorter is kept like typed words. It is often the very thing that a sentence is about."""
@@ -21,6 +21,9 @@ _EDGE_CHARS = 300
 _SAME_LINES = 3
 _SAME_STARTS = 8
 _START_CHARS = 8
+_MOST_REMARKS = 12
+"""If more lines than this look like remarks between pastes, they are the paste's own."""
+_INDENTS_AND_COMMENTS = ("  ", "\t", "#")
 
 _HAN = "\u3400-\u9fff"
 _STAMPED = re.compile(
@@ -42,7 +45,7 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*•]\s|\d{1,2}[.)、])")
 _SENTENCE_END = re.compile(r"(?:(?<!\.)\.|[!?。！？])[\"”’)）]?\s*$")
 _DIGITS = re.compile(r"\d+")
 _FIRST_SENTENCE = re.compile(r"(?:(?!\w\()[^\n{}\[\]=]){6,}?(?:[.!?:]\s+|[。！？：])")
-_LAST_SENTENCES = re.compile(rf"(?:\b[A-Z][a-z'’]* |[{_HAN}])[-\w'’`/ ,.;!?，、。；！？]{{6,}}\s*$")
+_LAST_SENTENCES = re.compile(rf"(?:\b[A-Z][a-z'’]* |[{_HAN}]|<-+ |← )[-\w'’`/ ,.;!?，、。；！？]{{6,}}\s*$")
 
 
 class _Line(NamedTuple):
@@ -66,23 +69,45 @@ def find_bulk(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _lines(text: str) -> Iterator[_Line]:
-    """Yield the lines that are not blank. A program's lines often differ only in their figures, or start alike."""
+    """Yield the lines that are not blank."""
     lines = text.splitlines(keepends=True)
+    starts = [0, *accumulate(map(len, lines))]
+    shapes = _shapes(lines)
+    remarks = [index for index, shape in shapes.items() if _may_be_a_remark(lines, index, shape)]
+    if len(remarks) <= _MOST_REMARKS:
+        shapes.update(dict.fromkeys(remarks, "typed"))
+    for index, shape in shapes.items():
+        yield _Line(starts[index], starts[index + 1], shape)
+
+
+def _shapes(lines: list[str]) -> dict[int, Shape]:
+    """Judge each line that is not blank. A program's lines often differ only in their figures, or start alike."""
     patterns = [_DIGITS.sub("", line[:_EDGE_CHARS]) for line in lines]
     alike = Counter(patterns)
     starts = Counter(pattern[:_START_CHARS] for pattern in patterns)
-    end = 0
-    for line, pattern in zip(lines, patterns, strict=True):
-        start, end = end, end + len(line)
+    shapes = {}
+    for index, (line, pattern) in enumerate(zip(lines, patterns, strict=True)):
         if line.strip():
             is_copy = alike[pattern] >= _SAME_LINES and len(line) < _EDGE_CHARS
-            yield _Line(start, end, _shape(line, is_copy, starts[pattern[:_START_CHARS]] >= _SAME_STARTS))
+            shapes[index] = _shape(line, is_copy, starts[pattern[:_START_CHARS]] >= _SAME_STARTS)
+    return shapes
+
+
+def _may_be_a_remark(lines: list[str], index: int, shape: Shape) -> bool:
+    """Tell whether a doubtful line could have been typed between pastes: its neighbours are neither code nor data."""
+    if not (shape == "words" or (shape == "unsure" and states_a_rule(lines[index][:_EDGE_CHARS]))):
+        return False
+    neighbours = [*lines[max(index - 1, 0) : index], *lines[index + 1 : index + 2]]
+    return all(
+        not each.strip() or _STAMPED.match(each) or (_is_wordy(each) and not each.startswith(_INDENTS_AND_COMMENTS))
+        for each in neighbours
+    )
 
 
 def _shape(line: str, is_copy: bool, starts_like_others: bool) -> Shape:
     if not _is_wordy(line):
         return "machine"
-    if line.startswith(("  ", "\t", "#")) and not _LIST_ITEM.match(line):
+    if line.startswith(_INDENTS_AND_COMMENTS) and not _LIST_ITEM.match(line):
         return "unsure"
     if states_a_rule(line[:_EDGE_CHARS]):
         return "typed"
