@@ -58,7 +58,7 @@ def _chosen(asked: list[str] | None, stock: Stock, sessions: Path) -> list[str]:
         return []
     for session_id in asked:
         if session_id not in stock.deleted:
-            cause = "It has a transcript, another session relies on its notes, or it has none."
+            cause = "Give the id in full. One that has a transcript, or whose notes another needs, is not listed."
             raise Refusal(f"{session_id!r} is not among the deleted sessions that `clean` lists. {cause}")
     if stock.deleted and not asked and (stock.warnings or not sessions.is_dir()):
         fix = "Name the right folder with --sessions-dir, or give the ids."

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print or write the document."""
-    out = surveys.target(args) if args.out else None
+    out = None if args.out in (None, Path("-")) else surveys.target(args)
     found = surveys.survey(args)
     document = surveys.as_markdown(found, full=args.full)
     if out is None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dsh_hooks.cli.output import FAINT, HEADING, TOTAL, one_line, paint
 from dsh_hooks.formatting import clip, counted, local_time, number, printable, short, table
-from dsh_hooks.report.costs import Row, SessionRow, Statement
+from dsh_hooks.report.costs import UNKNOWN, Row, SessionRow, Statement
 
 _BAR = 12
 _NARROWEST = 80
@@ -136,6 +136,7 @@ def _footnotes(statement: Statement) -> Iterator[str]:
     if total.estimated_requests:
         yield f"~ The input of {counted(total.estimated_requests, 'request')} is estimated: the provider gave no count."
     if total.cost is None:
-        yield f'For the cost, add [prices."{total.models[-1]}"] to config.toml: input, cached and output per million.'
+        model = next((each for each in reversed(total.models) if each != UNKNOWN), "MODEL")
+        yield f'For the cost, config.toml needs [prices."{model}"] with input, cached and output per million.'
     elif total.unpriced_models:
         yield f"+ The config has no price for {', '.join(total.unpriced_models)}."

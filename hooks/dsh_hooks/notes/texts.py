@@ -39,8 +39,8 @@ UNPINNED = Text("Pin #{number} is removed.", "已取消置顶 #{number}。")
 EMPTY_PIN = Text("A pin needs text.", "置顶的内容不能为空。")
 NO_PINS = Text("This session has no pins.", "本会话没有置顶的内容。")
 NO_SUCH_PIN = Text(
-    "{typed} does not name one pin. Give the number of one of these: {pins}",
-    "{typed} 没有指明唯一的一条置顶内容。请给出其中一条的编号：{pins}",
+    "There is no pin {typed}, or more than one. Give the number of one of these: {pins}",
+    "没有与 {typed} 对应的置顶内容，或者不止一条。请给出其中一条的编号：{pins}",
 )
 USERS_PIN = Text(
     "Pin #{number} is the user's, and only the user can remove it.", "#{number} 是用户置顶的，只有用户可以取消。"

@@ -133,7 +133,7 @@ class Activity:
             ending = ending_of(result, job)
             if job and job.status and ending.state == "background":  # it was over before its result was logged
                 ending = ending_of_job(job)
-            command = clip(str(call.arguments.get("command")), _COMMAND_CHARS)
+            command = clip(str(call.arguments.get("command", call.text)), _COMMAND_CHARS)
             self.commands.append(Command(call.seq, result.seq, command, ending))
         elif file := file_of(result, self.folder):
             files, most = (self.changed, MAX_CHANGED_FILES) if file.changed else (self.read, MAX_READ_FILES)

@@ -4,8 +4,19 @@
 """
 
 from dsh_hooks.report.costs.prices import Prices
-from dsh_hooks.report.costs.rows import GROUPINGS, Row, Selection, SessionRow, Statement, draw_up
+from dsh_hooks.report.costs.rows import GROUPINGS, UNKNOWN, Row, Selection, SessionRow, Statement, draw_up
 from dsh_hooks.report.costs.store import TallyStore
 from dsh_hooks.report.costs.tally import Tally
 
-__all__ = ["GROUPINGS", "Prices", "Row", "Selection", "SessionRow", "Statement", "Tally", "TallyStore", "draw_up"]
+__all__ = [
+    "GROUPINGS",
+    "UNKNOWN",
+    "Prices",
+    "Row",
+    "Selection",
+    "SessionRow",
+    "Statement",
+    "Tally",
+    "TallyStore",
+    "draw_up",
+]
