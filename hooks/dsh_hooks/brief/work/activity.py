@@ -121,14 +121,18 @@ class Activity:
             case GoalChanged():
                 self.goal = item if item.objective and item.phase != "complete" else None
             case SubagentStarted():
-                self.first_command_at = self.first_command_at or item.time
+                self._note_start(item.time)
                 _remember(self.subagents, item.session_id, Subagent(item.seq, item.label), MAX_SUBAGENTS)
             case Reopened():
                 self._lose_track(item)
 
+    def _note_start(self, time: int) -> None:
+        """Keep the earliest start. A command's job is logged before its result, but after it may have written files."""
+        self.first_command_at = min(self.first_command_at or time, time)
+
     def _take_result(self, call: ToolCall, result: ToolResult) -> None:
         if call.name in SHELLS:
-            self.first_command_at = self.first_command_at or call.time
+            self._note_start(call.time)
             job = self._job_of_call.pop(call.id, None)
             ending = ending_of(result, job)
             if job and job.status and ending.state == "background":  # it was over before its result was logged
@@ -156,7 +160,7 @@ class Activity:
                     subagent.state = "running"
 
     def _take_job(self, job: JobChanged) -> None:
-        self.first_command_at = self.first_command_at or job.time
+        self._note_start(job.time)
         _remember(self._job_of_call, job.call_id, job, MAX_JOBS)
         if not job.status:
             _remember(self.jobs, job.id, job, MAX_JOBS)
