@@ -166,7 +166,7 @@ def test_the_host_compacts_at_its_threshold(host, sid, reported, compactions):
 @pytest.mark.parametrize(("reported", "would"), [(39_900, False), (40_000, True)])
 def test_the_host_says_beforehand_whether_it_will_compact(host, sid, reported, would):
     if not isinstance(host, Dsh):
-        pytest.skip("the simulated host has no service `pressure` yet")
+        pytest.skip("the simulated host has no service `pressure`")
     sid = f"{sid}-{reported}"
     host.model.queue(*[call("echo", text="old ", times=2000)] * 8, say("Full.", prompt_tokens=reported), session=sid)
     host.run("Fill.", sid)
