@@ -17,8 +17,7 @@ from dsh_hooks.history.folding import fold
 from dsh_hooks.history.kinds import Classifier
 from dsh_hooks.history.spills import Spill, Spills
 from dsh_hooks.history.wording import reasoning_in, text_of
-from dsh_hooks.transcripts import Record, decode_records, read_chunks
-from dsh_hooks.transcripts.frames import MIB
+from dsh_hooks.transcripts import MIB, Record, decode_records, read_chunks
 from dsh_realms import Refusal
 
 MAX_MEMORY = 512 * MIB

@@ -10,7 +10,7 @@ from dsh_hooks.history import texts
 from dsh_hooks.history.cache import Cache, StaleError, cache_root, sweep
 from dsh_hooks.history.index import Index, Progress
 from dsh_hooks.history.kinds import Classifier
-from dsh_hooks.transcripts.frames import MIB
+from dsh_hooks.transcripts import MIB
 from dsh_realms import Refusal
 
 MAX_IDLE = 32 * MIB

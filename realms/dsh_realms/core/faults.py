@@ -9,7 +9,6 @@ from dsh_realms.core.realm import Hook
 from dsh_realms.core.supervisor import REST_SECONDS
 from dsh_realms.core.tree import RealmTree
 from dsh_realms.i18n import Phrase
-from dsh_realms.services import HOST_SERVICES
 
 
 class Fault(NamedTuple):
@@ -34,8 +33,7 @@ def faults_in(tree: RealmTree, rejected_edits: list[str]) -> Iterator[Fault]:
     for cause in rejected_edits:
         yield Fault("edit", texts.EDIT_REJECTED.fill(cause=cause), correct)
 
-    provided = {service.service_name for service in HOST_SERVICES}
-    provided.update(*(spec.provides for spec in tree.plan.specs.values()))
+    provided = tree.services_under(tree.plan)
     dependents: dict[Hook, list[str]] = {}
     for hook in filter(_is_not_a_repeat, tree.hooks()):
         if hook.state == "failed":

@@ -5,7 +5,6 @@ from dataclasses import replace
 from dsh_realms.config.plan import Spec
 from dsh_realms.core import texts
 from dsh_realms.core.tree import RealmTree
-from dsh_realms.services import HOST_SERVICES
 
 
 def reload(tree: RealmTree, *, keep_services: bool) -> list[str] | None:
@@ -19,10 +18,7 @@ def reload(tree: RealmTree, *, keep_services: bool) -> list[str] | None:
     if new.problem and not old.problem:
         return [new.problem]
     working = {hook.name for hook in tree.hooks() if hook.loaded}
-    provided = {service.service_name for service in HOST_SERVICES}
-    provided.update(
-        *(spec.provides for spec in new.specs.values()), *(realm.services for realm in tree.realms.values())
-    )
+    provided = tree.services_under(new)
     rejected: list[str] = []
 
     def keep_old(name: str, problem: str) -> Spec:

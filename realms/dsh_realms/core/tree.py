@@ -9,6 +9,7 @@ from dsh_realms.config.tables import realm_key
 from dsh_realms.core.realm import Hook, Realm, Undo
 from dsh_realms.core.supervisor import Handler, Supervisor
 from dsh_realms.events import ROOT
+from dsh_realms.services import HOST_SERVICES
 
 
 class RealmTree:
@@ -53,6 +54,12 @@ class RealmTree:
             self._reconcile()
 
         return withdraw
+
+    def services_under(self, plan: Plan) -> set[str]:
+        """Return the services that a hook could inject under a plan: a host's, its hooks', and those that are there."""
+        planned = (spec.provides for spec in plan.specs.values())
+        present = (realm.services for realm in self.realms.values())
+        return {service.service_name for service in HOST_SERVICES}.union(*planned, *present)
 
     def outdated_by(self, plan: Plan) -> list[Hook]:
         """Return the hooks that another plan would load again, because something that they read is different in it."""
