@@ -36,3 +36,8 @@ def test_two_lines_typed_between_logs_are_both_kept():
 def test_a_log_with_many_lines_of_plain_words_is_still_one_paste():
     output = "".join(f"{log(300, n)}{chr(97 + n) * 3} was not found by the linker\n" for n in range(15)) + log(300)
     assert typed_in(output) == ""
+
+
+def test_the_removed_lines_of_a_diff_are_pasted_however_wordy_they_are():
+    removed = [f"-{chr(97 + n) * 3} must never be empty when the order is placed.\n" for n in range(20)]
+    assert typed_in("@@ -1,20 +1,1 @@\n" + "".join(removed) + "+pass\n") == ""

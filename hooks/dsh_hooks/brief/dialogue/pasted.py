@@ -29,7 +29,7 @@ _HAN = "\u3400-\u9fff"
 _STAMPED = re.compile(
     r"""\W{0,3}(?: \d{2,4}[-/]\d\d[-/]\d\d[ T]\d\d: | \d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d+\ \d\d:
         | (?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAILED|PASSED)\b | Traceback\ \( | npm\ (?:ERR|WARN) )
-      | [\w.]+(?:Error|Exception|Warning): | [0-9a-f]{7,40}\ | \+ | -[^\s-]\S*\
+      | [\w.]+(?:Error|Exception|Warning): | [0-9a-f]{7,40}\ | \+ | -[^\s-]\S*[ ]
       | \s*(?: ``` | @@ | // | /\* | \#include | >>> | \$\ | at\ \S+\ ?\( | File\ "
         | (?:from\ \S+\ )?import\ [\w{*] )""",
     re.VERBOSE,
