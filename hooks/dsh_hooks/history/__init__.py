@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.history.cache import Cache, cache_root, sweep
+from dsh_hooks.history.entries import Hit
 
 if TYPE_CHECKING:
-    from dsh_hooks.history.entries import Hit
     from dsh_hooks.history.service import History
 
 __all__ = ["Cache", "History", "Hit", "cache_root", "sweep"]

@@ -1,15 +1,11 @@
 """The hits of the panel's search box, labelled for a person."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
 from dsh_hooks.formatting import excerpt
+from dsh_hooks.history import Hit
 from dsh_hooks.panel import texts
 from dsh_realms import Language
-
-if TYPE_CHECKING:
-    from dsh_hooks.history import Hit
 
 HITS_SHOWN = 20
 
@@ -28,7 +24,7 @@ class ShownHit(Struct):
     after: str
 
 
-def shown_hit(hit: "Hit", language: Language) -> ShownHit:
+def shown_hit(hit: Hit, language: Language) -> ShownHit:
     """Describe a hit, and say whose words it is in."""
     entry = hit.entry
     if entry.note:
