@@ -34,6 +34,7 @@ __all__ = [
     "ToolOutput",
     "TurnStopping",
     "Verdict",
+    "well_formed",
 ]
 
 R = TypeVar("R")

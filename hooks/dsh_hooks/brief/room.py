@@ -10,6 +10,7 @@ from dsh_hooks.brief import texts
 from dsh_hooks.brief.briefing import Brief
 from dsh_hooks.brief.parts import Label, Part
 from dsh_hooks.formatting import unused_mark
+from dsh_realms import well_formed
 
 SHARE_OF_THRESHOLD = 0.08
 FLOOR_TOKENS = 3_000
@@ -103,4 +104,4 @@ def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
     granted = dict(zip(map(id, [*on_top, *others]), [*top_steps, *other_steps], strict=True))
     body = "".join(spell(part.lines(granted[id(part)])) for part in parts if granted[id(part)])
     text = opening + body + ending(part for part in parts if not granted[id(part)])
-    return text.encode(errors="replace").decode()  # the name of a file can hold a lone surrogate
+    return well_formed(text)  # the name of a file can hold a lone surrogate

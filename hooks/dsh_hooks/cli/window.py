@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 def _config(args: argparse.Namespace) -> WindowConfig:
     plan = current_plan(args.home)
     config = or_default(plan.config_of("window"), WindowConfig)
-    if not (plan.settings.enabled and isinstance(config, WindowConfig) and config.enabled):
+    if not (plan.settings.enabled and config.enabled):
         raise Refusal("The window hook is turned off, so nothing would take this request. See `dsh-hooks hooks`.")
     return config
 

@@ -89,8 +89,9 @@ class Panel:
 
     def _figures(self, session_id: str, reading: Reading, usage: Usage) -> tuple[Overview, list[LargeItem]]:
         budget = self._ctx.config_of("budget", session_id)
-        reminds = isinstance(budget, BudgetConfig) and budget.enabled and budget.inject_budget_line
-        reminder_pct = budget.reminder_remaining_pct if isinstance(budget, BudgetConfig) and reminds else None
+        reminder_pct = None
+        if isinstance(budget, BudgetConfig) and budget.enabled and budget.inject_budget_line:
+            reminder_pct = budget.reminder_remaining_pct
         largest = [large_item(node, reading.used) for node in largest_nodes(usage)]
         return overview(session_id, reading, usage, reminder_pct), largest
 
