@@ -7,7 +7,7 @@ from tests.faults.rig import last_request, notes_of, outcomes_of, place
 
 
 def test_two_dsh_processes_and_the_command_line_lose_no_note(tmp_path):
-    home, workspace, model = place(tmp_path)
+    home, workspace, model = place(tmp_path, "[hooks.rollover]\nbriefMaxChars = 2000")
 
     def command(*arguments):
         subprocess.run([sys.executable, "-m", "dsh_hooks", "--home", home, *arguments], check=True, capture_output=True)
@@ -35,11 +35,10 @@ def test_two_dsh_processes_and_the_command_line_lose_no_note(tmp_path):
     ):
         hosts = {"one": one, "two": two}
         for session, dsh in hosts.items():
-            last_request(dsh, "go", session, call("unruly", do="work"))
+            last_request(dsh, "go", session, *[call("unruly", do="work")] * 8)  # so that the brief is smaller
         jobs = {name: pool.submit(write_until, pool.submit(type_notes, name), dsh, name) for name, dsh in hosts.items()}
         for session, job in jobs.items():
             expected = sorted(job.result())
             assert sorted(note.text for note in notes_of(home, session) if note.is_checkpoint) == expected
-            (outcome,) = outcomes_of(home, session)
-            assert outcome in ("done", "nothing-to-compact"), "a window of notes can be as small as its brief"
+            assert outcomes_of(home, session) == ["done"]
     assert "dsh-hooks:" not in one.log + two.log

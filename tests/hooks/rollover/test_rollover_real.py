@@ -1,7 +1,6 @@
 """`new_window` on the real DSH, judged by the first request of the new window."""
 
 import json
-import re
 import time
 from importlib.resources import files
 
@@ -94,7 +93,7 @@ def test_another_process_asks_for_a_new_window(chat):
     assert asked.returncode == 0, asked.stderr
     (first,) = chat.turn("and now the tests")
     assert "marker-of-the-old-window" not in first.text and "[new window: done]" in first.tail
-    assert re.search(r"note #1.*by the user.*:\nthe user's own plan", brief_in(first))
+    assert "(note #1), written by the user in a window that is not known:\nthe user's own plan" in brief_in(first)
     assert first.text.count("and now the tests") == 1
 
 
