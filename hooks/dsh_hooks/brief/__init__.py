@@ -8,7 +8,8 @@ from dsh_hooks.brief.briefing import Brief, Briefing
 from dsh_hooks.brief.dialogue.contributors import context_to_hand_over, words_to_hand_over
 from dsh_hooks.brief.hook import Briefs, apply, inject, provides, session_of
 from dsh_hooks.brief.notes import excerpts_of
-from dsh_hooks.brief.parts import Label, Part, Priority
+from dsh_hooks.brief.parts import Label, Part
+from dsh_hooks.brief.ranking import Priority
 from dsh_hooks.brief.room import Room, render
 from dsh_hooks.brief.texts import HANDOFF_SAVED
 from dsh_hooks.brief.work.activity import Activity

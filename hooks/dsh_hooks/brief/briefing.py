@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.digest import Digest
-from dsh_hooks.brief.parts import Listing, Part, Passage, Priority
+from dsh_hooks.brief.parts import Listing, Part, Passage
+from dsh_hooks.brief.ranking import Priority
 from dsh_hooks.formatting import quote, spell_call
 from dsh_hooks.notes import Mention, Pages, Received
 from dsh_realms import Language, Middleware, Session, Text

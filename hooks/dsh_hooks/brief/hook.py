@@ -11,7 +11,7 @@ from dsh_hooks.brief import notes, texts
 from dsh_hooks.brief.briefing import Brief, Briefing, Contributor
 from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_hand
 from dsh_hooks.brief.digest import Digest
-from dsh_hooks.brief.parts import Priority
+from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.room import Room, render, room_for
 from dsh_hooks.brief.windows import windows
 from dsh_hooks.brief.work import attachments
@@ -56,7 +56,7 @@ class Briefs:
         self._meter = ctx.service(Meter)
 
     async def compose(self, session: Session, in_view: Container[int], closing_at: int | None = None) -> str:
-        """Write the brief of a live session. With any seq as `closing_at`, it is to replace the present window."""
+        """Write the brief of a live session. With `replaces_window`, it is to take the present window's place."""
         briefing = await self.prepare(session, await self._archive.own(session))
         return await self._write(replace(briefing, in_view=in_view, replaces_window=closing_at is not None))
 
@@ -182,6 +182,6 @@ def _handler(ctx: Context, contributor: Contributor) -> Callable[[Briefing, Next
             notice = texts.PART_FAILED.fill(name=quote(contributor.__name__), cause=excerpt(repr(error)))
             ctx.log(notice)
             label = translate(notice, event.language)
-            return brief.add_parts([event.passage("warning", label, "", priority=Priority.ESSENTIAL)])
+            return brief.add_parts([event.passage("warning", label, "", priority=Rank.ESSENTIAL)])
 
     return add_parts

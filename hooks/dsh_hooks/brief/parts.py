@@ -2,23 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple, Protocol
 
+from dsh_hooks.brief.ranking import Priority as Priority  # noqa: PLC0414
+
 _STEP_CHARS = 300
-
-
-class Priority(IntEnum):
-    """How much a piece of a brief matters. When room is short, the lowest go first. Numbers in between work too."""
-
-    ESSENTIAL = 100
-    """Without it the work cannot go on: the request, the start of the checkpoint, the id of a running job."""
-    HIGH = 80
-    """On a level with the rules that the user has given."""
-    NORMAL = 60
-    """Below the user's rules, and above the requests that have been dealt with."""
-    LOW = 40
-    """Shown only when all that the user typed has found room."""
 
 
 class Label(str):
@@ -31,6 +19,14 @@ class Growth(NamedTuple):
     priority: int
     chars: int
     """Roughly what it adds. Parts of equal priority grow at the same pace."""
+
+
+class Deed(NamedTuple):
+    """A line of the outline of the work. It stands among the messages, at the place of its `seq`."""
+
+    seq: int
+    text: str
+    rank: int
 
 
 class Part(Protocol):

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.briefing import Briefing
-from dsh_hooks.brief.parts import Part, Priority
+from dsh_hooks.brief.parts import Part
+from dsh_hooks.brief.ranking import Rank
 
 _WINDOWS_SHOWN = 5
 
@@ -18,8 +19,8 @@ def windows(briefing: Briefing) -> Iterator[Part]:
     if closed and not briefing.for_successor:
         listed = [briefing.say(texts.WINDOW_START, number=number, seq=seq) for number, seq in closed[-_WINDOWS_SHOWN:]]
         label = briefing.say(texts.THIS_WINDOW, number=len(closed) + 1, starts=", ".join(listed))
-        yield briefing.passage("windows", label, "", priority=Priority.HIGH)
+        yield briefing.passage("windows", label, "", priority=Rank.GUIDANCE)
     if search := briefing.call("history_search", query="…"):
         read = briefing.call("history_read", from_seq=closed[-1][1] if closed and not briefing.for_successor else None)
         label = briefing.say(texts.LOOK_BACK, search=search, read=read)
-        yield briefing.passage("history", label, "", priority=Priority.ESSENTIAL)
+        yield briefing.passage("history", label, "", priority=Rank.ESSENTIAL)

@@ -21,7 +21,7 @@ texts = st.builds(
 
 
 @pytest.mark.parametrize(
-    ("threshold", "tokens"), [(None, 3_000), (20_000, 3_000), (48_000, 3_840), (300_000, 24_000), (678_464, 40_000)]
+    ("threshold", "tokens"), [(None, 3_000), (20_000, 3_000), (48_000, 7_200), (200_000, 30_000), (678_464, 40_000)]
 )
 def test_the_room_follows_the_threshold_between_a_floor_and_a_ceiling(threshold, tokens):
     assert room_for(threshold, 0, None, estimate).usual == tokens
