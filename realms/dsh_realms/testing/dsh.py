@@ -124,8 +124,7 @@ class Dsh(RunningDsh):
         self._cap = {"maxTokens": agent_max_tokens} if agent_max_tokens else {}
 
     def _greet(self) -> None:
-        route = {"provider": "deepseek-official", "model": "deepseek-v4-flash"}
-        self._process.request("initialize", cwd=str(self.workspace), **route, **self._cap)
+        self._process.request("initialize", cwd=str(self.workspace), **self._launch.route, **self._cap)
 
 
 def run_headless(

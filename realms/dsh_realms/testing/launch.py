@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from dsh_realms.errors import Refusal
 from dsh_realms.testing.model import ScriptedModel
@@ -37,6 +37,7 @@ _DEFAULT_MODEL = {
     "toolUpdate": "addition-only",
 }
 """The model of `headless` and `web`, less the window of its own that would win over the default one."""
+_OPENAI_ROUTE = {"provider": "scripted", "model": "local"}
 
 
 class Options(TypedDict, total=False):
@@ -44,8 +45,10 @@ class Options(TypedDict, total=False):
 
     rows: Sequence[Mapping[str, Any]]
     """Patch rows, applied last. `{"__jsExpr": "..."}` stands for a `!!js` value."""
+    protocol: Literal["deepseek", "openai"]
+    """With "openai", DSH reaches the model through `llm-pi-ai`, as it does a local one. Not on `sdk-minimal`."""
     window: int | None
-    """The model's context window; DSH's default is 1,000,000."""
+    """The model's context window. DSH's default is 1,000,000, or 262,144 with "openai"."""
     max_tokens: int | None
     """The adapter's cap on a reply, which DSH also reserves out of the window."""
     compaction: Mapping[str, Any] | None
@@ -73,8 +76,11 @@ class Launch:
         workspace.mkdir(parents=True, exist_ok=True)
         self._scratch = tempfile.TemporaryDirectory(prefix="dsh-rig-", ignore_cleanup_errors=True)
         patch = Path(self._scratch.name, "offline.patch.yml")
-        patch.write_text(json.dumps(_rows(profile, options), default=os.fspath), encoding="utf-8")
         self.server = ModelServer(model)
+        patch.write_text(json.dumps(_rows(profile, options, self.server.url), default=os.fspath), encoding="utf-8")
+        is_openai = options.get("protocol") == "openai"
+        self.route = _OPENAI_ROUTE if is_openai else {"provider": "deepseek-official", "model": "deepseek-v4-flash"}
+        """The model that an SDK client asks for."""
         self.timeout = options.get("timeout", 120)
         self.workspace = workspace
         self.argv = [*command, "--profile", profile, "--patch", str(patch), *(_WEB_FLAGS if profile == "web" else ())]
@@ -104,16 +110,10 @@ def bundled_command() -> Sequence[str]:
     return list(resolve_bundled_launch_args())
 
 
-def _rows(profile: str, options: Options) -> list[Mapping[str, Any]]:
+def _rows(profile: str, options: Options, url: str) -> list[Mapping[str, Any]]:
     online = _ONLINE_ROWS + (_ONLINE_WEB_ROWS if profile == "web" else ())
     rows: list[Mapping[str, Any]] = [{"id": name, "disabled": True} for name in online]
-    adapter: dict[str, Any] = {}
-    if window := options.get("window"):
-        adapter |= {"defaultContextWindow": window, "models": [_DEFAULT_MODEL]}
-    if max_tokens := options.get("max_tokens"):
-        adapter["maxTokens"] = max_tokens
-    if adapter:
-        rows.append({"id": "llm-deepseek", "config": adapter})
+    rows += _openai_rows(options, url) if options.get("protocol") == "openai" else _deepseek_rows(options)
     if compaction := options.get("compaction"):
         rows.append({"id": "compaction-basic", "config": compaction})
     if options.get("approvals"):
@@ -121,3 +121,29 @@ def _rows(profile: str, options: Options) -> list[Mapping[str, Any]]:
         rows.append({"id": "approval", "config": {"policy": "ask"}})
         rows.append({"id": "permission", "config": {"presets": presets}})
     return [*rows, *options.get("rows", ())]
+
+
+def _deepseek_rows(options: Options) -> list[Mapping[str, Any]]:
+    adapter: dict[str, Any] = {}
+    if window := options.get("window"):
+        adapter |= {"defaultContextWindow": window, "models": [_DEFAULT_MODEL]}
+    if max_tokens := options.get("max_tokens"):
+        adapter["maxTokens"] = max_tokens
+    return [{"id": "llm-deepseek", "config": adapter}] if adapter else []
+
+
+def _openai_rows(options: Options, url: str) -> list[Mapping[str, Any]]:
+    """Turn `llm-pi-ai` on with our server as its only provider, and make that the default model."""
+    sizes = {"contextWindow": options.get("window"), "maxTokens": options.get("max_tokens")}
+    model = {"id": _OPENAI_ROUTE["model"], "input": ["text", "image"]} | {key: n for key, n in sizes.items() if n}
+    provider = {
+        "api": "openai-completions",
+        "baseURL": f"{url}/v1",
+        "apiKeyEnv": "DEEPSEEK_API_KEY",
+        "cacheRetention": "long",  # only then does a request name its session
+        "models": [model],
+    }
+    return [
+        {"id": "llm-pi-ai", "disabled": False, "config": {"providers": {_OPENAI_ROUTE["provider"]: provider}}},
+        {"id": "agent-default-model", "config": _OPENAI_ROUTE},
+    ]

@@ -41,6 +41,8 @@ class Reply:
     """The provider refuses the request with this message, in a way that is not retried."""
     overflow: bool = False
     """The provider says that the request is longer than the model's context."""
+    cut_off: bool = False
+    """The provider says that the reply stopped at its cap."""
 
 
 def say(text: str, **reply_fields: Any) -> Reply:
@@ -63,13 +65,15 @@ class ToolResult(NamedTuple):
 
 @dataclass(eq=False)
 class ModelRequest:
-    """One request as the provider received it. The model fills in the two token counts when it answers."""
+    """One request as the provider received it. The model fills in the last three fields when it answers."""
 
     session_id: str
     kind: Literal["step", "summary", "title"]
     body: Mapping[str, Any] = field(repr=False)
     prompt_tokens: int = 0
     cached_tokens: int = 0
+    refused: bool = False
+    """Whether the provider refused it as too long."""
 
     @property
     def text(self) -> str:
@@ -166,6 +170,9 @@ class ScriptedModel:
     """Answers a step from its session's queue, else from the common queue, else by `script`, else with "done".
 
     Summariser calls and titles take nothing from the queues. With `keep=False` only `totals` grows.
+
+    Given a `window`, or one for each model's name, it holds to its limits as a strict provider does. It cuts off a
+    reply at the cap, and refuses a request whose prompt and cap together exceed the window. That uses up no reply.
     """
 
     def __init__(
@@ -175,7 +182,9 @@ class ScriptedModel:
         count: Callable[[str], int] = _by_length,
         summary: str | Script = "Earlier work, summarised.",
         keep: bool = True,
+        window: int | Mapping[str, int] | None = None,
     ) -> None:
+        self.window = window
         self.script = script
         self.summary = summary
         self.requests: list[ModelRequest] = []
@@ -206,11 +215,16 @@ class ScriptedModel:
             self._measure(request)
             if self._keep:
                 self.requests.append(request)
-            source = self._source(request)
+            window = self.window.get(request.body["model"]) if isinstance(self.window, Mapping) else self.window
+            is_too_long = window and request.prompt_tokens + (request.max_tokens or 0) > window
+            source = Reply(overflow=True) if is_too_long else self._source(request)
         made = source(request) if callable(source) else source
         reply = Reply(made) if isinstance(made, str) else made
+        request.refused = reply.overflow
         if reply.error is not None or reply.overflow:
             return Answer(reply, None)
+        if window and request.max_tokens and self._output_tokens(reply) > request.max_tokens:
+            reply = Reply(reply.text[: request.max_tokens], cut_off=True)
         if reply.prompt_tokens is not None:
             request.prompt_tokens = reply.prompt_tokens
             request.cached_tokens = min(request.cached_tokens, reply.prompt_tokens)
@@ -245,9 +259,12 @@ class ScriptedModel:
         if request.kind == "step":
             self._last_step[request.session_id] = (blocks, running)
 
-    def _charge(self, request: ModelRequest, reply: Reply) -> Usage:
+    def _output_tokens(self, reply: Reply) -> int:
         said = [reply.reasoning, reply.text, *(_spell_call(each.name, each.arguments) for each in reply.calls)]
-        usage = Usage(request.prompt_tokens - request.cached_tokens, request.cached_tokens, sum(map(self._count, said)))
+        return sum(map(self._count, said))
+
+    def _charge(self, request: ModelRequest, reply: Reply) -> Usage:
+        usage = Usage(request.prompt_tokens - request.cached_tokens, request.cached_tokens, self._output_tokens(reply))
         if request.kind != "title":
             self.totals.input_tokens += request.prompt_tokens
             self.totals.uncached_tokens += usage.input_tokens

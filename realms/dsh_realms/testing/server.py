@@ -1,4 +1,4 @@
-"""Serves a `ScriptedModel` on loopback in the protocol that DSH speaks: Anthropic Messages over server-sent events."""
+"""Serves a `ScriptedModel` on loopback: as Anthropic Messages, which is DeepSeek's protocol, and as OpenAI's chat."""
 
 import json
 import sys
@@ -6,10 +6,11 @@ import threading
 import uuid
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
+from dsh_realms.testing import openai
 from dsh_realms.testing.model import Answer, ModelRequest, ScriptedModel
 
 _OVERFLOW = "The request exceeds this model's maximum context length."
@@ -60,11 +61,11 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionAbortedError
         if self.path.endswith("/files"):  # refused an upload, DSH puts the image into the request itself
             return self._refuse("This provider stores no files.")
-        body = _decode(raw)
-        request = ModelRequest(self.headers.get("x-deepseek-harness-session-id", ""), self._kind(body), body)
+        is_openai = self.path.endswith("/chat/completions")
+        request = (openai.request_of if is_openai else self._request_of)(_decode(raw))
         try:
             answer = self.server.model.answer(request)
-            stream = "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in _events(answer))
+            stream = (openai.stream_of if is_openai else _stream_of)(answer)
         except BaseException as error:  # pytest.fail raises one that is no Exception
             self.server.failures.append(error)
             return self._refuse("The script raised an exception.")
@@ -72,10 +73,11 @@ class _Handler(BaseHTTPRequestHandler):
             return self._refuse(_OVERFLOW if answer.reply.overflow else str(answer.reply.error))
         return self._send("200 OK", "text/event-stream", stream)
 
-    def _kind(self, body: dict[str, Any]) -> Literal["step", "summary", "title"]:
+    def _request_of(self, body: dict[str, Any]) -> ModelRequest:
+        session_id = self.headers.get("x-deepseek-harness-session-id", "")
         if self.headers.get("x-deepseek-harness-compact"):
-            return "summary"
-        return "step" if body.get("tools") else "title"
+            return ModelRequest(session_id, "summary", body)
+        return ModelRequest(session_id, "step" if body.get("tools") else "title", body)
 
     def _refuse(self, message: str) -> None:
         error = {"type": "error", "error": {"type": "invalid_request_error", "message": message}}
@@ -94,6 +96,10 @@ def _decode(raw: bytes) -> Any:
         return json.loads(raw)
 
 
+def _stream_of(answer: Answer) -> str:
+    return "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in _events(answer))
+
+
 def _events(answer: Answer) -> Iterator[dict[str, Any]]:
     reply, counts = answer
     usage = dict(zip(("input_tokens", "cache_read_input_tokens", "output_tokens"), counts or (), strict=False))
@@ -109,5 +115,6 @@ def _events(answer: Answer) -> Iterator[dict[str, Any]]:
     for index, block in enumerate(blocks):
         yield {"type": "content_block_start", "index": index, "content_block": block}
         yield {"type": "content_block_stop", "index": index}
-    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if reply.calls else "end_turn"}}
+    reason = "max_tokens" if reply.cut_off else "tool_use" if reply.calls else "end_turn"
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}}
     yield {"type": "message_stop"}

@@ -113,3 +113,41 @@ def test_headless_runs_one_task(tmp_path):
     model.queue(call("bash", command="echo hi", description="greet"), lambda request: request.results[0].text)
     done = run_headless(tmp_path / "home", tmp_path / "work", model, "go", window=500_000)
     assert (done.returncode, done.stdout.strip()) == (0, "hi")
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("openai")
+    with Dsh(folder / "home", folder / "work", ScriptedModel(window=32_768), protocol="openai", window=32_768) as dsh:
+        yield dsh
+
+
+def test_on_openais_protocol_a_script_sees_what_it_would_on_deepseeks(local):
+    calls = (Call("bash", {"command": 'echo "你好"', "description": "greet"}), Call("no_such_tool"))
+    local.model.queue(Reply("Looking.", calls, reasoning="Hm."), "finished", session="tools")
+    turn = local.run("go", "tools")
+    first, second = local.model.steps("tools")
+    assert (turn.text, turn.reason) == ("finished", "completed")
+    assert [each.name for each in second.results] == ["bash", "no_such_tool"]
+    assert "你好" in second.tail and "bash" in second.tools and second.extends(first)
+    usage = logged(local, "tools", "assistant/message")[-1]["usage"]
+    assert (usage["cacheReadTokens"], usage["inputTokens"]) == (
+        first.prompt_tokens,
+        second.prompt_tokens - first.prompt_tokens,
+    )
+
+
+def test_on_openais_protocol_an_overflow_calls_the_summariser(local):
+    local.model.queue("word " * 500, Reply(overflow=True), "recovered", session="overflow")
+    local.run("go", "overflow")
+    assert local.run("more", "overflow").text == "recovered"
+    assert [each.refused for each in local.model.steps("overflow")] == [False, True, False]
+    assert [each.session_id for each in local.model.summaries] == ["overflow"]
+
+
+def test_a_model_with_a_window_cuts_off_a_reply_at_its_cap_and_refuses_what_is_too_long(local):
+    local.model.queue("A whole answer.", session="full")
+    assert local.run("word " * 17_000, "full").reason == "max-tokens"
+    assert [each.max_tokens for each in local.model.steps("full")] == [1]
+    assert local.run("word " * 30_000, "over").reason == "error"
+    assert local.model.steps("over")[0].refused
