@@ -21,6 +21,7 @@ __all__ = [
     "Model",
     "Next",
     "Opening",
+    "Overflow",
     "PreStep",
     "Pruning",
     "Request",
@@ -31,6 +32,7 @@ __all__ = [
     "SessionEvent",
     "SessionOpened",
     "Step",
+    "Summarising",
     "ToolOutput",
     "TurnStopping",
     "Verdict",
@@ -222,9 +224,32 @@ class PreStep(Opening, frozen=True):
 
 
 class Retry(Opening, frozen=True):
-    """The provider refused a request as too long, the host has compacted, and the step is tried again."""
+    """The provider refused a request as too long, the session has been compacted, and the step is tried again."""
 
     name = "agent/retry"
+
+
+class Overflow(Event, frozen=True, kw_only=True):
+    """The provider has refused a request as too long. If a handler compacts or prunes, the step is tried again."""
+
+    name = "agent/overflow"
+    session: Session
+    count: int = 1
+    """How many times this step has been refused. The host sets no limit, so a handler must."""
+
+
+class Summarising(Event, frozen=True, kw_only=True):
+    """The host wants a summary for a compaction of its own. Return text to take the summariser's place, or None.
+
+    It is sent before the summariser is called, and again with `failure` if that call fails.
+    """
+
+    name = "compaction/summarising"
+    session: Session
+    staying: tuple[int, ...] = ()
+    """The seqs of the messages that stay in view."""
+    by_command: bool = False
+    failure: str = ""
 
 
 class Request(Middleware[CallOptions], frozen=True, kw_only=True):

@@ -61,6 +61,9 @@ class Pressure(Protocol):
     async def relieve(self, session_id: str) -> bool:
         """Let the host prune long results, as it does first at its threshold. Return whether it would still compact."""
 
+    async def prune(self, session_id: str) -> None:
+        """Let the host prune long results, however full the window is."""
+
 
 class Limit(Struct, frozen=True, rename="camel"):
     """Ceilings for one session's requests. The host ignores them while the model's own window is no larger."""

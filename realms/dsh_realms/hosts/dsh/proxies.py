@@ -75,7 +75,12 @@ class DshPressure:
     async def relieve(self, session_id: str) -> bool:
         """Let the engine prune, and return whether it would go on to compact."""
         with uncharged(_LOOKUP_SECONDS):
-            return await self.peer.call("relieve", bool, sessionId=session_id)
+            return await self.peer.call("relieve", bool, sessionId=session_id, force=False)
+
+    async def prune(self, session_id: str) -> None:
+        """Let the engine prune, as it does first after an overflow."""
+        with uncharged(_LOOKUP_SECONDS):
+            await self.peer.call("relieve", bool, sessionId=session_id, force=True)
 
 
 class DshLimits:

@@ -10,6 +10,15 @@ const offered = new Map()
 /** What `takesSummary` found for each class of engine. @type {WeakMap<object, boolean>} */
 const derivable = new WeakMap()
 
+/** Agents whose running compaction Python asked for. @type {WeakSet<Agent>} */
+const compactingForHooks = new WeakSet()
+
+/** Whether Python asked for an agent's running compaction, and so deals with its failure itself. @param {Agent} agent */
+export const isCompactingForHooks = (agent) => compactingForHooks.has(agent)
+
+/** What an engine's `summarize` returns for a text that Python wrote. @param {string} text */
+export const readySummary = (text) => ({ summary: [{ type: 'text', text }], provider: ORIGIN, model: 'brief' })
+
 /** Make the engine of an isolate group reachable. This is all that a `realmRollover: true` row does. @param {Context} ctx */
 export function offerEngine(ctx) {
   const name = ctx.fiber?.entry?.options?.id ?? 'isolate'
@@ -88,26 +97,32 @@ export async function compact(ctx, agent, { realm, region }, signal) {
   let { engine, engineRealm } = placeOf(ctx, agent)
   if (!engine || engineRealm !== realm) throw new Error('this realm has no compaction engine for that session')
   if (typeof region?.summary === 'string') {
-    const ready = { summary: [{ type: 'text', text: region.summary }], provider: ORIGIN, model: 'brief' }
+    const ready = readySummary(region.summary)
     engine = Object.create(engine, { summarize: { value: async () => ready } })
   }
-  const result = await (region
-    ? engine.compactRegion(region.first, region.last, agent, signal)
-    : engine.compactIfNeeded(agent, 'context-overflow', signal))
-  return result && { first: result.shadowedRange.start, last: result.shadowedRange.end, tokens: result.shadowedTokenCount }
+  compactingForHooks.add(agent)
+  try {
+    const result = await (region
+      ? engine.compactRegion(region.first, region.last, agent, signal)
+      : engine.compactIfNeeded(agent, 'context-overflow', signal))
+    return result && { first: result.shadowedRange.start, last: result.shadowedRange.end, tokens: result.shadowedTokenCount }
+  } finally {
+    compactingForHooks.delete(agent)
+  }
 }
 
 /**
  * Run the engine's own check of its threshold, pruning included, but stop it where it would compact.
- * @param {Context} ctx @param {Agent} agent @param {AbortSignal} [signal] @returns {Promise<boolean>} Whether it would.
+ * @param {Context} ctx @param {Agent} agent @param {boolean} force Whether to prune below the threshold too.
+ * @param {AbortSignal} [signal] @returns {Promise<boolean>} Whether it would.
  */
-export async function relieve(ctx, agent, signal) {
+export async function relieve(ctx, agent, force, signal) {
   const { engine } = placeOf(ctx, agent)
   if (!engine || engine.config?.auto === false) return false
   const wouldCompact = Symbol()
   const stopping = Object.create(engine, { compactRegion: { value: () => Promise.reject(wouldCompact) } })
   try {
-    await stopping.compactIfNeeded(agent, 'pressure', signal)
+    await stopping.compactIfNeeded(agent, force ? 'context-overflow' : 'pressure', signal)
   } catch (error) {
     if (error === wouldCompact) return true
     // An error with a `targetKey` says that the engine's settings leave this model no threshold.

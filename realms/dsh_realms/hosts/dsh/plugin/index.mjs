@@ -7,6 +7,7 @@ import { Interests } from './interests.mjs'
 import { Limits } from './limits.mjs'
 import { Models } from './models.mjs'
 import { Offers } from './offers.mjs'
+import { forwardRecovery } from './recovery.mjs'
 import { Reports } from './reports.mjs'
 import { forwardSessions } from './sessions.mjs'
 import { forwardSteps } from './steps.mjs'
@@ -44,7 +45,7 @@ export async function apply(ctx, config) {
   const services = {
     next: (_, errand) => errand.next?.(),
     compact: (params, errand) => compact(ctx, agentOf(params.sessionId), params, errand.signal),
-    relieve: ({ sessionId }, errand) => relieve(ctx, agentOf(sessionId), errand.signal),
+    relieve: ({ sessionId, force }, errand) => relieve(ctx, agentOf(sessionId), force, errand.signal),
     flush: async ({ sessionId }) => void (await ctx.get('sessions').flush?.(agentOf(sessionId).session)),
     snapshot: ({ sessionId }) => reports.snapshot(agentOf(sessionId).session),
     model: ({ provider, name }) => models.describe(provider, name),
@@ -75,6 +76,7 @@ export async function apply(ctx, config) {
   const offers = new Offers(ctx, bridge)
   forwardSessions(ctx, { bridge, reports, interests })
   forwardSteps(ctx, { bridge, forecasts: new Forecasts(ctx, bridge, reports), models, limits })
+  forwardRecovery(ctx, bridge)
   forwardToolCalls(ctx, { bridge, interests })
   ctx.effect(() => () => bridge.stop())
   // DSH's boot waits here, so that the tools are in the very first request.
