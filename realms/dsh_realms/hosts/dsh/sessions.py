@@ -6,7 +6,20 @@ from typing import Any
 import msgspec
 
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import CallOptions, Message, OpenedAs, PreStep, Request, Retry, Session, Step, ToolOutput
+from dsh_realms.events import (
+    CallOptions,
+    Message,
+    OpenedAs,
+    Overflow,
+    PreStep,
+    Request,
+    Retry,
+    Session,
+    Step,
+    Summarising,
+    ToolOutput,
+    well_formed,
+)
 from dsh_realms.hosts.dsh.peer import Incoming, Peer
 
 
@@ -67,6 +80,12 @@ async def serve_session(runtime: Runtime, peer: Peer, session: Session, request:
                 return request.read(CallOptions)
 
             return await runtime.bus.waterfall(Request(session_id=session.id, session=session), proposed)
+        case "overflow":
+            await runtime.bus.serial(Overflow(session_id=session.id, session=session, **request.read(dict)))
+        case "summarising":
+            told = request.read(dict) | {"sessionId": session.id, "session": session}
+            text = await runtime.bus.serial(msgspec.convert(told, Summarising))
+            return well_formed(text) if isinstance(text, str) else None
         case "before":
             call = request.read(_Call)
             return await runtime.before_tool(session, call.name, call.arguments, call.call_id)
