@@ -3,7 +3,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { spawn } from 'node:child_process'
 import { homedir } from 'node:os'
-import { createInterface } from 'node:readline'
 import { causeOf } from './types.mjs'
 
 /** @import { Errand, Log } from './types.mjs' */
@@ -13,6 +12,7 @@ const START_SECONDS = 30
 const PATIENCE_SECONDS = 60
 const EXIT_SECONDS = 3
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024
+const HEAD = /^\{"jsonrpc":"2\.0","id":(\d+),"(\w+)"/
 
 /**
  * @typedef {object} Owner
@@ -40,8 +40,23 @@ const MAX_MESSAGE_BYTES = 64 * 1024 * 1024
  */
 function encode(message) {
   const line = JSON.stringify(message)
-  if (!line.includes('\\ud')) return line
-  return JSON.stringify(message, (_, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value))
+  // Only such a half is written as an escape. An escaped backslash is matched too, so that what follows it stays text.
+  return line.includes('\\ud') ? line.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === '\\\\' ? found : '\ufffd')) : line
+}
+
+/**
+ * Pass on each line of a stream. Node's `readline` would also end a line at U+2028 and U+2029, which JSON leaves as they are.
+ * @param {import('node:stream').Readable} stream @param {(line: string) => void} receive
+ */
+function readLines(stream, receive) {
+  let unfinished = ''
+  stream.setEncoding('utf8').on('data', (/** @type {string} */ chunk) => {
+    const lines = chunk.split('\n')
+    lines[0] = unfinished + lines[0]
+    unfinished = lines.pop() ?? ''
+    for (const line of lines) receive(line)
+  })
+  stream.on('end', () => unfinished && receive(unfinished))
 }
 
 /** Starts a Python child and talks to it. */
@@ -65,8 +80,8 @@ export class Peer {
     this.#process.on('error', (error) => this.#die(`could not be started from ${python}: ${error.message}`))
     this.#process.on('exit', (code, signal) => this.#die(`exited with ${signal ?? `status ${code}`}`))
     this.#process.stdin.on('error', () => {}) // `exit` follows, with the better message
-    createInterface(this.#process.stdout).on('line', (line) => this.#receive(line))
-    createInterface(this.#process.stderr).on('line', owner.log)
+    readLines(this.#process.stdout, (line) => this.#receive(line))
+    readLines(this.#process.stderr, (line) => owner.log(line.trimEnd()))
   }
 
   get pid() {
@@ -141,7 +156,18 @@ export class Peer {
       }
     } catch (error) {
       this.#owner.log(`could not act on ${JSON.stringify(line.slice(0, 120))} from Python: ${causeOf(error)}`)
+      this.#refuse(line, `the message could not be read: ${causeOf(error)}`)
     }
+  }
+
+  /**
+   * Fail whoever waits for a line that cannot be read, and nobody else. Python writes the id first, so that we can tell.
+   * @param {string} line @param {string} message
+   */
+  #refuse(line, message) {
+    const [, id, member] = HEAD.exec(line) ?? []
+    if (member === 'method') this.#send({ id: Number(id), error: { code: -32700, message } })
+    else this.#pending.get(Number(id))?.reject(new Error(message))
   }
 
   /** Serve a call from Python and send the answer. This never rejects. @param {number} id @param {string} method @param {any} params @param {Errand} errand */
