@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from dsh_hooks.brief.dialogue.conversation import Conversation
 from dsh_hooks.brief.work.activity import Activity
@@ -19,18 +19,9 @@ from dsh_hooks.transcripts import (
     types_of,
 )
 
-MAX_CALLS = 200
 _MAX_STARTED = 200
 _ID = re.compile(r"[\w-]+")
 _SCHEDULE_ID = re.compile(r"schedule-[\w-]+")
-
-
-class Call(NamedTuple):
-    """A tool call that has been answered."""
-
-    seq: int
-    time: int
-    name: str
 
 
 class Digest:
@@ -43,8 +34,6 @@ class Digest:
         self.activity = Activity()
         self.window_starts = [0]
         """The first seq of each window. The last is that of the present one."""
-        self.calls: deque[Call] = deque(maxlen=MAX_CALLS)
-        """The latest calls, by which a checkpoint's age is told."""
         self.threshold: int | None = None
         """The compaction threshold that was last recorded, for a session that is not open."""
         self._started_for: dict[str, int] = {}
@@ -63,10 +52,8 @@ class Digest:
             return
         self.activity.add(item)
         match item:
-            case ToolResult(call=ToolCall() as call):
-                self.calls.append(Call(call.seq, call.time, call.name))
-                if call.name == "schedule_create":
-                    self._note_schedule(item)
+            case ToolResult(name="schedule_create"):
+                self._note_schedule(item)
             case CompactionEnded(error=""):
                 self.window_starts.append(item.seq + 1)
             case TurnEnded():

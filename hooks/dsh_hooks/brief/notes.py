@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.briefing import Briefing
-from dsh_hooks.brief.digest import MAX_CALLS
 from dsh_hooks.brief.parts import Part, Priority
 from dsh_hooks.formatting import quote
 from dsh_hooks.notes import Excerpt, Note, Received, chain_of, who
+from dsh_hooks.transcripts import MAX_CALLS
 from dsh_realms import translate
 
 _NOTES_SHOWN = 30
@@ -98,7 +98,8 @@ def _since(briefing: Briefing, note: Note) -> str:
     """Say what has happened since a note was written. One that does not know its place in the log goes by its time."""
     place = note.seq if note.position is None else note.position
     bookkeeping = {"run_code", *(briefing.tool_prefix + name for name in _BOOKKEEPING)}
-    later = [call for call in briefing.digest.calls if (call.time > note.ts if place is None else call.seq > place)]
+    calls = (each.call for each in briefing.digest.activity.outline.calls)
+    later = [call for call in calls if (call.time > note.ts if place is None else call.seq > place)]
     count = sum(call.name not in bookkeeping for call in later)
     talk = briefing.digest.conversation
     has_new_request = place is not None and any(message.is_request and message.seq > place for message in talk.in_hand)

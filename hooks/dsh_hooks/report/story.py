@@ -9,9 +9,6 @@ from dsh_hooks.report.records import Window
 
 TYPES = Activity.TYPES | log.types_of(log.AssistantMessage, log.TurnEnded, log.Summary, log.CompactionEnded)
 
-_TELLING_ARGUMENTS = ("command", "file_path", "pattern", "query", "url", "path", "description", "task", "name")
-"""The arguments that say most about a call, the best first."""
-
 
 class Story:
     """A fold of a session into blocks of Markdown. With `full` it adds reasoning, remarks, arguments and output."""
@@ -88,7 +85,7 @@ class Story:
             return
         self._unanswered.pop(call.id, None)
         if call.name in log.SHELLS:
-            ending = self._activity.commands[-1].ending
+            ending = self._activity.outline.calls[-1].ending
             outcome = ending.state if ending.state in ("ok", "background") else f"**{ending.state}**"
             outcome += f" ({inline(ending.detail)})" if ending.detail and ending.state != "ok" else ""
         else:
@@ -106,7 +103,7 @@ class Story:
     def _list_call(self, call: log.ToolCall, outcome: str) -> None:
         arguments = call.arguments
         spelled = call.text.removeprefix(call.name).strip()
-        about = next((str(arguments[key]) for key in _TELLING_ARGUMENTS if arguments.get(key)), spelled)
+        about = log.subject_of(call)
         parts = [f"**{inline(call.name[:80]) or '?'}**", about and code(excerpt(about)), outcome and f"→ {outcome}"]
         self._blocks.append(f"- {' '.join(filter(None, parts))}")
         is_all_shown = excerpt(about) == about and len(arguments.keys() - {"description"}) <= 1

@@ -4,8 +4,11 @@
 items that every other feature reads. `meanings` says what each thing that DSH can log means to us.
 """
 
-from dsh_hooks.transcripts.endings import SHELLS, Ending, ending_of, ending_of_job
-from dsh_hooks.transcripts.files import FileUse, file_of
+from dsh_hooks.transcripts.calls import MAX_CALLS, AnsweredCall, Outline, subject_of
+from dsh_hooks.transcripts.endings import SHELLS, Ending, ending_of
+from dsh_hooks.transcripts.file_texts import FileText, Stretch
+from dsh_hooks.transcripts.files import FILE_TOOLS, FileUse, file_of
+from dsh_hooks.transcripts.folder_rules import FolderRules, folder_rules_in
 from dsh_hooks.transcripts.follower import Fold, Follower
 from dsh_hooks.transcripts.frames import MIB, Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
@@ -40,21 +43,27 @@ from dsh_hooks.transcripts.messages import (
     UserMessage,
 )
 from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend
+from dsh_hooks.transcripts.schedules import Schedules
 
 __all__ = [
+    "FILE_TOOLS",
+    "MAX_CALLS",
     "MIB",
     "SHELLS",
     "UNREADABLE",
     "Answer",
+    "AnsweredCall",
     "AssistantMessage",
     "Author",
     "Bookmark",
     "CompactionBegan",
     "CompactionEnded",
     "Ending",
+    "FileText",
     "FileUse",
     "Fold",
     "FolderChanged",
+    "FolderRules",
     "Follower",
     "GoalChanged",
     "Header",
@@ -63,12 +72,15 @@ __all__ = [
     "JobChanged",
     "LogReader",
     "NestedResult",
+    "Outline",
     "Place",
     "Record",
     "Reopened",
     "RequestContext",
     "RequestHeader",
+    "Schedules",
     "State",
+    "Stretch",
     "SubagentStarted",
     "Summary",
     "Surface",
@@ -83,10 +95,11 @@ __all__ = [
     "UserMessage",
     "decode_records",
     "ending_of",
-    "ending_of_job",
     "file_of",
+    "folder_rules_in",
     "mend",
     "read_chunks",
     "read_header",
+    "subject_of",
     "types_of",
 ]

@@ -1,37 +1,36 @@
 """The work that a session has in hand, folded out of its log. Its size does not grow with the log."""
 
-from collections import deque
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, TypeVar
 
-from dsh_hooks.formatting import clip
 from dsh_hooks.transcripts import (
     SHELLS,
-    Ending,
+    FileText,
     FolderChanged,
+    FolderRules,
     GoalChanged,
     Item,
     JobChanged,
+    Outline,
     Reopened,
+    Schedules,
     SubagentStarted,
     TodoList,
     ToolCall,
     ToolResult,
     TurnBegan,
     UserMessage,
-    ending_of,
-    ending_of_job,
     file_of,
+    folder_rules_in,
     types_of,
 )
 
 MAX_CHANGED_FILES = 200
-MAX_READ_FILES = 12
-MAX_COMMANDS = 8
+MAX_FILES = 16
+MAX_FOLDER_RULES = 10
 MAX_SKILLS = 10
 MAX_JOBS = 100
 MAX_SUBAGENTS = 100
-_COMMAND_CHARS = 300
 
 V = TypeVar("V")
 
@@ -47,16 +46,6 @@ class Loaded(NamedTuple):
     """False for a skill that the user invoked, which the model may not be allowed to load."""
 
 
-@dataclass(eq=False)
-class Command:
-    """A shell command, and the latest word on how it ended."""
-
-    seq: int
-    result_seq: int
-    text: str
-    ending: Ending
-
-
 @dataclass
 class Subagent:
     """A session that this one started. Its state is "unknown" in a workflow, and after DSH has restarted."""
@@ -67,7 +56,7 @@ class Subagent:
 
 
 class Activity:
-    """A fold of files, commands, jobs, subagents, to-dos, skills, the plan and the goal.
+    """A fold of calls, files, jobs, subagents, schedules, to-dos, skills, folder rules, the plan and the goal.
 
     Each dictionary has its least recent entry first. A path is absolute, or relative to the session's first folder.
     """
@@ -83,12 +72,18 @@ class Activity:
         """The seq at which the latest turn began."""
         self.inherited = 0
         """A fork's events below this seq are its parent's."""
+        self.reopened = 0
+        """The seq at which a process last took the session up. DSH has forgotten which files were read before it."""
         self.folder = ""
         """The working folder, once it has been changed."""
         self.changed: dict[str, int] = {}
         """The files that DSH's edit tools changed, each with the seq of the latest such result."""
-        self.read: dict[str, int] = {}
-        self.commands: deque[Command] = deque(maxlen=MAX_COMMANDS)
+        self.files: dict[str, FileText] = {}
+        """The files that were read or changed last, each with what the model knows of its text."""
+        self.outline = Outline()
+        self.schedules = Schedules()
+        self.folder_rules: dict[str, FolderRules] = {}
+        """By the path of their file from the project's root."""
         self.jobs: dict[str, JobChanged] = {}
         """The jobs that are running, by id."""
         self.subagents: dict[str, Subagent] = {}
@@ -98,11 +93,11 @@ class Activity:
         self.goal: GoalChanged | None = None
         self.with_attachments: list[UserMessage] = []
         """The messages of the latest request that came with an image or a file."""
-        self._job_of_call: dict[str, JobChanged] = {}
         self._is_new_turn = False
 
     def add(self, item: Item) -> None:
         """Take in the next item."""
+        self.outline.add(item)
         match item:
             case ToolResult(call=ToolCall() as call, replaces=None):
                 self._take_result(call, item)
@@ -133,15 +128,12 @@ class Activity:
     def _take_result(self, call: ToolCall, result: ToolResult) -> None:
         if call.name in SHELLS:
             self._note_start(call.time)
-            job = self._job_of_call.pop(call.id, None)
-            ending = ending_of(result, job)
-            if job and job.status and ending.state == "background":  # it was over before its result was logged
-                ending = ending_of_job(job)
-            command = clip(str(call.arguments.get("command", call.text)), _COMMAND_CHARS)
-            self.commands.append(Command(call.seq, result.seq, command, ending))
         elif file := file_of(result, self.folder):
-            files, most = (self.changed, MAX_CHANGED_FILES) if file.changed else (self.read, MAX_READ_FILES)
-            _remember(files, file.path, result.seq, most)
+            if file.changed:
+                _remember(self.changed, file.path, result.seq, MAX_CHANGED_FILES)
+            text = self.files.get(file.path) or FileText()
+            text.add(result, file.arguments)
+            _remember(self.files, file.path, text, MAX_FILES)
         elif not result.failed:
             self._take_success(call, result)
 
@@ -152,6 +144,8 @@ class Activity:
                 _remember(self.skills, str(call.arguments.get("name")), skill, MAX_SKILLS)
             case "exit_plan_mode" if result.output.startswith("Plan approved"):
                 self.plan = Loaded(call.seq, str(call.arguments.get("plan")), result.seq)
+            case "schedule_create" | "schedule_update" | "schedule_delete" | "schedule_list":
+                self.schedules.take_result(result)
             case "send_message":
                 self._set_state(call.arguments.get("agent_id"), "running")
             case _ if self.subagents and result.output.startswith("started subagent "):
@@ -161,18 +155,21 @@ class Activity:
 
     def _take_job(self, job: JobChanged) -> None:
         self._note_start(job.time)
-        _remember(self._job_of_call, job.call_id, job, MAX_JOBS)
-        if not job.status:
+        if job.status:
+            self.jobs.pop(job.id, None)
+        else:
             _remember(self.jobs, job.id, job, MAX_JOBS)
-            return
-        self.jobs.pop(job.id, None)
-        for command in self.commands:
-            if command.ending.job == job.id:
-                command.ending = ending_of_job(job)
 
     def _take_message(self, message: UserMessage) -> None:
         if message.source == "subagent-settled":
             self._set_state(message.details.get("senderSessionId"), "ended")
+        elif message.source == "schedule":
+            self.schedules.take_reminder(message)
+        elif message.source == "agent-instructions":
+            for path, rules in folder_rules_in(message).items():
+                self.folder_rules.pop(path, None)
+                if rules:
+                    _remember(self.folder_rules, path, rules, MAX_FOLDER_RULES)
         elif message.source == "skill-invocation":
             skill = Loaded(message.seq, message.text, message.seq, by_tool=False)
             _remember(self.skills, str(message.details.get("name")), skill, MAX_SKILLS)
@@ -190,14 +187,13 @@ class Activity:
     def _lose_track(self, reopened: Reopened) -> None:
         """Stop calling anything running. It belonged to another process or session, whose end this log never sees."""
         self.jobs.clear()
-        for command in self.commands:
-            if command.ending.state == "background":
-                command.ending = Ending("unknown", output=command.ending.output)
+        self.reopened = reopened.seq
         for subagent in self.subagents.values():
             if subagent.state == "running":
                 subagent.state = "unknown"
         if reopened.inherited:
             self.inherited = reopened.seq
+            self.schedules = Schedules()  # they stay with the parent
 
 
 def _remember(latest: dict[str, V], key: str, value: V, most: int) -> None:

@@ -1,7 +1,7 @@
 """The contributors that show the work in hand, in the order in which a brief has them."""
 
 from dsh_hooks.brief.briefing import Contributor
-from dsh_hooks.brief.work import attachments, commands, files, guidance, running
+from dsh_hooks.brief.work import attachments, files, guidance, in_hand, running
 
 CONTRIBUTORS: tuple[Contributor, ...] = (
     attachments.not_handed_over,
@@ -9,9 +9,11 @@ CONTRIBUTORS: tuple[Contributor, ...] = (
     guidance.plan,
     guidance.todos,
     guidance.skills,
+    guidance.folder_rules,
     running.jobs,
     running.subagents,
+    running.schedules,
     files.changed_files,
     files.read_files,
-    commands.latest_commands,
+    in_hand.text_in_hand,
 )

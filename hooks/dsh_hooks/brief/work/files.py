@@ -8,7 +8,8 @@ from pathlib import Path
 
 from dsh_hooks.archive import StoredSession, find_session, root_of
 from dsh_hooks.brief.briefing import Briefing
-from dsh_hooks.brief.parts import Part, Priority
+from dsh_hooks.brief.parts import Part
+from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
 from dsh_hooks.brief.work.activity import Activity
 from dsh_hooks.brief.work.repository import changes_since
@@ -46,23 +47,34 @@ def read_files(briefing: Briefing) -> Iterator[Part]:
     activity = briefing.digest.activity
     paths = [
         briefing.workspace / path
-        for path, seq in reversed(activity.read.items())
-        if path not in activity.changed and seq not in briefing.in_view
+        for path, text in reversed(activity.files.items())
+        if path not in activity.changed and text.seq not in briefing.in_view
     ]
     yield _listing(briefing, "files read", briefing.say(texts.READ), paths)
 
 
-def _listing(briefing: Briefing, name: str, label: str, paths: Iterable[Path], gone: Text = texts.GONE) -> Part:
-    """List paths as they hold from the present folder. A successor may start elsewhere, so it gets them whole."""
-    present = briefing.folder
+def spell_path(briefing: Briefing, path: Path) -> str:
+    """Spell a path as it holds from the present folder. A successor may start elsewhere, so it gets it whole."""
+    is_inside = path.is_relative_to(briefing.folder) and not briefing.for_successor
+    spelled = clip(str(path.relative_to(briefing.folder) if is_inside else path), _PATH_CHARS)
+    return spelled if spelled.isprintable() else quote(spelled)
 
+
+def has_changed(path: Path, milliseconds: int) -> bool:
+    """Tell whether a file was written, replaced or removed after a time. Like DSH, this counts a change of its mode."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return True
+    return max(status.st_mtime_ns, status.st_ctime_ns) // 1_000_000 > milliseconds
+
+
+def _listing(briefing: Briefing, name: str, label: str, paths: Iterable[Path], gone: Text = texts.GONE) -> Part:
     def entry(path: Path) -> str:
-        is_inside = path.is_relative_to(present) and not briefing.for_successor
-        spelled = clip(str(path.relative_to(present) if is_inside else path), _PATH_CHARS)
-        spelled = spelled if spelled.isprintable() else quote(spelled)
+        spelled = spell_path(briefing, path)
         return spelled if os.path.lexists(path) else briefing.say(gone, path=spelled)
 
-    return briefing.listing(name, label, list(map(entry, paths)), priority=Priority.NORMAL, first=10)
+    return briefing.listing(name, label, list(map(entry, paths)), priority=Rank.STATE, first=10)
 
 
 def _changed_by_subagents(briefing: Briefing) -> Iterator[tuple[str, list[Path]]]:

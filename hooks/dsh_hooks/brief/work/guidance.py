@@ -1,10 +1,14 @@
-"""The parts of a brief that steer the work: the goal, the approved plan, the to-dos and the loaded skills."""
+"""The parts of a brief that steer the work: the goal, the approved plan, the to-dos, skills and folder rules."""
 
+import os
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from dsh_hooks.brief.briefing import Briefing
-from dsh_hooks.brief.parts import Part, Priority
+from dsh_hooks.brief.parts import Part
+from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
+from dsh_hooks.brief.work.files import has_changed
 from dsh_hooks.formatting import excerpt, quote, spell_call
 
 _TODO_CHARS = 300
@@ -14,7 +18,7 @@ def goal(briefing: Briefing) -> Iterator[Part]:
     """Show the goal until it is complete or cleared."""
     if goal := briefing.digest.activity.goal:
         label = briefing.say(texts.GOAL, id=quote(goal.id), phase=quote(goal.phase))
-        yield briefing.passage("goal", label, goal.objective, priority=Priority.HIGH, rest_priority=Priority.HIGH)
+        yield briefing.passage("goal", label, goal.objective, priority=Rank.GUIDANCE, rest_priority=Rank.GUIDANCE)
 
 
 def plan(briefing: Briefing) -> Iterator[Part]:
@@ -23,9 +27,9 @@ def plan(briefing: Briefing) -> Iterator[Part]:
     if (plan := activity.plan) and plan.result_seq not in briefing.in_view:
         is_current = plan.seq > activity.turn_began
         label = briefing.say(texts.PLAN if is_current else texts.EARLIER_PLAN)
-        rest = Priority.HIGH if is_current else Priority.NORMAL
+        rest = Rank.GUIDANCE if is_current else Rank.STATE
         source = briefing.read_call(plan.seq)
-        yield briefing.passage("plan", label, plan.text, source=source, priority=Priority.HIGH, rest_priority=rest)
+        yield briefing.passage("plan", label, plan.text, source=source, priority=Rank.GUIDANCE, rest_priority=rest)
 
 
 def todos(briefing: Briefing) -> Iterator[Part]:
@@ -34,7 +38,7 @@ def todos(briefing: Briefing) -> Iterator[Part]:
         left = [todo for todo in written.todos if todo.status != "completed"]
         entries = [f"[{todo.status}] {excerpt(todo.text, _TODO_CHARS)}" for todo in left]
         label = briefing.say(texts.TODOS)
-        yield briefing.listing("todos", label, entries, priority=Priority.HIGH, rest_priority=Priority.NORMAL, first=10)
+        yield briefing.listing("todos", label, entries, priority=Rank.GUIDANCE, rest_priority=Rank.STATE, first=10)
 
 
 def skills(briefing: Briefing) -> Iterator[Part]:
@@ -49,7 +53,25 @@ def skills(briefing: Briefing) -> Iterator[Part]:
             briefing.say(texts.SKILL, name=quote(name)),
             skill.text,
             source=spell_call("skill", name=name) if skill.by_tool else skill.seq,
-            priority=Priority.HIGH if is_current else Priority.NORMAL,
-            rest_priority=Priority.NORMAL if is_current else Priority.LOW,
+            priority=Rank.GUIDANCE if is_current else Rank.STATE,
+            rest_priority=Rank.STATE if is_current else Rank.DETAIL,
             whole=True,
+        )
+
+
+def folder_rules(briefing: Briefing) -> Iterator[Part]:
+    """Show the rules of each subfolder that holds one of the latest files. DSH adds the others when they are needed."""
+    activity = briefing.digest.activity
+    in_use = dict.fromkeys(folder for path in activity.files for folder in (briefing.workspace / path).parents)
+    for name, rules in activity.folder_rules.items():
+        path = PurePath(name)
+        tail = path.parent.parts
+        files = (folder / path.name for folder in in_use if folder.parts[-len(tail) :] == tail)
+        if rules.seq in briefing.in_view or (file := next(filter(os.path.exists, files), None)) is None:
+            continue
+        label = briefing.say(texts.FOLDER_RULES, path=quote(name))
+        label += briefing.say(texts.RULES_CHANGED) if has_changed(file, rules.time) else ""
+        source = briefing.read_call(rules.seq)
+        yield briefing.passage(
+            "folder rules", label, rules.text, source=source, priority=Rank.GUIDANCE, rest_priority=Rank.GUIDANCE
         )

@@ -1,0 +1,98 @@
+"""The outline of the work: a line for each recent tool call, and one for each run of older calls."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import PurePath
+
+from dsh_hooks.brief.briefing import Briefing
+from dsh_hooks.brief.parts import Deed
+from dsh_hooks.brief.ranking import Rank
+from dsh_hooks.brief.work import texts
+from dsh_hooks.formatting import excerpt
+from dsh_hooks.transcripts import SHELLS, AnsweredCall, subject_of
+
+RECENT_CALLS = 40
+"""So many have a line each."""
+_CALL_CHARS = 200
+_PRINTED_CHARS = 100
+_CALLS_IN_A_RUN = 25
+_SUBJECTS_IN_A_RUN = 4
+_SUBJECT_CHARS = 40
+_HIDES_A_STATUS = re.compile(r"[|;\n]")
+"""A pipe or a list of commands exits as its last part does, so `pytest | tail` gives 0 whatever it found."""
+
+
+def outline(briefing: Briefing) -> Iterator[Deed]:
+    """Yield the lines for the calls that the model no longer sees, the oldest first. A run ends with its turn."""
+    activity = briefing.digest.activity
+    calls = [each for each in activity.outline.calls if each.result_seq not in briefing.in_view]
+    older, recent = calls[:-RECENT_CALLS], calls[-RECENT_CALLS:]
+    for _, group in groupby(older, lambda each: each.after):
+        turn = list(group)
+        for start in range(0, len(turn), _CALLS_IN_A_RUN):
+            run = turn[start : start + _CALLS_IN_A_RUN]
+            text = _folded(briefing, run) if len(run) > 1 else _line(briefing, run[0])
+            yield Deed(run[0].call.seq, text, Rank.OLDER_CALLS)
+    for each in recent:
+        yield Deed(each.call.seq, _line(briefing, each), Rank.RECENT_CALL)
+
+
+def has_failed(answered: AnsweredCall) -> bool:
+    """Tell whether the log shows that a call went wrong."""
+    return answered.ending.state in ("failed", "timed out", "killed")
+
+
+def spell_ending(briefing: Briefing, answered: AnsweredCall) -> str:
+    """Say how a call ended. A command is not called "ok" if the status 0 is only that of its last part."""
+    call, ending = answered.call, answered.ending
+    if ending.state == "ok" and call.name in SHELLS and _HIDES_A_STATUS.search(subject_of(call).strip()):
+        return briefing.say(texts.LAST_OF_SEVERAL)
+    return briefing.say(texts.STATES[ending.state], detail=excerpt(ending.detail, 60), job=excerpt(ending.job, 60))
+
+
+def spell_subject(briefing: Briefing, answered: AnsweredCall, limit: int = _CALL_CHARS) -> str:
+    """Spell the tool of a call and what it was about, on one line."""
+    call = answered.call
+    subject = _subject(briefing, answered)
+    if "file_path" in call.arguments and not briefing.for_successor:
+        subject = subject.removeprefix(f"{briefing.folder}{os.sep}")
+    elif "pattern" in call.arguments:
+        subject += f" {call.arguments.get('path', '')}"
+    return excerpt(f"{call.name} {subject}", limit)
+
+
+def _line(briefing: Briefing, answered: AnsweredCall) -> str:
+    """Spell one call. A command keeps the last line that it printed, and any other call that of its error."""
+    state = spell_ending(briefing, answered)
+    line = briefing.say(texts.CALL, seq=answered.call.seq, state=state, call=spell_subject(briefing, answered))
+    printed = answered.ending.output or (answered.start if has_failed(answered) else "")
+    last = excerpt(printed.rstrip().rpartition("\n")[2], _PRINTED_CHARS)
+    return f"{line} → {last}" if last else line
+
+
+def _folded(briefing: Briefing, run: Sequence[AnsweredCall]) -> str:
+    """Spell a run by its tools, each with its latest subjects and the number of its failures."""
+    by_tool: dict[str, list[AnsweredCall]] = {}
+    for each in run:
+        by_tool.setdefault(each.call.name, []).append(each)
+    spelled = []
+    for tool, calls in by_tool.items():
+        subjects = [*dict.fromkeys(_short_subject(briefing, each) for each in calls)]
+        shown = ["…"] * (len(subjects) > _SUBJECTS_IN_A_RUN) + subjects[-_SUBJECTS_IN_A_RUN:]
+        failures = briefing.say(texts.FAILURES, count=failed) if (failed := sum(map(has_failed, calls))) else ""
+        spelled.append(f"{excerpt(tool, _SUBJECT_CHARS)}{failures} {', '.join(shown)}")
+    first, last = run[0].call.seq, run[-1].result_seq
+    return briefing.say(texts.CALLS, first=first, last=last, count=len(run), calls="; ".join(spelled))
+
+
+def _subject(briefing: Briefing, answered: AnsweredCall) -> str:
+    """Return what a call was about. Of our own calls only a search shows it, or old checkpoints would come back."""
+    call = answered.call
+    return str(call.arguments.get("query", "")) if call.name.startswith(briefing.tool_prefix) else subject_of(call)
+
+
+def _short_subject(briefing: Briefing, answered: AnsweredCall) -> str:
+    subject = _subject(briefing, answered)
+    return excerpt(PurePath(subject).name if "file_path" in answered.call.arguments else subject, _SUBJECT_CHARS)
