@@ -26,6 +26,10 @@ class Quote(Struct, frozen=True, rename="camel", omit_defaults=True):
     length: int
     question: str | None = None
     """What the model had asked, if it is the user's reply."""
+    time: int = 0
+    """When it was said, in epoch milliseconds, if that is known."""
+    after: "Quote | None" = None
+    """The model's answer that came before it."""
 
 
 class Excerpt(Struct, frozen=True, rename="camel"):
@@ -50,7 +54,7 @@ class Handoff(Struct, frozen=True):
     pins: tuple["Note", ...] = ()
     """The pins at the time, which the successor takes over."""
     said: tuple[Quote, ...] = ()
-    """What the user has typed in the whole chain, without pastes."""
+    """The user's messages in the whole chain, as far as they matter most."""
     excerpts: tuple[Excerpt, ...] = ()
     """The notes and the work in hand."""
 

@@ -60,6 +60,13 @@ class UserMessage(Item, gc=False):
         return blocks_text(self.content)
 
     @property
+    def withdraws(self) -> range:
+        """The seqs that it takes back, as a rewind plugin's message does. A compaction takes nothing back."""
+        if self.replaces is None or self.author in ("summary", "standing", "hooks"):
+            return range(0)
+        return range(self.replaces[0], self.replaces[1] + 1)
+
+    @property
     def sections(self) -> list[Section]:
         """The parts of a message that hooks added."""
         parts = tables(self.details.get("sections")) if self.source == ORIGIN else []
