@@ -62,6 +62,8 @@ class Model(Struct, frozen=True, rename="camel"):
     name: str
     window: int | None = None
     max_tokens: int = 0
+    shrinks_cap: bool = False
+    """Whether its adapter lowers each reply's cap to what the prompt leaves of the window, as `llm-pi-ai` does."""
 
 
 class Pruning(Struct, frozen=True, rename="camel"):
