@@ -88,7 +88,7 @@ def test_pins_are_added_and_removed_by_keyboard_and_a_new_window_would_keep_them
     expect(field).to_have_value("")
     for key in "Shift+Tab", "Shift+Tab", "Enter":
         keys.press(key)
-    expect(ui.region("Pins").get_by_role("listitem")).to_have_count(1)
+    expect(ui.region("Pins").get_by_role("button", name="Remove pin")).to_have_count(1)
     expect(field).to_be_focused()
 
     opener = ui.panel.get_by_role("button", name="What a new window would keep now")
@@ -103,6 +103,29 @@ def test_pins_are_added_and_removed_by_keyboard_and_a_new_window_would_keep_them
     keys.press("Escape")
     ui.send("go on")
     assert json.dumps(HOSTILE, ensure_ascii=False) in web.model.steps(session)[-1].text
+
+
+@pytest.mark.parametrize("pause", [0, 400], ids=["quick", "slow"])
+def test_a_double_click_removes_one_pin_and_that_can_be_undone(ui, web, pause):
+    texts = ["Tests need port 6000", "Never push to main.", "Keep the old flags."]
+    session = ui.send("Port the parser.", *(ours("notes", action="pin", text=text) for text in texts))
+    notebook = Notebook(state_dir(web.home) / "notes")
+    ui.panel_button.click()
+    ui.region("Pins").get_by_role("button", name="Remove pin #1").hover()
+    for count in (1, 2):
+        ui.page.mouse.down(click_count=count)
+        ui.page.mouse.up(click_count=count)
+        ui.page.wait_for_timeout(pause)
+    expect(ui.region("Pins").get_by_role("button", name="Remove pin")).to_have_count(2)
+    expect(ui.region("Pins").get_by_role("alert")).to_have_count(0)
+    web.run("go on", session)
+    assert [pin.text for _, pin in notebook.read(session).pins] == texts[1:]
+
+    ui.region("Pins").get_by_role("button", name="Undo").click()
+    expect(ui.region("Pins").get_by_role("button", name="Remove pin")).to_have_count(3)
+    expect(ui.region("Pins").get_by_role("listitem")).to_have_count(3)
+    web.run("go on", session)
+    assert f'set by the model, holds until it is removed: "{texts[0]}"' in web.model.steps(session)[-1].text
 
 
 def test_written_notes_come_first_and_all_can_be_read(ui, web):

@@ -1,7 +1,6 @@
 """`dsh-hooks clean` lists what we keep in a home and its size, and with `--yes` removes what nothing needs."""
 
 import argparse
-from pathlib import Path
 
 from rich.filesize import decimal
 
@@ -11,13 +10,11 @@ from dsh_hooks.formatting import counted, number, table
 from dsh_hooks.setup.cleaning import Holding, Stock
 from dsh_realms import Refusal, state_dir
 
-_IDS_SHOWN = 20
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options."""
     parser.add_argument("--yes", action="store_true", help="remove caches and expired requests (default: only list)")
-    about = "with --yes, also remove the notes of these deleted sessions (with no SID: of all of them)"
+    about = "with --yes, also remove the notes of these sessions, which you have deleted"
     parser.add_argument("--deleted-notes", metavar="SID", nargs="*", help=about)
     stored.add_root(parser)
 
@@ -27,12 +24,12 @@ def run(args: argparse.Namespace) -> int:
     sessions = stored.root_in(args)
     stock = Stock(args.home, sessions)
     warn(stock.warnings)
-    chosen = _chosen(args.deleted_notes, stock, sessions)
+    chosen = _chosen(args.deleted_notes or [], stock)
     notes = dict(zip(stock.deleted, stock.deleted_notes().paths, strict=True))
     going = [*stock.caches, stock.expired_requests()]
     if chosen:
         going.append(Holding("notes of deleted sessions", [notes.pop(each) for each in chosen]))
-    staying = [*([Holding("notes of deleted sessions", list(notes.values()))] if notes else []), *stock.kept()]
+    staying = [*([Holding("notes with no transcript here", list(notes.values()))] if notes else []), *stock.kept()]
     freed = decimal(sum(holding.size for holding in going))
     rows = [_row(holding, "removed" if args.yes else "--yes removes them") for holding in going]
     rows += [_row(holding, "kept") for holding in staying]
@@ -45,27 +42,23 @@ def run(args: argparse.Namespace) -> int:
     for line in table([["WHAT", "COUNT", "SIZE", ""], *rows], right=(1, 2)):
         say(line)
     if notes:
-        ids = ", ".join(map(one_line, list(notes)[:_IDS_SHOWN])) + (", …" if len(notes) > _IDS_SHOWN else "")
+        ids = " ".join(map(one_line, notes))
         say(f"\n{sessions} has no transcript for the notes of {counted(len(notes), 'session')}: {ids}")
-        say("To remove those notes too, add --deleted-notes, alone or with their ids.")
+        say("They may be kept on another disk. If you have deleted some, give their ids after --deleted-notes.")
     say(f"\nFreed {freed}." if args.yes else f"\nNothing was removed. With --yes this frees {freed}.")
     return 0
 
 
-def _chosen(asked: list[str] | None, stock: Stock, sessions: Path) -> list[str]:
-    """Return the sessions whose notes are to go. Notes cannot be made again, so an id must be given in full."""
-    if asked is None:
-        return []
+def _chosen(asked: list[str], stock: Stock) -> list[str]:
+    """Return the sessions whose notes are to go.
+
+    Notes cannot be made again, and a deleted session looks like one that is stored elsewhere. So each must be named.
+    """
     for session_id in asked:
         if session_id not in stock.deleted:
             cause = "Give the id in full. One that has a transcript, or whose notes another needs, is not listed."
             raise Refusal(f"{session_id!r} is not among the deleted sessions that `clean` lists. {cause}")
-    if stock.deleted and not asked and (stock.warnings or not sessions.is_dir()):
-        fix = "Name the right folder with --sessions-dir, or give the ids."
-        raise Refusal(
-            f"{sessions} is missing or cannot all be read, so it is not sure which sessions are deleted. {fix}"
-        )
-    return list(dict.fromkeys(asked or stock.deleted))
+    return list(dict.fromkeys(asked))
 
 
 def _row(holding: Holding, fate: str) -> list[str]:

@@ -38,7 +38,7 @@ def news(pages: Pages, own: Container[Note], announced: Container[str], language
     """
 
     def is_known(note: Note, name: str) -> bool:
-        return name in announced or (note.source == "model" and note in own)
+        return name in announced or (note.source == "model" and note.why != "user" and note in own)
 
     removals = {note.unpin: note for note in pages.notes if note.unpin}
     for number, pin in enumerate(pages.notes, 1):

@@ -60,6 +60,13 @@ class Pins:
         self._notebook.append(self._session_id, replace(removal, text="", unpin=pin.pin))
         return number
 
+    def restore(self, number: int, ts: int) -> int:
+        """Pin a removed pin again at the user's wish, under its first author's name, and return its new number."""
+        pin = dict(enumerate(self._read().notes, 1)).get(number)
+        if not (pin and pin.pin):
+            raise Refusal(texts.NEVER_PINNED.fill(number=number))
+        return self.add(Note(ts=ts, source=pin.source, tag=pin.tag, text=pin.text, why="user"))
+
     def take_over(self, pins: Iterable[Note]) -> None:
         """Copy in the pins of a session that handed its task to this one. Those that it has had before are skipped."""
 

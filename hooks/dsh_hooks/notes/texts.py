@@ -42,6 +42,7 @@ NO_SUCH_PIN = Text(
     "There is no pin {typed}, or more than one. Give the number of one of these: {pins}",
     "没有与 {typed} 对应的置顶内容，或者不止一条。请给出其中一条的编号：{pins}",
 )
+NEVER_PINNED = Text("#{number} was never a pin.", "#{number} 从未被置顶。")
 USERS_PIN = Text(
     "Pin #{number} is the user's, and only the user can remove it.", "#{number} 是用户置顶的，只有用户可以取消。"
 )

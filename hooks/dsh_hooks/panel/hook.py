@@ -76,7 +76,7 @@ class Pin(Asked):
 
 
 class Unpin(Asked):
-    """The body of `unpin`."""
+    """The body of `unpin` and of `repin`."""
 
     number: int
 
@@ -153,3 +153,8 @@ def apply(ctx: Context, config: HookConfig) -> None:
     @ctx.route("POST", f"{API}/unpin")
     async def unpin(args: Unpin) -> Json:
         return {"number": await (await notes_of(args)).unpin(args.session_id, args.number, "user")}
+
+    @ctx.route("POST", f"{API}/repin")
+    async def repin(args: Unpin) -> Json:
+        pins = (await notes_of(args)).pins(args.session_id)
+        return {"number": await ctx.offload(pins.restore, args.number, ctx.clock.millis())}

@@ -112,6 +112,7 @@ LABELS = {
     "pinHint": Text("Something for every window to keep", "每个窗口都要保留的内容"),
     "pin": Text("Pin", "置顶"),
     "unpin": Text("Remove pin", "取消置顶"),
+    "undo": Text("Undo", "撤销"),
     "next": Text("What a new window would keep now", "此刻开启新窗口会保留什么"),
     "search": Text("Search this session's history", "搜索本会话的历史"),
     "back": Text("Back", "返回"),

@@ -43,7 +43,7 @@ def used(home, run):
 def test_it_lists_each_kind_with_its_true_size_and_removes_nothing(used, run):
     write(config_path(used), "#" * 1_500)
     before = contents(used)
-    listed = run("clean", "--deleted-notes").out
+    listed = run("clean", "--deleted-notes", "gone").out
     notes = state_dir(used) / "notes/alive.jsonl"
     assert re.search(rf"^notes +1 +{notes.stat().st_size} bytes +kept", listed, re.M)
     assert re.search(r"^settings and other files +\d+ +1\.5 kB", listed, re.M)
@@ -81,8 +81,6 @@ def test_the_notes_of_deleted_sessions_go_when_they_are_named(used, run):
     assert noted(used) == {"alive", "gone", "gone-too"}
     run("clean", "--yes", "--deleted-notes", "gone")
     assert noted(used) == {"alive", "gone-too"}
-    run("clean", "--yes", "--deleted-notes")
-    assert noted(used) == {"alive"}
 
 
 def test_notes_that_a_fork_or_a_successor_relies_on_stay(used, run):
@@ -91,23 +89,26 @@ def test_notes_that_a_fork_or_a_successor_relies_on_stay(used, run):
     first = add_session(used, run, "first")
     add_session(used, run, "successor").user(run("handoff", "first", "Go on.").out)
     delete(first)
-    run("clean", "--yes", "--deleted-notes")
+    assert [run("clean", "--yes", "--deleted-notes", each).status for each in ("parent", "first", "gone")] == [2, 2, 0]
     assert noted(used) == {"alive", "parent", "fork", "first", "successor"}
 
 
-def test_sessions_that_lie_elsewhere_are_not_taken_for_deleted(used, run):
-    moved = (used / "sessions").rename(used / "elsewhere")
-    ran = run("clean", "--yes", "--deleted-notes")
-    assert ran.status == 2 and "--sessions-dir" in ran.err and noted(used) == {"alive", "gone"}
-    run("clean", "--yes", "--deleted-notes", "--sessions-dir", moved)
-    assert noted(used) == {"alive"}
+@pytest.mark.parametrize("left", ["no folder", "an empty folder", "other sessions"])
+def test_sessions_that_lie_elsewhere_are_not_taken_for_deleted(used, run, left):
+    (used / "sessions").rename(used / "unmounted")
+    if left == "an empty folder":
+        (used / "sessions").mkdir()
+    if left == "other sessions":
+        Log(used / "sessions", "other").user("hello")
+    assert "2 sessions: alive gone" in run("clean", "--yes", "--deleted-notes").out
+    assert noted(used) == {"alive", "gone"}
 
 
 def test_a_transcript_in_the_folder_of_notes_is_never_removed(home, run):
     log = Log(home / "sessions", version=0, compressed=False)
     log.user("hello")
     write(config_path(home), f"[hooks.notes]\nnotesDir = '{log.path.parent}'")
-    assert run("clean", "--yes", "--deleted-notes").status == 0 and log.path.exists()
+    assert run("clean", "--yes", "--deleted-notes", log.path.stem).status == 2 and log.path.exists()
 
 
 def test_a_running_dsh_searches_on_after_its_caches_are_removed(tmp_path, run):

@@ -13,36 +13,68 @@ Reflect.get(window, '__ModuleLoader__').load({
     const css = `.dsh-hooks-panel {
       .pin { align-items: start }
       .pin .text { display: block; max-height: 100px; overflow-y: auto }
+      .pin .removed { text-decoration: line-through }
       .pin > svg { margin-top: 4px }
       section form { margin-top: 6px }
       .note { max-height: 200px; margin: 0 0 6px 18px; overflow-y: auto }
       details[open] .first { visibility: hidden }
     }`
 
-    /** @param {any} props */
+    /**
+     * A removed pin keeps its row, with a button to undo, until the panel closes. So no other pin's cross moves under
+     * the pointer. @param {any} props
+     */
     function Pins({ notes, words, asked, draft }) {
       const [failure, setFailure] = useState('')
+      const [removals, setRemovals] = useState([])
       const field = useRef(null)
-      /** The button is about to go, so the keyboard moves on to the field. @param {number} number */
-      function unpin(number) {
+      /** @param {any} removal */
+      const drop = (removal) => setRemovals((/** @type {any[]} */ all) => all.filter((each) => each !== removal))
+      /** The button is about to go, so the keyboard moves on to the field. @param {string} route @param {any} pin */
+      function change(route, { number }) {
         field.current.querySelector('input').focus()
         setFailure('')
-        const failed = (/** @type {Error} */ error) => setFailure(error.message)
-        post('dsh-hooks/api/unpin', { ...asked, number }).catch(failed)
+        return post(`dsh-hooks/api/${route}`, { ...asked, number })
       }
       /** @param {any} pin */
-      const row = ({ number, source, text }) =>
+      function unpin(pin) {
+        const removal = { ...pin, sessionId: asked.sessionId }
+        removal.sent = change('unpin', pin).catch((/** @type {Error} */ error) => {
+          setFailure(error.message)
+          drop(removal)
+        })
+        setRemovals([...removals, removal])
+      }
+      /** @param {any} removal */
+      const undo = (removal) =>
+        removal.sent
+          .then(() => change('repin', removal))
+          .then(
+            () => drop(removal),
+            (/** @type {Error} */ error) => setFailure(error.message),
+          )
+      /** @param {any} pin */
+      const controls = (pin) =>
+        pin.sent
+          ? [plain('link', { onClick: () => undo(pin) }, words.undo), span('icon')]
+          : [
+              span('dim', words[`by.${pin.source}`]),
+              iconButton(`${words.unpin} #${pin.number}`, ui.IconCloseOutlineRegular, () => unpin(pin)),
+            ]
+      /** @param {any} pin */
+      const row = (pin) =>
         h(
           'li',
-          { key: number, className: 'row pin' },
+          { key: pin.number, className: 'row pin' },
           h(ui.IconPinOutlineRegular, { size: 12, className: 'dim' }),
-          span('grow text strong', text),
-          span('dim', words[`by.${source}`]),
-          iconButton(`${words.unpin} #${number}`, ui.IconCloseOutlineRegular, () => unpin(number)),
+          span(pin.sent ? 'grow text dim removed' : 'grow text strong', pin.text),
+          ...controls(pin),
         )
+      const removed = removals.filter((/** @type {any} */ each) => each.sessionId === asked.sessionId)
+      const byNumber = new Map([...notes.pins, ...removed].map((pin) => [pin.number, pin]))
       const send = (/** @type {string} */ text) => post('dsh-hooks/api/pin', { ...asked, text })
       const form = h(Form, { hint: words.pinHint, action: words.pin, variant: 'outline', draft, send })
-      const list = h('ul', null, notes.pins.map(row))
+      const list = h('ul', null, [...byNumber.values()].sort((a, b) => a.number - b.number).map(row))
       return section(words.pins, '', list, problem(failure), h('div', { ref: field }, form))
     }
 
