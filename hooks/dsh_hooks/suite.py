@@ -5,6 +5,7 @@ from dsh_realms import Suite
 _HOOKS = {
     "meter": "dsh_hooks.meter",
     "archive": "dsh_hooks.archive",
+    "language": "dsh_hooks.language",
     "notes": "dsh_hooks.notes",
     "history": "dsh_hooks.history",
     "budget": "dsh_hooks.budget",

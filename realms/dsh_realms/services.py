@@ -6,8 +6,20 @@ from typing import Any, ClassVar, Protocol
 from msgspec import Struct
 
 from dsh_realms.events import Model, Session, SessionEvent
+from dsh_realms.i18n import Language
 
-__all__ = ["HOST_SERVICES", "Compacted", "Compaction", "Limit", "Limits", "Models", "Pressure", "Sessions", "Snapshot"]
+__all__ = [
+    "HOST_SERVICES",
+    "Compacted",
+    "Compaction",
+    "Languages",
+    "Limit",
+    "Limits",
+    "Models",
+    "Pressure",
+    "Sessions",
+    "Snapshot",
+]
 
 
 class Snapshot(Struct, frozen=True):
@@ -103,6 +115,18 @@ class Models(Protocol):
 
     async def describe(self, provider: str | None = None, name: str | None = None) -> Model | None:
         """Return a model, by default the one that a new session would get. None if the host does not know it."""
+
+
+class Languages(Protocol):
+    """What each session's user types in. A hook provides this, and `ctx.language` asks it."""
+
+    service_name: ClassVar[str] = "languages"
+
+    def of(self, session_id: str) -> Language | None:
+        """Return a session's language, or None if it has not been learnt."""
+
+    async def learn(self, session: Session) -> None:
+        """Read a session's language from its log. One that is open needs no such call."""
 
 
 HOST_SERVICES: tuple[type[Any], ...] = (Sessions, Compaction, Pressure, Limits, Models)

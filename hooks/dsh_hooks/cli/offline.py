@@ -18,7 +18,7 @@ from dsh_realms import ROOT, Context, HookConfig, HostError, Plan, Session, Sess
 
 T = TypeVar("T")
 
-_NEEDED = ("meter", "archive", "brief")
+_NEEDED = ("meter", "archive", "language", "brief")
 """These are loaded even where they are off, since a person has asked for the brief."""
 _NAMED_IN_A_BRIEF = ("notes", "history")
 

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -14,6 +14,11 @@ from dsh_realms.i18n import Language
 from dsh_realms.storage.paths import state_dir
 
 MAX_CONFIG_BYTES = 1 << 20
+
+if TYPE_CHECKING:
+    LanguageChoice = Any
+else:
+    LanguageChoice = Literal["auto", "en", "zh"]
 
 
 class HookConfig(Struct, kw_only=True, rename="camel"):
@@ -29,7 +34,8 @@ class Settings(Struct, kw_only=True, rename="camel"):
 
     enabled: bool = True
     tool_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,48}$")] = "context_"
-    language: Language = "en"
+    language: LanguageChoice = "auto"
+    """Ask `ctx.language` for the language of a session."""
     tokenizer: str = ""
     trace: str = ""
     hook_timeout_seconds: Annotated[float, Meta(gt=0, le=30)] = 3.0
@@ -37,6 +43,11 @@ class Settings(Struct, kw_only=True, rename="camel"):
     """Checked only by whoever reads it, so that a wrong price never stops a hook."""
     hooks: dict[str, Any] = {}
     realms: dict[str, Any] = {}
+
+    @property
+    def shared_language(self) -> Language:
+        """The language of what all sessions share, such as the descriptions of tools."""
+        return "zh" if self.language == "zh" else "en"
 
 
 def config_path(home: Path) -> Path:

@@ -12,10 +12,12 @@ from dsh_realms.config.settings import HookConfig, Settings
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import uncharged
+from dsh_realms.core.languages import language_of
 from dsh_realms.core.offers import Kind, Offer, argument_type, schema_of
 from dsh_realms.core.realm import Hook, Undo
 from dsh_realms.core.supervisor import Handler
 from dsh_realms.events import Event, Middleware, Opening, Session, SessionEvent, ToolEvent
+from dsh_realms.i18n import Language
 
 if TYPE_CHECKING:
     from dsh_realms.core.runtime import Runtime
@@ -96,7 +98,10 @@ class Context:
         return register
 
     def command(self, name: str, description: str, hint: str = "") -> Callable[[F], F]:
-        """Offer `function(text, session) -> str` to the user as `/name text`."""
+        """Offer `function(text, session) -> str` to the user as `/name text`.
+
+        A `Phrase` as the description or the hint is shown in the page's language.
+        """
         return lambda function: self._offer("command", name, function, None, {"description": description, "hint": hint})
 
     def route(self, method: Literal["GET", "POST"], path: str, *, local: bool = False) -> Callable[[F], F]:
@@ -170,6 +175,18 @@ class Context:
     def session(self, session_id: str) -> Session | None:
         """Return a session as the host last described it. None if we have not heard of it, or it has closed."""
         return self._runtime.sessions.get(session_id)
+
+    def language(self, session: Session | str = "") -> Language:
+        """Return the language in which to address the model of a session, or of a session id. It can change.
+
+        With no session it is the language for descriptions of tools, which stays as it is for the provider's cache.
+        """
+        session_id = session if isinstance(session, str) else session.id
+        return language_of(self.settings, self._runtime.realm_of(session_id), session_id)
+
+    def page_language(self, session: Session | str) -> Language:
+        """Return the language in which to answer a person: that of the web page, and without one the session's."""
+        return self._runtime.endpoints.page_language or self.language(session)
 
     def has_tool(self, name: str, session: Session) -> bool:
         """Return whether a call of the tool would work in that session. `name` is its full name, with any prefix."""

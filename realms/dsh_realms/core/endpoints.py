@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 from dsh_realms.config.values import read_struct
 from dsh_realms.core import texts
+from dsh_realms.core.languages import language_of
 from dsh_realms.core.offers import Kind, Offer
 from dsh_realms.core.realm import Realm, Undo
 from dsh_realms.core.supervisor import Supervisor
 from dsh_realms.errors import Refusal
 from dsh_realms.events import Session, well_formed
-from dsh_realms.i18n import translate
+from dsh_realms.i18n import Language, translate
 
 CALL_SECONDS = 120
 
@@ -31,6 +32,14 @@ class Endpoints:
     def __init__(self, supervisor: Supervisor) -> None:
         self._supervisor = supervisor
         self._offers: list[Offer] = []
+        self.page_language: Language | None = None
+        """The language of the web page that has asked last, in which commands are described and answered."""
+
+    def hear_page(self, language: Language) -> None:
+        """Note the language of a page that asks something."""
+        if language != self.page_language:
+            self.page_language = language
+            self._supervisor.changed()
 
     def add(self, offer: Offer) -> Undo:
         """Add an offer, and return the function that removes it. Only one hook's instances may share a name."""
@@ -48,11 +57,17 @@ class Endpoints:
     def listed(self, kind: Kind) -> list[dict[str, Any]]:
         """Return what the host should register. Each name comes once, since a host has one list for all realms."""
         first = {offer.name: offer for offer in reversed(self._offers) if offer.kind == kind}
-        return [{"name": name, **offer.listing} for name, offer in sorted(first.items())]
+        listed = [{"name": name, **offer.listing} for name, offer in sorted(first.items())]
+        if kind != "command":
+            return listed
+        language = self.page_language or self._supervisor.settings.shared_language
+        return [{key: translate(text, language) for key, text in command.items()} for command in listed]
 
     async def call(self, kind: Kind, name: str, realm: Realm, given: Any, session: Session | None = None) -> Answer:
         """Check the arguments, call the function that serves the realm, and put any error into words."""
-        language = self._supervisor.settings.language
+        language = language_of(self._supervisor.settings, realm, session.id if session else "")
+        if kind == "command":
+            language = self.page_language or language
         offer = next((each for each in self.named(kind, name) if each.handler.hook.serves(realm)), None)
         if offer is None:
             return Answer(texts.OFF(language, name=name), error=True)

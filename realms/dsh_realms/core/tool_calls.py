@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dsh_realms.core import texts
 from dsh_realms.core.bus import Bus, Names
+from dsh_realms.core.languages import language_of
 from dsh_realms.core.realm import Hook, Realm
 from dsh_realms.core.supervisor import Handler, Result, Supervisor
 from dsh_realms.core.tree import RealmTree
@@ -81,7 +82,7 @@ class ToolCalls:
         refuse: Callable[[str], R],
         accept: Callable[[R, Next[R]], Awaitable[R]],
     ) -> R:
-        language = self._supervisor.settings.language
+        language = language_of(self._supervisor.settings, self._tree.realm(event.session.realm), event.session_id)
 
         def without(guard: str, cause: str) -> R:
             return refuse(well_formed(texts.GUARD_DOWN(language, hook=guard, cause=cause)))

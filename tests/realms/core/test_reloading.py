@@ -114,7 +114,7 @@ async def test_a_hook_is_loaded_again_when_settings_that_it_read_have_changed(tm
     hooks = {
         "owner": module(lambda ctx, config: None, Config=Config),
         "reader": module(lambda ctx, config: loads.append(ctx.config_of("owner").size)),
-        "other": module(lambda ctx, config: loads.append(ctx.settings.language)),
+        "other": module(lambda ctx, config: loads.append(ctx.language())),
     }
     async with running(tmp_path, **hooks) as runtime:
         write_config(tmp_path, "[hooks.owner]\nsize = 2")
@@ -132,7 +132,7 @@ async def test_an_edit_that_replaces_a_service_waits_for_an_open_step_and_no_oth
     compacted = anyio.Event()
 
     def brew(ctx, config):
-        languages.append(ctx.settings.language)
+        languages.append(ctx.language())
         ctx.provide(Tea, Tea())
 
     async def slow():

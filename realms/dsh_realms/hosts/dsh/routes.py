@@ -61,8 +61,11 @@ def _is_loopback(address: str) -> bool:
 
 async def respond(runtime: Runtime, request: WebRequest) -> WebResponse:
     """Check a request, call its route and return the response."""
+    language: Language = "zh" if request.query.get("language") == "zh" else "en"
+    if request.logged_in and "language" in request.query:
+        runtime.endpoints.hear_page(language)
     if request.path == FAULTS and request.logged_in:
-        return _list_faults(runtime, "zh" if request.query.get("language") == "zh" else "en")
+        return _list_faults(runtime, language)
     routes = {
         route["name"].partition(" ")[0]: route
         for route in runtime.endpoints.listed("route")

@@ -85,7 +85,9 @@ def test_a_pasted_separator_in_a_prompt_a_pin_and_a_result_reaches_the_next_wind
 
 
 def test_a_message_that_cannot_be_read_fails_only_whoever_waits_for_it_and_the_child_lives(dsh):
-    assert "the message could not be read" in Chat(dsh, dsh.create_session(session="garbled-call")).turn("hello")[0].tail
+    assert (
+        "the message could not be read" in Chat(dsh, dsh.create_session(session="garbled-call")).turn("hello")[0].tail
+    )
     assert "the message could not be read" in dsh.http("GET", "/garbled").json()["error"]
     assert "<say hello>" in Chat(dsh, dsh.create_session()).turn("say hello")[0].tail
     assert "Turns go on without it" not in dsh.log

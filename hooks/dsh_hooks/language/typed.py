@@ -1,0 +1,107 @@
+"""Tells from a session's messages which language its user types in.
+
+Only lines that read like a person speaking count, so a pasted log, code or a short "ok" changes nothing. People who
+write Chinese paste English all day, and the reverse is rare, so leaving Chinese takes more evidence than entering it.
+"""
+
+import re
+from typing import ClassVar
+
+from dsh_hooks.notes import split_handoffs
+from dsh_hooks.transcripts import GoalChanged, Item, UserMessage, types_of
+from dsh_hooks.transcripts.items import Delegated
+from dsh_realms import Language
+
+_EDGE_LINES = 2
+"""People type before or after what they paste, so only this many lines at each end of a message are looked at."""
+_EDGE_CHARS = 200
+_FEWEST_ENGLISH_WORDS = 4
+
+_HAN = re.compile("[\u3400-\u9fff]")
+_KANA = re.compile("[\u3040-\u30fa]")
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^“”]*”|「[^「」]*」|(?<!\w)\'[^\']*\'|[!-~]*[/\\_=][!-~]*')
+_MACHINE_LINE = re.compile(
+    r"""\t | [ ]{4} | \s*(?:[>$#{<|+\[]|//|--) | \W*\d+[-/:]\d\d
+      | \W*(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAIL|npm\ (?:ERR|WARN)|错误[:：]|警告[:：])
+      | (?i:[\w.]*(?:error|exception|warning|fatal|hint)):""",
+    re.VERBOSE,
+)
+_ENGLISH_WORD = re.compile(r"\b[A-Za-z][a-z'’]*\b")
+_ENGLISH_GRAMMAR = re.compile(r"(?i)\b(?:the|an?|is|are|it|this|that|to|and|in|for|of|with|please|you|why|what|how)\b")
+_ENGLISH_SPEAKER = re.compile(r"(?i)\b(?:i|we|my|me|let['’]?s|(?:can|could|would) you|(?:in|to) english)\b")
+_CHINESE_SPEAKER = re.compile("[我你帮吗呢吧啊把]|为什么|怎么|什么|一下|看看|这[个是里段些]|继续|中文")
+_AFTER_HANDOFF_MARK = re.compile(r"handoff [0-9a-f]{16} from \S+\]\s*(\S)")
+
+
+class TypedLanguage:
+    """A fold of the language that a session's user types in."""
+
+    TYPES: ClassVar[frozenset[str]] = types_of(UserMessage, Delegated, GoalChanged)
+
+    def __init__(self) -> None:
+        self.language: Language | None = None
+        """None until a message has shown it."""
+        self.awaits_parent = False
+        """Whether the next prompt is a model's, for a subagent, which says nothing of the user."""
+        self._last_was_english = False
+
+    def add(self, item: Item) -> None:
+        """Take in the next item."""
+        match item:
+            case Delegated():
+                self.language, self.awaits_parent = None, True
+            case UserMessage(author="parent"):
+                self.awaits_parent = False
+            case UserMessage(author="user", source="user", replaces=None):
+                self.hear(item.text)
+            case GoalChanged() if self.language is None:
+                self.hear(item.objective)
+
+    def hear(self, message: str) -> None:
+        """Take in a message of the user. A handoff's prompt in it passes on the language that it is written in."""
+        mentions, words = split_handoffs(message)
+        if mentions and self.language is None and (first := _AFTER_HANDOFF_MARK.search(message)):
+            self.language = "zh" if _HAN.match(first[1]) else "en"
+        lines = _outer_lines(words)
+        spoken = [_QUOTED.sub(" ", line) for line in lines if not _MACHINE_LINE.match(line)]
+        chinese = list(filter(_is_chinese, spoken))
+        english = list(filter(_is_english, spoken))
+        # One line alone was typed. Among several, any may have been pasted, so it takes a word that shows a speaker.
+        is_alone = len(lines) == 1
+        if any(map(_CHINESE_SPEAKER.search, chinese)) or (chinese and is_alone):
+            self.language, self._last_was_english = "zh", False
+        elif self.language is None:
+            if chinese and not (english and (spoken[0] in english or any(map(_ENGLISH_SPEAKER.search, english)))):
+                self.language = "zh"
+            elif english:
+                self.language = "en"
+        elif chinese:
+            self._last_was_english = False
+        elif english and len(english) == len(lines) <= _EDGE_LINES:
+            if self._last_was_english or any(map(_ENGLISH_SPEAKER.search, english)):
+                self.language = "en"
+            self._last_was_english = True
+
+
+def _outer_lines(message: str) -> list[str]:
+    """Return the lines at both ends of a message, outside code fences. A long line is cut to its own two ends."""
+    lines = [line for line in "\n".join(message.split("```")[::2]).splitlines() if line.strip()]
+    del lines[_EDGE_LINES:-_EDGE_LINES]
+    return [
+        part
+        for line in lines
+        for part in ([line] if len(line) <= 2 * _EDGE_CHARS else [line[:_EDGE_CHARS], line[-_EDGE_CHARS:]])
+    ]
+
+
+def _is_chinese(line: str) -> bool:
+    """Tell whether a line is Chinese, which may name any number of things in English but has little of its grammar."""
+    letters = len(_HAN.findall(line))
+    if letters < 2 or _KANA.search(line):
+        return False
+    return letters > len(_ENGLISH_WORD.findall(line)) or not _is_english(line) or bool(_CHINESE_SPEAKER.search(line))
+
+
+def _is_english(line: str) -> bool:
+    words = len(_ENGLISH_WORD.findall(line))
+    return words >= max(_FEWEST_ENGLISH_WORDS, len(_HAN.findall(line))) and bool(_ENGLISH_GRAMMAR.search(line))
