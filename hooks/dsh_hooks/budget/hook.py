@@ -31,12 +31,12 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
     if not config.inject_budget_line:
         return
 
-    def is_any_line_due(reading: Reading, usage: Usage) -> bool:
-        remind = is_reminder_due(reading, usage, config.reminder_remaining_pct)
-        return remind or config.budget_line_every == "step" or is_line_due(reading, usage)
+    def wants_line(reading: Reading, usage: Usage) -> bool:
+        return config.budget_line_every == "step" or is_line_due(reading, usage)
 
     async def needs_no_line(session: Session) -> bool:
-        return not is_any_line_due(await meter.read(session), await meter.usage(session))
+        reading, usage = await meter.read(session), await meter.usage(session)
+        return not (is_reminder_due(reading, usage, config.reminder_remaining_pct) or wants_line(reading, usage))
 
     @ctx.on(Opening, order=-300, idle=needs_no_line)
     async def add_line(event: Opening, next: Next[Step]) -> Step:
@@ -46,9 +46,9 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         incoming = [*(each.text for each in step.messages), *(each.text for each in step.sections)]
         reading = await meter.read(event.session, incoming, event.preamble)
         usage = await meter.usage(event.session)
-        if not is_any_line_due(reading, usage):
+        remind = is_reminder_due(reading, usage, config.reminder_remaining_pct, begins_turn=event.step == 1)
+        if not (remind or wants_line(reading, usage)):
             return step
-        remind = is_reminder_due(reading, usage, config.reminder_remaining_pct)
         line_tokens = usage.count(budget_line(reading, language))
         line = budget_line(replace(reading, used=reading.used + line_tokens), language)
         name = section_name("reminder" if remind else "budget", threshold=reading.threshold.tokens, band=reading.band)

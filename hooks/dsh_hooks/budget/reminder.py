@@ -6,11 +6,15 @@ _WORTH_A_REMINDER = 0.05
 """The share of the threshold that a new window must free. Asking for one that frees less would only start a loop."""
 
 
-def is_reminder_due(reading: Reading, usage: Usage, remaining_pct: float) -> bool:
-    """Return whether to remind the model now: little room is left, it has not heard so, and a new window would help."""
+def is_reminder_due(reading: Reading, usage: Usage, remaining_pct: float, *, begins_turn: bool = False) -> bool:
+    """Return whether to remind the model now: little room is left, it has not heard so, and a new window would help.
+
+    A reminder holds for one turn. A model that was about to answer has rightly let it pass, and a checkpoint that it
+    wrote says nothing of the next request.
+    """
     return (
         reading.is_past_reminder(remaining_pct)
-        and usage.reminder is None
+        and (usage.reminder is None or begins_turn)
         and _would_free(reading, usage) >= (reading.threshold.tokens or 0) * _WORTH_A_REMINDER
     )
 

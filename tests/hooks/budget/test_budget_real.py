@@ -125,3 +125,12 @@ def test_the_rows_flat_keys_win_over_the_file(tmp_path):
         requests = Chat(dsh).turn("work", at(500_000))
     assert "context_remaining" in requests[0].tools
     assert "[context]" not in requests[-1].text
+
+
+def test_a_reminder_at_the_end_of_a_turn_comes_again_in_the_next(chat):
+    chat.dsh.model.queue(at(480_000), at(481_000, say("The answer.")), session=chat.id)
+    chat.dsh.run("a question", chat.id)
+    answered = chat.requests
+    long_task = chat.turn("a long task", at(490_000), at(500_000))
+    assert ["⚠" in each.tail for each in answered] == [False, True]
+    assert ["⚠" in each.tail for each in long_task] == [True, False, False]
