@@ -23,6 +23,7 @@ CAUSE = {
     "host": Text("DSH's own rule", "DSH 自身的规则"),
     "window": Text("the chosen window", "所选窗口"),
     "model": Text("the model's limit less its reply", "模型上限减去回复预留"),
+    "refused": Text("a request that the provider refused", "提供方拒绝过的请求"),
 }
 UNTIL_BY = Text("{until}, set by {cause}", "（按{cause}）{until}")
 

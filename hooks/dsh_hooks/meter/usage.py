@@ -46,6 +46,9 @@ class Usage(View):
         """The figures of the latest budget line or reminder, if it came in this window and while we were listening."""
         self.spoke_at = 0
         """When we, or failing that the model, last added a message. After a restart, later outcomes count as unsent."""
+        self.model = ""
+        """The model of the latest request."""
+        self._model_since = -1
         self._interpreter = log.Interpreter()
         self._reminder: log.UserMessage | None = None
         self._next_change = WindowChange("host")
@@ -56,14 +59,26 @@ class Usage(View):
         """The message with our reminder, unless room was made or the threshold was raised after it."""
         return self._reminder if self._reminder and self._reminder.seq > self.shrunk_at else None
 
+    @property
+    def accepted(self) -> int:
+        """The size of the latest request that was answered, or 0 if it may have gone to another model."""
+        reply = self.last_reply
+        if reply is None or reply.seq < self._model_since:
+            return 0
+        return round(self.tools + sum(node.tokens for node in self.nodes[: self.nodes.index(reply)]))
+
+    def expect_compaction(self, why: str = "host", cause: str = "") -> None:
+        """Say why the next compaction is made. Without this it is taken to be the host's own."""
+        self._next_change = WindowChange(why, cause or None)
+
     @contextmanager
     def compacting(self, why: str, cause: str = "") -> Iterator[None]:
-        """Say why a hook compacts inside this block. Any other compaction is taken to be the host's own."""
-        self._next_change = WindowChange(why, cause or None)
+        """Say why a hook compacts inside this block."""
+        self.expect_compaction(why, cause)
         try:
             yield
         finally:
-            self._next_change = WindowChange("host")
+            self.expect_compaction()
 
     def has_said(self, kind: str) -> bool:
         """Return whether a section of ours of that kind has been logged in the present window."""
@@ -95,6 +110,8 @@ class Usage(View):
         self.seq = item.seq
         if isinstance(item, log.RequestHeader):
             self._count_schemas(item.tools)
+            if item.model != self.model:
+                self.model, self._model_since = item.model, item.seq
         elif isinstance(item, log.Summary):
             self._open_window(item)
         elif item.on_surface:
@@ -123,6 +140,7 @@ class Usage(View):
         self.change = msgspec.structs.replace(
             self._next_change, tokens_before=self._size_before_shrinking, summariser=not summary.is_brief
         )
+        self.expect_compaction()
         if not self.said.keys() - {"brief"}:
             self.spoke_at = summary.time - 1  # the outcome of this very compaction is still to be sent
         if summary.is_brief:

@@ -81,6 +81,9 @@ class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tokens_before: int | None = None
     tokens_after: int | None = None
     summariser: bool | None = None
+    model: str | None = None
+    """With `ceiling`, on the note of a refused request: "provider/name", and the size to stay below on that model."""
+    ceiling: int | None = None
     handoff: Handoff | None = None
     pin: str | None = None
     """The id of a pin. Unlike its number, it is the same in forks and successors."""

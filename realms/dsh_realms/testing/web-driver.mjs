@@ -65,6 +65,7 @@ export function apply(ctx) {
     "session/resume": async ({ sessionId }) => (await open(sessionId)).id,
     "session/prompt": ({ sessionId, contentBlocks }) =>
       sessions.prompt({ sessionId, content: contentBlocks, requestId: randomUUID(), mode: "queue" }, signal),
+    "session/select": (request) => sessions.selectModel(request),
     "session/fork": async (request) => (await sessions.fork(request)).sessionId,
     "session/upload": async ({ sessionId, name, data }) =>
       (await ctx.get("fileUploads").upload(await open(sessionId), { name, data }, signal)).receiptId,

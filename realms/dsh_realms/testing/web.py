@@ -68,6 +68,10 @@ class WebDsh(RunningDsh):
             raise DshError(f"{line}: {result.get('text')}")
         return str(result.get("text", ""))
 
+    def select_model(self, session: str, model: str) -> None:
+        """Choose another model of the same provider, as the composer does. It also becomes that of new sessions."""
+        self._process.request("session/select", sessionId=session, **self._launch.route | {"model": model})
+
     def fork(self, session: str, at_seq: int | None = None) -> str:
         """Branch a session after the event `at_seq`, or after its last whole turn, and return the new one's id."""
         cut = {} if at_seq is None else {"atSeq": at_seq}
