@@ -19,14 +19,13 @@ Config = BudgetConfig
 def apply(ctx: Context, config: BudgetConfig) -> None:
     """Offer the `remaining` tool, and add a budget line or the reminder to the steps that need one."""
     meter = ctx.service(Meter)
-    language = ctx.settings.language
     prefix = ctx.settings.tool_prefix
 
-    @ctx.tool(f"{prefix}remaining", texts.REMAINING(language))
+    @ctx.tool(f"{prefix}remaining", texts.REMAINING(ctx.language()))
     async def remaining(args: NoArguments, session: Session) -> str:
         notes = ctx.find(Notes, session)
         checkpoint = (await notes.read(session.id)).latest_checkpoint() if notes else None
-        return remaining_report(session, await meter.read(session), checkpoint, language)
+        return remaining_report(session, await meter.read(session), checkpoint, ctx.language(session))
 
     if not config.inject_budget_line:
         return
@@ -49,6 +48,7 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         remind = is_reminder_due(reading, usage, config.reminder_remaining_pct, begins_turn=event.step == 1)
         if not (remind or wants_line(reading, usage)):
             return step
+        language = ctx.language(event.session)
         line_tokens = usage.count(budget_line(reading, language))
         line = budget_line(replace(reading, used=reading.used + line_tokens), language)
         name = section_name("reminder" if remind else "budget", threshold=reading.threshold.tokens, band=reading.band)
@@ -63,4 +63,4 @@ def _advice(ctx: Context, session: Session, reading: Reading) -> str:
     if not (rollover and rollover.has_consumer(session)):
         tools.discard("new_window")
     briefed = ctx.find(Briefs, session) is not None
-    return reminder_text(reading, tools, briefed=briefed, prefix=prefix, language=ctx.settings.language)
+    return reminder_text(reading, tools, briefed=briefed, prefix=prefix, language=ctx.language(session))

@@ -34,6 +34,7 @@ POINTS = {
     "window": Text("Compaction (narrowed window)", "压缩（缩小的窗口）"),
     "host": Text("Compaction (DSH's rule)", "压缩（DSH 规则）"),
     "model": Text("Model's limit", "模型上限"),
+    "refused": Text("Compaction (after a refused request)", "压缩（请求被拒之后）"),
 }
 COMPACTIONS = Text("Compactions so far: {count}.", "已压缩 {count} 次。")
 NUMBERED = Text("Context · window {number}", "上下文 · 第 {number} 个窗口")
@@ -68,6 +69,7 @@ WHY = {
     "hook": Text("a hook asked", "钩子请求"),
     "threshold": Text("the threshold was reached", "达到压缩阈值"),
     "window": Text("the window was full", "窗口已满"),
+    "overflow": Text("the provider refused a request as too long", "提供方以过长为由拒绝了请求"),
     "command": Text("you ran /compact", "你运行了 /compact"),
     "host": Text("DSH compacted by itself", "DSH 自动压缩"),
 }
