@@ -49,8 +49,9 @@ class FileText:
         """That of the latest result."""
         self.time = 0
         """When that result was logged. A file that was written after it has been changed by something else."""
+        self.length = 0
+        """The number of the file's lines, or 0 if the log does not show it."""
         self._doubt_before = 0
-        self._total = 0
 
     @property
     def is_in_doubt(self) -> bool:
@@ -71,7 +72,7 @@ class FileText:
                 self._read(result.output)
             case "write" | "create":
                 lines = text("content", "file_text").removesuffix("\n").split("\n")
-                self.stretches, self.unplaced, self._total = [Stretch(1, lines, self.seq)], [], len(lines)
+                self.stretches, self.unplaced, self.length = [Stretch(1, lines, self.seq)], [], len(lines)
             case "edit" | "str_replace":
                 old, new = text("old_string", "old_str"), text("new_string", "new_str")
                 self._edit(old, new, everywhere=bool(arguments.get("replace_all")))
@@ -85,10 +86,10 @@ class FileText:
         """Take in the lines of a result. If they show that the file has changed, all that was known before goes."""
         seen = list(_stretches_in(output, self.seq, unnumbered_from))
         total = int(footer[1]) if (footer := _TOTAL.search(output[-200:])) else 0
-        has_other_length = total and self._total and total != self._total
+        has_other_length = total and self.length and total != self.length
         if has_other_length or any(_differ(old, new) for old in self.stretches for new in seen):
-            self.stretches, self._total = [], 0
-        self._total = total or self._total
+            self.stretches, self.length = [], 0
+        self.length = total or self.length
         for each in seen:
             self._put(each, replacing=len(each.lines))
             text = "\n".join(each.lines) if self.unplaced else ""
@@ -100,9 +101,9 @@ class FileText:
         for first, count, lines in reversed(places):
             self._put(Stretch(first, lines, self.seq, edited=True), replacing=count)
         moves_lines = old.count("\n") != new.count("\n")
-        is_all_known = sum(len(each.lines) for each in self.stretches) == self._total
+        is_all_known = sum(len(each.lines) for each in self.stretches) == self.length
         if not places or (everywhere and moves_lines and not is_all_known):
-            self._doubt_before, self._total = self.seq, 0
+            self._doubt_before, self.length = self.seq, 0
         if not places:
             kept = [each for each in self.unplaced if old not in "\n".join(each.lines)]
             self.unplaced = [*kept[1 - MAX_STRETCHES :], Stretch(0, new.split("\n"), self.seq, edited=True)]
@@ -123,7 +124,7 @@ class FileText:
         after = [each.between(end, each.end) for each in self.stretches if each.end > end]
         moved = [each._replace(first=each.first + shift) for each in after]
         self.stretches = [*before, *([new] if new.lines else []), *moved]
-        self._total = self._total and self._total + shift
+        self.length = self.length and self.length + shift
 
 
 def _stretches_in(output: str, seq: int, unnumbered_from: int) -> Iterator[Stretch]:

@@ -1,10 +1,13 @@
-"""The text in hand: what the model last saw of the files that it works on, and its latest results."""
+"""The text in hand: what the model last saw of the files that it works on, and its latest results.
+
+The latest comes first, whatever its kind. On recorded sessions no weighing of files, edits or results did better.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,36 +16,35 @@ from dsh_hooks.brief.parts import Growth, Label, Part
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
 from dsh_hooks.brief.work.files import has_changed, spell_path
-from dsh_hooks.brief.work.outline import spell_ending, spell_subject
-from dsh_hooks.formatting import clip, quote
-from dsh_hooks.transcripts import FILE_TOOLS, AnsweredCall, FileText
+from dsh_hooks.brief.work.outline import CALL_CHARS, has_failed, spell_ending
+from dsh_hooks.formatting import clip, excerpt, quote
+from dsh_hooks.meter import estimate
+from dsh_hooks.transcripts import FILE_TOOLS, SHELLS, AnsweredCall, FileText, subject_of
 
-MAX_CHARS = 44_000
-CALLS_IN_HAND = 60
-"""What the model saw before so many calls is not in hand any more."""
-RESULTS_IN_HAND = 12
-RESULT_CHARS = 3_000
-SHORT_READ_LINES = 120
-"""A read of no more lines was aimed at them. A longer one is mostly a look round."""
-NEAR_LINES = 20
-"""So many lines on either side of an edit count as a part of it."""
-_BLOCK_LINES = 10
-_LINE_CHARS = 2_000
+MAX_TOKENS = 11_000
+"""However large the room is. Sessions seldom come back to more."""
+RECENT_CALLS = 20
+CALLS_IN_HAND = 40
+"""A file or a result that the model has had nothing to do with for so many calls stays out."""
+EDGE_CHARS = 1_000
+"""A long result keeps so much of its start, and a long command's result of its end too."""
+NEAR_LINES = 3
+"""So many lines on either side of an edit count as seen with it."""
+_BLOCK_CHARS = 500
+_LINE_CHARS = 2_100
 _GAP = "…"
-_SHOWN_ELSEWHERE = ("skill", "todo_write", "exit_plan_mode", "ask_user_question", "schedule_", *FILE_TOOLS)
+_SHOWN_ELSEWHERE = ("skill", "todo_write", "exit_plan_mode", "ask_user_question", *FILE_TOOLS)
 
 
 class Block(NamedTuple):
-    """A few lines that are shown together or not at all."""
+    """A few lines that are shown together or not at all. One without text stands for what is never shown."""
 
     rank: int
     seq: int
     """When the model last had to do with them."""
     labels: tuple[str, ...]
     """Those of its file or its result."""
-    place: int
-    """The position of its first line under these labels."""
-    lines: Sequence[str]
+    text: str
 
 
 @dataclass(frozen=True)
@@ -52,65 +54,79 @@ class TextInHand:
     heading: str
     blocks: Sequence[Block]
     """In the order in which they are shown."""
+    max_tokens: int = MAX_TOKENS
     name: str = "text in hand"
     on_top: bool = False
 
     @cached_property
     def _queue(self) -> list[int]:
-        queue = sorted(range(len(self.blocks)), key=lambda index: self.blocks[index][:2], reverse=True)
-        sizes = accumulate(_chars(self.blocks[index]) for index in queue)
-        return [index for index, size in zip(queue, sizes, strict=True) if size <= MAX_CHARS]
+        """The indexes of the blocks that are within `max_tokens`, the most wanted first."""
+        wanted = [index for index, block in enumerate(self.blocks) if block.text]
+        wanted.sort(key=lambda index: self.blocks[index][:2], reverse=True)
+        queue, spent, said = [], estimate(self.heading), set[str]()
+        for index in wanted:
+            block = self.blocks[index]
+            spent += estimate("\n".join([*set(block.labels) - said, block.text]))
+            if spent > self.max_tokens:
+                break
+            said.update(block.labels)
+            queue.append(index)
+        return queue
 
     def growth(self) -> list[Growth]:
         """Grow by one block at a time."""
-        return [Growth(self.blocks[index].rank, _chars(self.blocks[index])) for index in self._queue]
+        return [Growth(self.blocks[index].rank, len(self.blocks[index].text)) for index in self._queue]
 
     def lines(self, steps: int) -> Iterator[str]:
         """Yield the heading, and the blocks under their labels, with a mark wherever some are left out."""
         yield Label(self.heading)
         shown = set(self._queue[:steps])
-        for labels, group in groupby(enumerate(self.blocks), lambda each: each[1].labels):
-            runs = [
-                (is_shown, [block for _, block in run])
-                for is_shown, run in groupby(group, lambda each: each[0] in shown)
-            ]
-            if any(is_shown for is_shown, _ in runs):
+        with_text = {self.blocks[index].labels for index in shown}
+        for labels, indexes in groupby(range(len(self.blocks)), lambda index: self.blocks[index].labels):
+            if labels in with_text:
                 yield from map(Label, labels)
-                for is_shown, blocks in runs:
-                    yield "\n".join(line for block in blocks for line in block.lines) if is_shown else _GAP
+                for is_shown, run in groupby(indexes, shown.__contains__):
+                    yield "\n".join(self.blocks[index].text for index in run) if is_shown else _GAP
 
 
 def text_in_hand(briefing: Briefing) -> Iterator[Part]:
     """Show the lines of files and the results that the model had before it lately and no longer sees."""
     activity = briefing.digest.activity
     calls = list(activity.outline.calls)[-CALLS_IN_HAND:]
-    since = calls[0].result_seq if calls else 0
-    files = [
-        block for path, text in activity.files.items() if text.seq >= since for block in _file(briefing, path, text)
+    if not calls:
+        return
+    in_hand = {path: text for path, text in activity.files.items() if text.seq >= calls[0].result_seq}
+    files = [block for path, text in in_hand.items() for block in _file(briefing, briefing.workspace / path, text)]
+    recent = calls[-RECENT_CALLS:][0].result_seq
+    blocks = [
+        block if block.seq >= recent or block.rank == Rank.LAST_ERROR else block._replace(rank=Rank.OLDER_TEXT)
+        for block in (*files, *_results(briefing, calls))
     ]
     edits = texts.SEEN_BY_THE_PREDECESSOR if briefing.for_successor else texts.EDITS_NEED_NO_READ
-    heading = briefing.say(texts.IN_HAND, edits=briefing.say(edits) if files else "").rstrip()
-    yield TextInHand(heading, [*files, *_results(briefing, calls)])
+    yield TextInHand(briefing.say(texts.IN_HAND, edits=briefing.say(edits) if files else "").rstrip(), blocks)
 
 
-def _file(briefing: Briefing, path: str, text: FileText) -> Iterator[Block]:
-    """Cut what is known of a file into blocks. Those in and near an edit, and those of a short read, come first."""
-    label = _label_of_file(briefing, briefing.workspace / path, text)
+def _file(briefing: Briefing, path: Path, text: FileText) -> Iterator[Block]:
+    """Cut what is known of a file into blocks of numbered lines. The edits at unknown places follow them."""
+    labels = (_label_of_file(briefing, path, text),)
     edits = [each for each in text.stretches if each.edited]
+    end = 1
     for stretch in text.stretches:
         if stretch.seq in briefing.in_view:
             continue
-        is_short = sum(len(each.lines) for each in text.stretches if each.seq == stretch.seq) <= SHORT_READ_LINES
-        for first in range(stretch.first, stretch.end, _BLOCK_LINES):
-            piece = stretch.between(first, first + _BLOCK_LINES)
-            near = [each.seq for each in edits if each.first - NEAR_LINES < piece.end and first < each.end + NEAR_LINES]
-            rank = Rank.TEXT_IN_HAND if near or is_short else Rank.OLDER_TEXT
-            lines = [f"{number}: {clip(line, _LINE_CHARS)}" for number, line in enumerate(piece.lines, first)]
-            yield Block(rank, max([stretch.seq, *near]), (label,), first, lines)
+        if stretch.first > end:
+            yield Block(0, 0, labels, "")
+        end = stretch.first
+        for lines in _in_blocks([f"{number}: {line}" for number, line in enumerate(stretch.lines, stretch.first)]):
+            first, end = end, end + len(lines)
+            near = (each.seq for each in edits if each.first - NEAR_LINES < end and first < each.end + NEAR_LINES)
+            yield Block(Rank.TEXT_IN_HAND, max([stretch.seq, *near]), labels, "\n".join(lines))
+    if end > 1 and end != text.length + 1:
+        yield Block(0, 0, labels, "")
     for edit in text.unplaced:
         if edit.seq not in briefing.in_view:
-            labels = (label, briefing.say(texts.UNPLACED, seq=edit.seq))
-            yield from _blocks(Rank.TEXT_IN_HAND, edit.seq, labels, edit.lines)
+            label = briefing.say(texts.UNPLACED, seq=edit.seq, file=labels[0])
+            yield from _blocks(edit.seq, label, "\n".join(edit.lines))
 
 
 def _label_of_file(briefing: Briefing, path: Path, text: FileText) -> str:
@@ -132,22 +148,54 @@ def _label_of_file(briefing: Briefing, path: Path, text: FileText) -> str:
 
 
 def _results(briefing: Briefing, calls: Sequence[AnsweredCall]) -> Iterator[Block]:
-    """Cut the latest results into blocks. Of a call that was repeated, only the last result counts."""
-    left_out = (briefing.tool_prefix, *_SHOWN_ELSEWHERE)
-    work = [each for each in calls if not each.call.name.startswith(left_out)]
-    latest = {each.call.text: each for each in work if each.start.strip()}
-    for each in sorted(latest.values(), key=lambda each: each.result_seq)[-RESULTS_IN_HAND:]:
-        if each.result_seq not in briefing.in_view:
-            state, call = spell_ending(briefing, each), spell_subject(briefing, each, 80)
-            label = briefing.say(texts.RESULT, seq=each.result_seq, state=state, call=call)
-            text = each.start[:RESULT_CHARS]
-            yield from _blocks(Rank.RESULT, each.result_seq, (label,), text.split("\n"))
+    """Cut the results into blocks, each after its call if that is too long for the outline. A repeat counts once."""
+    last_command = next((each for each in reversed(calls) if each.call.name in SHELLS), None)
+    latest = {
+        (name, str(each.call.given)): each
+        for each in calls
+        if (name := each.call.name) not in _SHOWN_ELSEWHERE and not name.startswith((briefing.tool_prefix, "schedule_"))
+    }
+    for each in sorted(latest.values(), key=lambda each: each.result_seq):
+        if each.result_seq in briefing.in_view:
+            continue
+        call, seq = each.call, each.result_seq
+        subject = subject_of(call)
+        if len(subject) > CALL_CHARS:
+            yield from _blocks(seq, briefing.say(texts.LONG_CALL, seq=call.seq), clip(subject, 2 * EDGE_CHARS))
+        spelled = quote(excerpt(f"{call.name} {subject}", 60))
+        label = briefing.say(texts.RESULT, seq=seq, state=spell_ending(briefing, each), call=spelled)
+        yield from _result(each, label, is_last_error=each is last_command and has_failed(each))
 
 
-def _blocks(rank: int, seq: int, labels: tuple[str, ...], lines: Sequence[str]) -> Iterator[Block]:
-    for start in range(0, len(lines), _BLOCK_LINES):
-        yield Block(rank, seq, labels, start, [clip(line, _LINE_CHARS) for line in lines[start : start + _BLOCK_LINES]])
+def _result(answered: AnsweredCall, label: str, *, is_last_error: bool) -> Iterator[Block]:
+    """Cut one result into blocks. The end of the last command's error is one block, with a rank of its own."""
+    seq, start, end = answered.result_seq, answered.start, answered.ending.output
+    if len(end) > EDGE_CHARS:
+        end = end[-EDGE_CHARS:].split("\n", 1)[-1]
+    is_whole = answered.length == len(start)
+    if is_whole and not (is_last_error and end.strip()):
+        yield from _blocks(seq, label, start)
+        return
+    yield from _blocks(seq, label, start[: start.rfind(end)] if is_whole else start[:EDGE_CHARS])
+    if not is_whole:
+        yield Block(0, 0, (label,), "")
+    yield Block(Rank.LAST_ERROR if is_last_error else Rank.TEXT_IN_HAND, seq, (label,), end)
 
 
-def _chars(block: Block) -> int:
-    return sum(map(len, block.lines)) + len(block.lines)
+def _blocks(seq: int, label: str, text: str) -> Iterator[Block]:
+    for lines in _in_blocks(text.rstrip().split("\n") if text.strip() else []):
+        yield Block(Rank.TEXT_IN_HAND, seq, (label,), "\n".join(lines))
+
+
+def _in_blocks(lines: Sequence[str]) -> Iterator[list[str]]:
+    """Group lines into blocks of about the same size."""
+    block: list[str] = []
+    size = 0
+    for line in lines:
+        if size > _BLOCK_CHARS:
+            yield block
+            block, size = [], 0
+        block.append(clip(line, _LINE_CHARS))
+        size += len(line) + 1
+    if block:
+        yield block

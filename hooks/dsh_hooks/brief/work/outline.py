@@ -10,12 +10,15 @@ from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.parts import Deed
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
-from dsh_hooks.formatting import excerpt
+from dsh_hooks.formatting import excerpt, quote
 from dsh_hooks.transcripts import SHELLS, AnsweredCall, subject_of
 
 RECENT_CALLS = 40
 """So many have a line each."""
-_CALL_CHARS = 200
+CALL_CHARS = 200
+_OPTION_CHARS = 80
+_NO_OPTIONS = ("description", "checkpoint", "text", "content", "old_string", "new_string", "old_str", "new_str")
+"""Arguments that are prose, or the text of a file."""
 _PRINTED_CHARS = 100
 _CALLS_IN_A_RUN = 25
 _SUBJECTS_IN_A_RUN = 4
@@ -52,21 +55,24 @@ def spell_ending(briefing: Briefing, answered: AnsweredCall) -> str:
     return briefing.say(texts.STATES[ending.state], detail=excerpt(ending.detail, 60), job=excerpt(ending.job, 60))
 
 
-def spell_subject(briefing: Briefing, answered: AnsweredCall, limit: int = _CALL_CHARS) -> str:
-    """Spell the tool of a call and what it was about, on one line."""
+def _spell(briefing: Briefing, answered: AnsweredCall) -> str:
+    """Spell a call on one line: its tool, what it was about, and those of its other arguments that are short."""
     call = answered.call
     subject = _subject(briefing, answered)
-    if "file_path" in call.arguments and not briefing.for_successor:
+    options = [
+        f"{key}={quote(value)}"
+        for key, value in call.arguments.items()
+        if value and key not in _NO_OPTIONS and len(str(value)) <= _OPTION_CHARS and str(value) not in subject
+    ]
+    if not briefing.for_successor:
         subject = subject.removeprefix(f"{briefing.folder}{os.sep}")
-    elif "pattern" in call.arguments:
-        subject += f" {call.arguments.get('path', '')}"
-    return excerpt(f"{call.name} {subject}", limit)
+    return excerpt(f"{call.name} {excerpt(subject, CALL_CHARS)} {' '.join(options)}", 2 * CALL_CHARS)
 
 
 def _line(briefing: Briefing, answered: AnsweredCall) -> str:
     """Spell one call. A command keeps the last line that it printed, and any other call that of its error."""
     state = spell_ending(briefing, answered)
-    line = briefing.say(texts.CALL, seq=answered.call.seq, state=state, call=spell_subject(briefing, answered))
+    line = briefing.say(texts.CALL, seq=answered.call.seq, state=state, call=_spell(briefing, answered))
     printed = answered.ending.output or (answered.start if has_failed(answered) else "")
     last = excerpt(printed.rstrip().rpartition("\n")[2], _PRINTED_CHARS)
     return f"{line} → {last}" if last else line

@@ -93,9 +93,11 @@ IN_DOUBT = Text(
     "。有一处编辑的位置在记录中看不出，其中一些行可能已移动或改变",
 )
 UNPLACED = Text(
-    "The edit at seq {seq} wrote this, at a line that is not known:", "seq {seq} 的编辑写入了以下内容，行号不详："
+    "{file} the edit at seq {seq} wrote this, at a line that is not known:",
+    "{file}seq {seq} 的编辑写入了以下内容，行号不详：",
 )
-RESULT = Text("Result at seq {seq}, {state}, of {call}:", "seq {seq} 的结果，{state}，来自 {call}：")
+LONG_CALL = Text("The call at seq {seq}:", "seq {seq} 的调用：")
+RESULT = Text("Result at seq {seq} of {call}, {state}:", "seq {seq} 的结果，来自 {call}，{state}：")
 
 ATTACHED_AGAIN = Text(
     "[context] The request at seq {seqs} came with the following attachments. They are repeated for this window.",
