@@ -13,7 +13,7 @@ from dsh_hooks.brief import texts
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.parts import Listing, Part, Passage
 from dsh_hooks.brief.ranking import Priority
-from dsh_hooks.formatting import quote, spell_call
+from dsh_hooks.formatting import local_time, quote, spell_call
 from dsh_hooks.notes import Mention, Pages, Received
 from dsh_realms import Language, Middleware, Session, Text
 
@@ -58,6 +58,8 @@ class Briefing(Middleware[Brief], frozen=True, kw_only=True):
     tool_prefix: str
     tools: Container[str]
     """Which of `history_read`, `history_search` and `notes` the session has."""
+    now: int = 0
+    """Epoch milliseconds."""
     in_view: Container[int] = frozenset()
     """The seqs that the model still sees, so that the brief need not repeat them."""
     replaces_window: bool = False
@@ -78,6 +80,11 @@ class Briefing(Middleware[Brief], frozen=True, kw_only=True):
     def say(self, text: Text, /, **values: object) -> str:
         """Fill in a text in the session's language."""
         return text(self.language, **values)
+
+    def day(self, time: int) -> str:
+        """Spell the local date and weekday of a time in epoch milliseconds. It is empty if the time is not known."""
+        date, weekday = local_time(time, "%Y-%m-%d %w").split()
+        return self.say(texts.DAY, date=date, weekday=self.say(texts.WEEKDAYS).split()[int(weekday)]) if time else ""
 
     def call(self, tool: str, session_id: str | None = None, **arguments: object) -> str:
         """Spell a call of one of our tools, named without the prefix. It is empty if the session lacks the tool."""

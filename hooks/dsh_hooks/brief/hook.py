@@ -13,7 +13,7 @@ from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_h
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.room import Room, render, room_for
-from dsh_hooks.brief.windows import windows
+from dsh_hooks.brief.windows import today, windows
 from dsh_hooks.brief.work import attachments
 from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
@@ -38,7 +38,7 @@ from dsh_realms import (
 inject = ("archive", "meter")
 provides = ("briefs",)
 
-FIRST_CONTRIBUTORS = (notes.pins, earlier_messages, notes.handed_over, notes.checkpoint, *work.CONTRIBUTORS)
+FIRST_CONTRIBUTORS = (today, notes.pins, earlier_messages, notes.handed_over, notes.checkpoint, *work.CONTRIBUTORS)
 LAST_CONTRIBUTORS = (windows, request_in_hand)
 """The built-in contributors in the order of their parts. Those of other hooks come between the two."""
 
@@ -89,6 +89,7 @@ class Briefs:
             pages=pages,
             received=received,
             language=ctx.settings.language,
+            now=ctx.clock.millis(),
             tool_prefix=prefix,
             tools=tools if stored else tools & {"notes"},
         )

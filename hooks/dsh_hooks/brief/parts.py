@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from dsh_hooks.brief.ranking import Priority as Priority  # noqa: PLC0414
+from dsh_hooks.brief.ranking import Priority
 
 _STEP_CHARS = 300
 
@@ -36,10 +36,6 @@ class Part(Protocol):
     def name(self) -> str:
         """What a hook knows it by."""
 
-    @property
-    def on_top(self) -> bool:
-        """Whether it takes from the extra room that is kept for pins and the request in hand."""
-
     def growth(self) -> Sequence[Growth]:
         """List its steps. No step has a higher priority than the one before it."""
 
@@ -63,7 +59,6 @@ class Passage:
     """The length of the original, if `text` is only its start."""
     whole: bool = False
     """Whether to show none of the text unless all of it fits."""
-    on_top: bool = False
 
     def growth(self) -> list[Growth]:
         """Grow by a few lines at a time."""
@@ -96,7 +91,6 @@ class Listing:
     """That of the label and the `first` entries."""
     rest_priority: int = Priority.LOW
     first: int = 5
-    on_top: bool = False
 
     def growth(self) -> list[Growth]:
         """Grow by one entry at a time."""

@@ -20,6 +20,7 @@ class Rank(IntEnum):
 
     ESSENTIAL = 100
     RULE = 80
+    FIRST_REQUEST = 80
     NOTE = 80
     GUIDANCE = 80
     LAST_ERROR = 75
@@ -27,11 +28,13 @@ class Rank(IntEnum):
     RECENT_MESSAGE = 65
     STATE = 60
     POSSIBLE_RULE = 58
-    ONE_OFF = 55
+    REPLY = 55
+    ONE_OFF = 52
     RECENT_ANSWER = 50
     RECENT_CALL = 50
     TEXT_IN_HAND = 50
     RESULT = 45
+    OLDER_ONE_OFF = 45
     LONG_MESSAGE = 45
     OLDER_ANSWER = 40
     OLDER_CALLS = 40

@@ -1,14 +1,16 @@
 """How large a brief may be, and how that room is shared out among its parts. All of it is pure arithmetic."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import starmap
 from typing import NamedTuple
 
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.briefing import Brief
-from dsh_hooks.brief.parts import Label, Part
+from dsh_hooks.brief.parts import Growth, Label, Part
+from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.formatting import unused_mark
 from dsh_realms import well_formed
 
@@ -29,7 +31,7 @@ class Room(NamedTuple):
     size: Callable[[str], int]
     usual: int
     extra: int
-    """For the parts that go on top: the pins and the request in hand."""
+    """For the ranks above `ESSENTIAL`, which come on top: the pins and the request in hand."""
     most: int
     """For all of it."""
 
@@ -46,48 +48,55 @@ def room_for(threshold: int | None, staying: int, max_chars: int | None, count: 
     return Room(count, usual, EXTRA_FACTOR * usual, most)
 
 
-def share_out(parts: Sequence[Part], room: int, size: Callable[[Part, int], int]) -> list[int]:
-    """Decide how many steps each part may grow. `size` measures a part after so many steps.
+def share_out(
+    growths: Sequence[Sequence[Growth]], granted: Sequence[int], room: int, size: Callable[[int, int], int]
+) -> list[int]:
+    """Decide how many steps each part has, from those `granted` on. `size` measures part `n` after so many steps.
 
-    Steps are granted from the highest priority down, and among equals to the part that has had least so far.
+    Steps are granted from the highest rank down, and among equals to the part that has had least of that rank.
     A part whose next step does not fit stops growing, and the others go on.
     """
-    waiting = [index for *_, index in sorted(_ranked_steps(parts))]
-    granted = [0] * len(parts)
-    size_of = cache(lambda index, steps: size(parts[index], steps) if steps else 0)
+    waiting = [index for *_, index in sorted(_ranked_steps(growths, granted))]
 
     def after(count: int) -> list[int]:
-        return [steps + waiting[:count].count(index) for index, steps in enumerate(granted)]
+        more = Counter(waiting[:count])
+        return [steps + more[index] for index, steps in enumerate(granted)]
 
     def total(count: int) -> int:
-        return sum(size_of(index, steps) for index, steps in enumerate(after(count)))
+        return sum(size(index, steps) for index, steps in enumerate(after(count)) if steps)
 
-    while waiting and total(len(waiting)) > room:
-        fitting = bisect_right(range(1, len(waiting)), room, key=total)
-        granted, stopped = after(fitting), waiting[fitting]
-        waiting = [index for index in waiting[fitting:] if index != stopped]
-    return after(len(waiting))
+    while waiting:
+        reach = 1
+        while reach < len(waiting) and total(reach) <= room:  # doubling spares measuring far more than fits
+            reach *= 2
+        fitting = bisect_right(range(1, len(waiting) + 1), room, reach // 2, min(reach, len(waiting)), key=total)
+        granted, stopped = after(fitting), waiting[fitting : fitting + 1]
+        waiting = [index for index in waiting[fitting:] if index not in stopped]
+    return list(granted)
 
 
-def _ranked_steps(parts: Sequence[Part]) -> Iterable[tuple[int, int, int]]:
-    for index, part in enumerate(parts):
-        growth = part.growth()
-        for step, so_far in zip(growth, accumulate((step.chars for step in growth), initial=0), strict=False):
-            yield -step.priority, so_far, index
+def _ranked_steps(growths: Sequence[Sequence[Growth]], granted: Sequence[int]) -> Iterable[tuple[int, int, int]]:
+    for index, growth in enumerate(growths):
+        so_far: Counter[int] = Counter()
+        for step in growth[granted[index] :]:
+            yield -step.priority, so_far[step.priority], index
+            so_far[step.priority] += step.chars
 
 
 def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
     """Write a brief that keeps to its room. Its labels start with a mark that occurs nowhere in what it quotes."""
     parts = [part for part in brief.parts if part.growth()]
-    mark = unused_mark(line for part in parts for line in part.lines(len(part.growth())))
+    growths = [part.growth() for part in parts]
+    mark = unused_mark(line for part, growth in zip(parts, growths, strict=True) for line in part.lines(len(growth)))
 
     def spell(lines: Iterable[str]) -> str:
         return "".join(
             f"{mark} {' '.join(each.splitlines())}\n" if type(each) is Label else f"{each}\n" for each in lines
         )
 
-    def size(part: Part, steps: int) -> int:
-        return room.size(spell(part.lines(steps)))
+    @cache
+    def size(index: int, steps: int) -> int:
+        return room.size(spell(parts[index].lines(steps))) if steps else 0
 
     def ending(left_out: Iterable[Part]) -> str:
         names = ", ".join(dict.fromkeys(part.name for part in left_out))
@@ -95,13 +104,17 @@ def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
         return spell(map(Label, [*notices, texts.END(brief.language)])).rstrip()
 
     opening = (texts.OPENING_OF_A_HANDOFF if for_successor else texts.OPENING)(brief.language, mark=mark) + "\n"
-    on_top = [part for part in parts if part.on_top]
-    others = [part for part in parts if not part.on_top]
-    pinned = sum(size(part, len(part.growth())) for part in on_top if part.name == "pins")
-    top_steps = share_out(on_top, min(room.extra + pinned, room.most - min(room.usual, room.most // 3)), size)
-    taken = sum(size(part, steps) for part, steps in zip(on_top, top_steps, strict=True) if steps)
-    other_steps = share_out(others, min(room.usual, room.most - taken) - room.size(opening + ending(parts)), size)
-    granted = dict(zip(map(id, [*on_top, *others]), [*top_steps, *other_steps], strict=True))
-    body = "".join(spell(part.lines(granted[id(part)])) for part in parts if granted[id(part)])
-    text = opening + body + ending(part for part in parts if not granted[id(part)])
+    on_top = [[step for step in growth if step.priority > Rank.ESSENTIAL] for growth in growths]
+    pinned = sum(size(index, len(on_top[index])) for index, part in enumerate(parts) if part.name == "pins")
+    extra = min(room.extra + pinned, room.most - min(room.usual, room.most // 3))
+    granted = share_out(on_top, [0] * len(parts), extra, size)
+    taken = sum(starmap(size, enumerate(granted)))
+    # A part that has used up the extra room does not go on in the usual one.
+    going_on = [
+        growth if steps == len(top) else () for growth, top, steps in zip(growths, on_top, granted, strict=True)
+    ]
+    limit = min(taken + room.usual, room.most) - room.size(opening + ending(parts))
+    grown = list(zip(parts, share_out(going_on, granted, limit, size), strict=True))
+    body = "".join(spell(part.lines(steps)) for part, steps in grown if steps)
+    text = opening + body + ending(part for part, steps in grown if not steps)
     return well_formed(text)  # the name of a file can hold a lone surrogate

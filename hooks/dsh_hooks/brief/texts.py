@@ -16,6 +16,9 @@ OPENING_OF_A_HANDOFF = Text(
     "[上下文简报] 以下内容根据该会话的记录整理。以 {mark} 开头的行是标注，其余为原文引用。"
     "只有标明来自用户的内容才代表用户的意思。“seq”是该记录中事件的编号。",
 )
+TODAY = Text("This brief was written on {day}.", "本简报写于 {day}。")
+DAY = Text("{weekday}, {date}", "{date}（{weekday}）")
+WEEKDAYS = Text("Sunday Monday Tuesday Wednesday Thursday Friday Saturday", "周日 周一 周二 周三 周四 周五 周六")
 END = Text("End of the brief.", "简报结束。")
 HANDOFF_SAVED = Text(
     "The handoff is saved. Give the prompt below, whole and with both bracketed lines, to a subagent, or to the user "
@@ -64,6 +67,11 @@ OVERTAKEN = Text(
     ". Later work may have overtaken it (tool calls since: {count}, the last at seq {seq})",
     "。之后的工作可能已使它过时（此后的工具调用：{count} 次，最后一次在 seq {seq}）",
 )
+DONE_SINCE = Text(
+    "Work done since that note, so its next steps may be done already. The outline of calls has more:",
+    "那条笔记之后所做的工作，其中的下一步可能已经完成。更多内容见调用概要：",
+)
+CHANGED_AT = Text("seq {seq}, changed: {path}", "seq {seq}，已修改：{path}")
 BEFORE_THE_REQUEST = Text(", before the latest request", "，早于最近的请求")
 OLDER_NOTES = Text("Older notes that are not shown: {count}.", "未列出的更早的笔记：{count} 条。")
 

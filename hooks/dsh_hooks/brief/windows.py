@@ -1,4 +1,4 @@
-"""The part of a brief that says which window this is, and how to look back into the earlier ones."""
+"""The parts of a brief that say which day and which window this is, and how to look back into the earlier ones."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,13 @@ from dsh_hooks.brief.parts import Part
 from dsh_hooks.brief.ranking import Rank
 
 _WINDOWS_SHOWN = 5
+
+
+def today(briefing: Briefing) -> Iterator[Part]:
+    """Give today's date, against which the dates of the messages are read."""
+    if briefing.now:
+        label = briefing.say(texts.TODAY, day=briefing.day(briefing.now))
+        yield briefing.passage("date", label, "", priority=Rank.GUIDANCE)
 
 
 def windows(briefing: Briefing) -> Iterator[Part]:

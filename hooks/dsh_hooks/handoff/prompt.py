@@ -12,10 +12,11 @@ from dsh_hooks.notes import MAX_NOTE_CHARS, Excerpt, Handoff, Note, chain_of, en
 
 _PROMPT_CHARS = 46_000
 """For the task and the brief together. DSH cuts a tool's result at about 50,000 characters."""
-_BRIEF_CHARS = 16_000
+_BRIEF_CHARS = 32_000
+_GOAL_CHARS = 16_000
 _REQUEST_CHARS = 12_000
-_NOT_EXCERPTED = ("pins", "messages", "request", "handed over", "sessions")
-"""The parts that reach the successor's own briefs in another form."""
+_NOT_EXCERPTED = ("pins", "messages", "request", "handed over", "sessions", "done since", "text in hand")
+"""The parts that reach the successor's own briefs in another form, or that would soon be out of date there."""
 
 
 def describe_handoff(briefing: Briefing, brief: Brief, task: str) -> Handoff:
@@ -24,7 +25,7 @@ def describe_handoff(briefing: Briefing, brief: Brief, task: str) -> Handoff:
     return Handoff(
         token=os.urandom(8).hex(),
         task=task,
-        goal=replace(said[0], text=said[0].text[:_BRIEF_CHARS]) if said else None,
+        goal=replace(said[0], text=said[0].text[:_GOAL_CHARS], after=None) if said else None,
         chain=tuple(chain_of(briefing.received.values())),
         pins=tuple(pin for _, pin in briefing.pages.pins),
         said=said,

@@ -107,19 +107,20 @@ def test_pastes_go_first_then_repeats_then_one_offs_and_rules_last():
     seen = []
     for chars in range(30_000, 1_000, -250):
         brief = story.brief(chars)
-        counts = (brief.count("characters are left out here"), brief.count("Run the tests") - 1, brief.count("Fix the"))
+        counts = (brief.count("characters are left out here"), brief.count("Run the tests") - 3, brief.count("Fix the"))
         assert "Never use floats for money." in brief and "Build the shop." in brief
-        assert not (counts[0] and counts[1] < 19) and not (counts[1] > 0 and counts[2] < 20)
+        assert not (counts[0] and counts[1] < 17) and not (counts[1] > 0 and counts[2] < 20)
         seen.append(counts)
-    assert seen[0][1:] == (19, 20) and seen[-1][2] < 5 and "were left out first" in brief
+    assert seen[0][1:] == (17, 20) and seen[-1][2] < 5 and "were left out first" in brief
 
 
-def test_an_old_paste_shrinks_to_its_ends_and_the_running_one_stays_whole():
+def test_an_old_paste_shrinks_to_its_ends_only_when_room_is_short_and_the_running_one_stays_whole():
     story, old, new = Story(), pastes.log(10_000, 1), pastes.log(10_000, 2)
     seq = story.turn(f"Why?\n{old}")
     story.turn(f"And this?\n{new}", end=None)
-    brief = story.brief()
-    assert new in brief and len(brief) < len(new) + 1_500
+    assert old in story.brief()
+    brief = story.brief(3_000)
+    assert new in brief and len(brief) < len(new) + 3_500
     assert old.splitlines()[0] in brief and old.splitlines()[-1] in brief and f'"to_seq": {seq}, "offset": ' in brief
 
 
@@ -136,7 +137,7 @@ def test_memory_is_bounded_and_the_oldest_rule_outlives_what_is_forgotten():
     for number in range(MAX_EARLIER_PIECES + 100):
         story.turn(f"Fix ticket {number}.")
     brief = story.brief(2_000)
-    assert len(story.digest.conversation.earlier) < MAX_EARLIER_PIECES * 0.6
+    assert len(story.digest.conversation.messages) < MAX_EARLIER_PIECES * 0.6
     assert "The staging box has no IPv6." in brief
     assert f"not shown at all: {MAX_EARLIER_PIECES + 102 - brief.count('§ User'):,}." in brief
 

@@ -106,7 +106,8 @@ def listing(priority, *sizes):
     ids=["by priority", "evenly among equals", "past a step that is too large", "nothing"],
 )
 def test_the_room_is_shared_out(parts, room, steps):
-    assert share_out(parts, room, lambda part, steps: len("".join(part.entries[:steps]))) == steps
+    growths, none = [part.growth() for part in parts], [0] * len(parts)
+    assert share_out(growths, none, room, lambda index, steps: len("".join(parts[index].entries[:steps]))) == steps
 
 
 def test_a_part_that_finds_no_room_is_named():

@@ -1,6 +1,6 @@
 """Finds the pasted bulk in a message (logs, code, data) by its shape, in English and Chinese.
 
-Keeping a paste by mistake only costs room, while dropping typed words loses them. So what is in doubt counts as typed.
+A paste has the lowest rank, so it goes first when room is short. What is in doubt counts as typed.
 """
 
 import re
@@ -29,7 +29,7 @@ _HAN = "\u3400-\u9fff"
 _STAMPED = re.compile(
     r"""\W{0,3}(?: \d{2,4}[-/]\d\d[-/]\d\d[ T]\d\d: | \d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d+\ \d\d:
         | (?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAILED|PASSED)\b | Traceback\ \( | npm\ (?:ERR|WARN) )
-      | [\w.]+(?:Error|Exception|Warning): | [0-9a-f]{7,40}\ | \+ | -[^\s-]\S*[ ]
+      | [\w.]+(?:Error|Exception|Warning): | [0-9a-f]{7,40}\ | \+(?!\ \S) | -[^\s-]\S*[ ]
       | \s*(?: ``` | @@ | // | /\* | \#include | >>> | \$\ | at\ \S+\ ?\( | File\ "
         | (?:from\ \S+\ )?import\ [\w{*] )""",
     re.VERBOSE,
@@ -41,7 +41,7 @@ _WORD = re.compile(
       | (?<![^\s{_HAN}("“]) [^\W\d_]+ (?:['’-][^\W\d_]+)* [,.!?;:)"”]* (?![^\s{_HAN}，。])""",
     re.VERBOSE,
 )
-_LIST_ITEM = re.compile(r"\s*(?:[-*•]\s|\d{1,2}[.)、])")
+_LIST_ITEM = re.compile(r"\s*(?:[-+*•]\s|\d{1,2}[.)、])")
 _SENTENCE_END = re.compile(r"(?:(?<!\.)\.|[!?。！？])[\"”’)）]?\s*$")
 _DIGITS = re.compile(r"\d+")
 _FIRST_SENTENCE = re.compile(r"(?:(?!\w\()[^\n{}\[\]=]){6,}?(?:[.!?:]\s+|[。！？：])")

@@ -8,13 +8,20 @@ from dsh_hooks.brief import texts
 from dsh_hooks.brief.dialogue.cues import Reading, read_sentence
 from dsh_hooks.brief.dialogue.pasted import find_bulk
 
-Kind = Reading | Literal["glimpse", "bulk", "text"]
-"""A typed sentence has its `Reading`. A paste is "bulk" between two "glimpse"s. What others wrote is plain "text"."""
+Kind = Reading | Literal["glimpse", "bulk", "text", "ending", "question"]
+"""A typed sentence has its `Reading`. A paste is "bulk" between two "glimpse"s. What others wrote is plain "text".
+
+The last piece of an answer is its "ending", or its "question" if that has a question mark.
+"""
 
 TYPED = get_args(Reading)
 
 _PIECE_CHARS = 400
 _GLIMPSE_CHARS = 160
+_ENDING_CHARS = 500
+_QUESTION_CHARS = 300
+_ANSWER_CHARS = 16_000
+"""A longer answer or wake-up keeps only its ending after this."""
 
 _BREAK = re.compile(
     r"""[.!?] (?<!e\.g\.)(?<!i\.e\.) (?<!^\d\.)(?<!^\d\d\.)(?<!\s\d\.) ["”’)]? \s+
@@ -22,7 +29,7 @@ _BREAK = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 """The end of a sentence. A full stop after a lone digit, or a number that starts a line, marks a list's item."""
-_ITEM = re.compile(r"[-*•`]|\d{1,2}[.)、]")
+_ITEM = re.compile(r"[-+*•`]|\d{1,2}[.)、]")
 _BRIEF_END = "|".join(map(re.escape, texts.END))
 _OURS = re.compile(
     rf"""\[?handoff\ (?P<token>[0-9a-f]{{16}})\ from\ \S+\]\s?(?P<prompt>.*?)\s?\[?end\ of\ handoff\ (?P=token)\]
@@ -57,10 +64,33 @@ def cut_typed(text: str) -> Iterator[Piece]:
         yield from _sentences(text, position, end)
 
 
-def cut_plain(text: str) -> Iterator[Piece]:
-    """Cut a text that no person typed into even pieces. A brief or a handoff in it is left out."""
-    for start, end in _not_ours(text):
-        yield from cut_evenly(text, start, end, "text")
+def cut_answer(text: str) -> tuple[Piece, ...]:
+    """Cut what no person typed into a few lines at a time. A brief or a handoff in it is left out."""
+    spans = _not_ours(text)
+    if not spans:
+        return ()
+    first, last = spans.pop()
+    ending = (
+        _place_to_cut(text, last - _ENDING_CHARS, last - _QUESTION_CHARS) if last - first > _ENDING_CHARS else first
+    )
+    pieces = []
+    for start, end in [*spans, (first, ending)]:
+        while start < min(end, _ANSWER_CHARS):
+            stop = (
+                _place_to_cut(text, start + _PIECE_CHARS // 2, start + _PIECE_CHARS)
+                if end - start > _PIECE_CHARS
+                else end
+            )
+            pieces.append(Piece(start, text[start:stop], "text"))
+            start = stop
+    asks = any(mark in text[max(last - _QUESTION_CHARS, ending) : last] for mark in "?？")
+    return (*pieces, Piece(ending, text[ending:last], "question" if asks else "ending"))
+
+
+def _place_to_cut(text: str, earliest: int, latest: int) -> int:
+    """Find a place to cut between two offsets: the start of a paragraph, else of a line, a sentence or a word."""
+    found = ((text.find(gap, earliest, latest), gap) for gap in ("\n\n", "\n", ". ", "。", " "))
+    return next((at + len(gap) for at, gap in found if at >= 0), latest)
 
 
 def cut_evenly(text: str, start: int, end: int, kind: Kind) -> Iterator[Piece]:

@@ -3,10 +3,10 @@
 from dsh_realms import Text
 
 EARLIER = Text(
-    "Earlier messages, oldest first. Their turns are over, so do not carry out these requests again unless one is "
-    "marked as open or you know it to be unfinished. The user's rules, preferences and corrections in them still "
+    "The conversation so far, oldest first. These turns are over, so do not carry out their requests again unless one "
+    "is marked as open or you know it to be unfinished. The user's rules, preferences and corrections in them still "
     "hold; where two disagree, the later one does.",
-    "之前的消息，最早的在前。它们所在的轮次已经结束，除非标明尚未了结或你知道还没做完，否则不要重做其中的请求。"
+    "此前的对话，最早的在前。这些轮次已经结束，除非标明尚未了结或你知道还没做完，否则不要重做其中的请求。"
     "用户在其中提出的规则、偏好和纠正依然有效；如有冲突，以较晚的为准。",
 )
 RUNNING = Text(
@@ -23,7 +23,7 @@ WOKEN = Text(
     "still be open: go on with whatever is left to do.",
     "以下是最近的请求，以及此后唤醒本会话的消息。那一轮已经结束，但它可能尚未了结：请继续完成剩下的事。",
 )
-WITHOUT_REQUEST = Text("The latest messages that have left your window:", "最近移出你的窗口的消息：")
+WITHOUT_REQUEST = Text("The latest of what has left your window:", "最近移出你的窗口的内容：")
 LATEST = Text("The latest request follows. {state}", "以下是最近的请求。{state}")
 BEFORE_THIS_TURN = Text(
     "A new turn has begun, and its message stands outside this brief. The request before it follows. {state}",
@@ -39,6 +39,14 @@ ENDED = Text(
 )
 STOPPED = Text("Its turn was cut off, so it may be unfinished.", "那一轮中途中断了，所以它可能还没做完。")
 ANSWER_FIRST = Text(" The answer that came before it is quoted first.", "先引用的是它之前的那条回答。")
+TAKEN_UP_AGAIN = Text(
+    " It began in a turn that was cut off, and the user's later messages take it up again or change it.",
+    "它始于中途中断的一轮，用户之后的消息是让它继续，或对它作了更改。",
+)
+WITH_ADDITIONS = Text(
+    " What the user added along the way comes on top of the request, unless it says otherwise.",
+    "用户中途追加的消息是对该请求的补充，除非其中另有说明。",
+)
 AT_THE_HANDOFF = Text(
     "The latest request to that session follows, as background to your task.",
     "以下是该会话收到的最近一个请求，作为你的任务的背景。",
@@ -63,6 +71,8 @@ SPEAKERS = {
         "A message from {about}, not from the user ({where}):", "来自 {about} 的消息，并非用户所写（{where}）："
     ),
     "model": Text("The model's answer ({where}):", "模型的回答（{where}）："),
+    "remark": Text("The model, while at work ({where}):", "模型在工作中说（{where}）："),
+    "calls": Text("The model's calls:", "模型的调用："),
 }
 ON_A_PLAN = Text("User, in reply to the model ({where}):", "用户对模型的答复（{where}）：")
 WAKE_UPS = {
@@ -84,6 +94,8 @@ WAKE_UPS = {
 IN_SESSION = Text("In the earlier session {id}:", "在之前的会话 {id} 中：")
 IN_THIS_SESSION = Text("In this session:", "在本会话中：")
 IN_THAT_SESSION = Text("In the session that hands over to you:", "在向你交接的会话中：")
+ON_THE_DAY = Text("On {day}:", "{day}：")
+ADDED = Text(", added while the model was at work", "，在模型工作期间追加")
 IN_PART = Text(", in part", "，节选")
 CUT_OFF = Text(", its turn was cut off", "，该轮中途中断")
 STILL_OPEN = Text(
@@ -93,8 +105,8 @@ STILL_OPEN = Text(
 
 GAP = Text("{count:,} characters are left out here.", "此处省略了 {count:,} 个字符。")
 ROOM_WAS_SHORT = Text(
-    "Room was short. Pastes, repeats and one-off requests were left out first.",
-    "篇幅不足，最先省略的是粘贴的内容、重复的话和一次性的请求。",
+    "Room was short. Pastes, repeats and older answers were left out first.",
+    "篇幅不足，最先省略的是粘贴的内容、重复的话和较早的回答。",
 )
 NOT_SHOWN = Text(" Messages that are not shown at all: {count:,}.", "完全未列出的消息：{count:,} 条。")
 HOW_TO_FIND = Text(

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dsh_hooks.archive import Archive, StoredSession
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.digest import Digest
-from dsh_hooks.brief.parts import Part, Priority
+from dsh_hooks.brief.parts import Part
+from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.meter import Meter, section_name
@@ -61,4 +62,4 @@ def not_handed_over(briefing: Briefing) -> Iterator[Part]:
     if briefing.for_successor:
         blocks = [block for message in briefing.digest.activity.with_attachments for block in message.attachments]
         names = [excerpt(str(block.get("attachment", block).get("name") or block["type"])) for block in blocks]
-        yield briefing.listing("attachments", briefing.say(texts.NOT_HANDED_OVER), names, priority=Priority.HIGH)
+        yield briefing.listing("attachments", briefing.say(texts.NOT_HANDED_OVER), names, priority=Rank.GUIDANCE)

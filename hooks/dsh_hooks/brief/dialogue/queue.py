@@ -1,0 +1,202 @@
+"""Gives each piece of a conversation its `Rank`, and so its place in the queue for room."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from dsh_hooks.brief.dialogue.messages import Message
+from dsh_hooks.brief.dialogue.pieces import TYPED, Kind, Piece
+from dsh_hooks.brief.ranking import Rank
+
+_RECENT_MESSAGES = 3
+_RECENT_ANSWERS = 4
+_RECENT_REMARKS = 6
+_ANSWERS_IN_FULL = 12
+_MESSAGES_IN_HAND = 50
+_REPORTS_IN_HAND = 20
+_OLD_AFTER = 40
+"""After so many later messages a one-off request is an older one, and of an answer only its question is left."""
+_SAYINGS = 3
+"""A sentence is a repeat if the user has said it this often since."""
+_LONG_CHARS = 2_000
+"""People seldom type more than this. The middle of a longer text is likely a document that they pasted."""
+_LEAD_IN_CHARS = 120
+"""The sentences this close before another are kept with it, since they can say what its "it" is."""
+_BARE_CHARS = 20
+"""A reply this short, such as "yes", means nothing without its question."""
+_TIER_CHARS = 500
+
+_EARLIER: dict[Kind, Rank] = {
+    "rule": Rank.RULE,
+    "statement": Rank.STATEMENT,
+    "doubtful": Rank.POSSIBLE_RULE,
+    "one-off": Rank.ONE_OFF,
+    "text": Rank.LONG_MESSAGE,
+    "glimpse": Rank.PASTE_EDGE,
+    "bulk": Rank.PASTE,
+}
+_IN_HAND: dict[Kind, Rank] = {
+    **dict.fromkeys(TYPED, Rank.REQUEST),
+    "rule": Rank.REQUEST_RULE,
+    "text": Rank.REQUEST_CONTEXT,
+    "glimpse": Rank.REQUEST_CONTEXT,
+    "bulk": Rank.REQUEST_PASTE,
+}
+
+
+class Ranked(NamedTuple):
+    """A piece with its place in the queue for room. The greatest is served first."""
+
+    rank: int
+    shallowness: int
+    """Among equals, every message gets its first pieces before a long one gets more."""
+    recency: int
+    """The index of its message, or of the reply if it is a question, so that the later of two comes first."""
+    order: int
+    message: int
+    piece: Piece
+
+
+class Standing(NamedTuple):
+    """What decides the ranks beside the messages themselves."""
+
+    in_hand: int
+    """The index from which messages belong to the request in hand."""
+    is_over: bool = False
+    """Whether that request has been answered, so that its pastes are like earlier ones."""
+    still_open: Container[int] = ()
+    """The seqs of earlier requests whose work goes on."""
+
+
+def rank_all(messages: Sequence[Message], standing: Standing) -> list[Ranked]:
+    """Queue the pieces of a conversation. Only age leaves a piece out, and never one of a request or a reply."""
+    first = next((message for message in messages if message.is_request), None)
+    first_in_hand = next((message for message in messages[standing.in_hand :] if message.is_request), None)
+    said_later: Counter[tuple[str, str]] = Counter()
+    later: Counter[str] = Counter()
+    queue: list[Ranked] = []
+    reply: Ranked | None = None
+    for index in reversed(range(len(messages))):
+        message = messages[index]
+        side = "user" if message.directs else message.speaker
+        age = later[side]
+        later[side] += 1
+        in_hand = index >= standing.in_hand
+        if not message.directs:
+            ranked = list(_rank_others(message, index, age, in_hand=in_hand))
+            if reply and _asks(message):
+                ranked = _with_question(ranked, message, index, reply)
+            reply = reply if message.speaker == "calls" else None
+        elif in_hand and (age < _MESSAGES_IN_HAND or message is first_in_hand):
+            ranked = list(_rank_in_hand(message, index, is_over=standing.is_over))
+            reply = max(ranked, default=None)
+        else:
+            is_open = message.seq in standing.still_open and not message.session_id
+            is_central = message is first or message.speaker in ("handoff", "task") or is_open
+            ranked = list(_rank_earlier(message, index, age, said_later, is_central=is_central))
+            if _follows_a_question(messages, index):
+                ranked = _as_reply(ranked, message, age)
+            reply = max(ranked, default=None)
+        queue += ranked
+    return sorted(queue, reverse=True)
+
+
+def by_message(kept: Iterable[Ranked]) -> dict[int, tuple[Piece, ...]]:
+    """Return the pieces that are kept, in their order, by the index of their message."""
+    found: dict[int, list[Piece]] = {}
+    for each in kept:
+        found.setdefault(each.message, []).append(each.piece)
+    return {index: tuple(sorted(found[index])) for index in sorted(found)}
+
+
+def _rank_in_hand(message: Message, index: int, *, is_over: bool) -> Iterator[Ranked]:
+    for order, piece in enumerate(message.pieces):
+        rank = Rank.PASTE if is_over and piece.kind == "bulk" else _IN_HAND[piece.kind]
+        yield Ranked(rank if order else Rank.REQUEST_START, -order, index, 0, index, piece)
+
+
+def _rank_earlier(
+    message: Message, index: int, age: int, said_later: Counter[tuple[str, str]], *, is_central: bool
+) -> Iterator[Ranked]:
+    """Rank an earlier request or reply from its end, so that a sentence can raise those that lead up to it."""
+    typed = sum(len(piece.text) for piece in message.pieces if piece.kind in TYPED)
+    after = 0
+    following: list[tuple[int, tuple[int, int]]] = []
+    for piece in reversed(message.pieces):
+        rank, depth = _EARLIER[piece.kind], piece.start
+        if piece.kind in TYPED:
+            depth = min(typed - after - len(piece.text), 4 * after)
+            after += len(piece.text)
+            key = (message.about, piece.text.strip().casefold())
+            rank = Rank.REPEAT if said_later[key] >= _SAYINGS else _rank_of_typed(message, piece, depth, age)
+            said_later[key] += 1
+        if is_central and piece is message.pieces[0]:
+            rank = Rank.ESSENTIAL
+        elif is_central and piece.kind in (*TYPED, "text"):
+            rank = Rank.FIRST_REQUEST if depth <= _LONG_CHARS else Rank.POSSIBLE_RULE
+        place: tuple[int, int] = (rank, -(depth // _TIER_CHARS))
+        if piece.kind in TYPED:
+            following = [(after, place), *(each for each in following if _leads_up(piece, after, each[0]))]
+            place = max(each for _, each in following)
+        yield Ranked(*place, index, -piece.start, index, piece)
+
+
+def _leads_up(piece: Piece, start: int, later_start: int) -> bool:
+    """Tell whether a sentence ends shortly before a later one. Both starts are counted back from the message's end."""
+    return start - len(piece.text) - later_start < _LEAD_IN_CHARS
+
+
+def _rank_of_typed(message: Message, piece: Piece, depth: int, age: int) -> Rank:
+    if depth > _LONG_CHARS:
+        return Rank.POSSIBLE_RULE if piece.kind == "rule" else Rank.LONG_MESSAGE
+    if message.speaker == "reply":
+        return Rank.RULE
+    if age <= _RECENT_MESSAGES:
+        return max(_EARLIER[piece.kind], Rank.RECENT_MESSAGE)
+    return Rank.OLDER_ONE_OFF if piece.kind == "one-off" and age > _OLD_AFTER else _EARLIER[piece.kind]
+
+
+def _rank_others(message: Message, index: int, age: int, *, in_hand: bool) -> Iterator[Ranked]:
+    """Rank an answer, a remark or a report by its age. Its first and last pieces outlast its middle."""
+    edge: int | None = None
+    middle: int | None = None
+    if message.rank:
+        edge = message.rank
+    elif message.speaker == "remark":
+        edge, middle = (Rank.RECENT_ANSWER, Rank.OLDER_ANSWER) if age < _RECENT_REMARKS else (None, None)
+    elif in_hand and age < (_RECENT_ANSWERS if message.speaker == "model" else _REPORTS_IN_HAND):
+        edge, middle = Rank.REQUEST_START, Rank.REQUEST_CONTEXT
+    elif age < _RECENT_ANSWERS:
+        edge, middle = Rank.RECENT_ANSWER, Rank.RECENT_ANSWER
+    elif age < _OLD_AFTER:
+        edge, middle = Rank.OLDER_ANSWER, Rank.OLDER_TEXT if age < _ANSWERS_IN_FULL else None
+    for order, piece in enumerate(message.pieces):
+        is_edge = not order or piece.kind in ("ending", "question")
+        if rank := edge if is_edge else middle:
+            yield Ranked(rank, 0 if is_edge else -order, index, -order, index, piece)
+
+
+def _asks(message: Message) -> bool:
+    return bool(message.pieces) and message.pieces[-1].kind == "question"
+
+
+def _follows_a_question(messages: Sequence[Message], index: int) -> bool:
+    before = (messages[each] for each in reversed(range(index)) if messages[each].speaker != "calls")
+    return any(map(_asks, islice(before, 1)))
+
+
+def _as_reply(ranked: list[Ranked], message: Message, age: int) -> list[Ranked]:
+    """Raise the start of a message that follows a question. A bare one is no statement, so it keeps to that rank."""
+    *rest, start = ranked
+    is_bare = message.length <= _BARE_CHARS and start.rank == Rank.STATEMENT and age > _RECENT_MESSAGES
+    return [*rest, start._replace(rank=Rank.REPLY if is_bare else max(start.rank, Rank.REPLY))]
+
+
+def _with_question(ranked: list[Ranked], message: Message, index: int, reply: Ranked) -> list[Ranked]:
+    """Queue the question that ends an answer just before its reply, or with the replies if that can stand alone."""
+    question = message.pieces[-1]
+    rank = reply.rank if len(reply.piece.text) <= _BARE_CHARS else Rank.REPLY
+    asked = Ranked(rank, 0, reply.recency, 1, index, question)
+    others = [each for each in ranked if each.piece is not question]
+    return [*others, max([asked, *(each for each in ranked if each.piece is question)])]
