@@ -88,7 +88,7 @@ class Briefs:
             digest=digest,
             pages=pages,
             received=received,
-            language=ctx.settings.language,
+            language=ctx.language(session),
             now=ctx.clock.millis(),
             tool_prefix=prefix,
             tools=tools if stored else tools & {"notes"},
@@ -106,7 +106,7 @@ class Briefs:
         self, session: Session, stored: StoredSession | None, mentions: Iterable[Mention]
     ) -> tuple[Pages, dict[Mention, Received]]:
         """Read the session's notes and those of its handoffs. A file that cannot be read costs only what it holds."""
-        language = self._ctx.settings.language
+        language = self._ctx.language(session)
         try:
             pages = self.notebook.read_with_inherited(stored) if stored else self.notebook.read(session.id)
         except (Refusal, OSError) as error:
