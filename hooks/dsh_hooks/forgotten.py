@@ -6,7 +6,8 @@ fingerprint's `sieve`, which runs at the speed of `bytes.find`. Only the few pla
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -20,9 +21,10 @@ from dsh_realms import Refusal, Text, escape_id, file_lock, state_dir, write_ato
 BLANK = "[forgotten]"
 """Stands where a forgotten text stood."""
 
+_BLANKS = re.compile(re.escape(BLANK.encode()))
 _TWO_BITS = bytes(byte & 3 for byte in range(256))
 _SIEVE_BYTES = 8
-_STRUCTURAL_KEYS = {"type", "kind", "role", "id", "callId", "subCallId", "toolCallId", "provider", "plugin", "status"}
+_EVENT_KEYS = {"type", "kind", "role", "id", "callId", "subCallId", "toolCallId", "provider", "plugin", "status"}
 _DAMAGED = Text(
     "{path} is damaged, so it is not known what must stay forgotten. Remove it, and forget those texts again.",
     "{path} 已损坏，无法得知哪些内容应被遗忘。请删除该文件，并重新遗忘那些内容。",
@@ -87,51 +89,14 @@ class Forgotten:
 
     def blank(self, text: str) -> str:
         """Put `BLANK` in the place of each forgotten text. Texts that overlap share one."""
-        return BLANK.join(map(self._blank, text.split(BLANK))) if self.prints else text
-
-    def blank_data(self, data: Any, *, is_content: bool = False) -> Any:
-        """Return a copy of an event's data with its texts blanked, and its ids, types and tool names as they were.
-
-        With `is_content` the data has no such structure, so its keys and numbers are blanked too.
-        """
-        try:
-            if isinstance(data, str):
-                return self.blank(data)
-            if isinstance(data, list | tuple):
-                return [self.blank_data(each, is_content=is_content) for each in data]
-            if isinstance(data, dict) and is_content:
-                return {self.blank(key): self.blank_data(value, is_content=True) for key, value in data.items()}
-            if isinstance(data, dict):
-                return {key: self._blank_field(data, key) for key in data}
-        except RecursionError:
-            return BLANK
-        return blanked if is_content and type(data) is int and BLANK in (blanked := self.blank(str(data))) else data
-
-    def _blank_field(self, data: dict[str, Any], key: str) -> Any:
-        value = data[key]
-        if key == "arguments":
-            return self._blank_arguments(value)
-        names_tool_or_section = key == "name" and ("arguments" in data or "text" in data)
-        is_structural = isinstance(value, str) and (key in _STRUCTURAL_KEYS or names_tool_or_section)
-        return value if is_structural else self.blank_data(value)
-
-    def _blank_arguments(self, given: object) -> object:
-        """Blank a call's arguments. As a rule they are a string of JSON, which must still be JSON afterwards."""
-        if not isinstance(given, str):
-            return self.blank_data(given, is_content=True)
-        try:
-            arguments = json.loads(given)
-            blanked = self.blank_data(arguments, is_content=True)
-            return given if blanked == arguments else json.dumps(blanked)
-        except (ValueError, RecursionError):
-            return self.blank(given)
-
-    def _blank(self, text: str) -> str:
+        if not self.prints:
+            return text
         data = _utf8(text)
         sieved = data.translate(_TWO_BITS)
         places = [place for each in self.prints if each.sieve in sieved for place in each.places(data, sieved)]
         if not places:
             return text
+        places += [match.span() for match in _BLANKS.finditer(data)]  # so that none is blanked again in part
         kept: list[bytes] = []
         done = 0
         for start, end in sorted(places):
@@ -139,6 +104,45 @@ class Forgotten:
                 kept.append(data[done:start])
             done = max(done, end)
         return BLANK.encode().join([*kept, data[done:]]).decode(errors="surrogatepass")
+
+    def blank_data(self, data: Any, *, keep: Container[str] | None = _EVENT_KEYS) -> Any:
+        """Return a copy of an event's data with its texts blanked, and its ids, types and tool names as they were.
+
+        `keep` names the keys that hold structure and not words. With None, even keys and numbers are blanked.
+        """
+        try:
+            if isinstance(data, str):
+                return self.blank(data)
+            if isinstance(data, list | tuple):
+                return [self.blank_data(each, keep=keep) for each in data]
+            if isinstance(data, dict) and keep is None:
+                return {self.blank(key): self.blank_data(value, keep=None) for key, value in data.items()}
+            if isinstance(data, dict) and keep is not None:
+                return {key: self._blank_field(data, key, keep) for key in data}
+        except RecursionError:
+            return BLANK
+        return blanked if keep is None and type(data) is int and BLANK in (blanked := self.blank(str(data))) else data
+
+    def _blank_field(self, data: dict[str, Any], key: str, keep: Container[str]) -> Any:
+        value = data[key]
+        if key == "arguments":
+            return self._blank_arguments(value)
+        names_tool_or_section = key == "name" and ("arguments" in data or "text" in data)
+        is_structural = not isinstance(value, dict) and (key in keep or names_tool_or_section)
+        return value if is_structural else self.blank_data(value, keep=keep)
+
+    def _blank_arguments(self, given: object) -> object:
+        """Blank a call's arguments. As a rule they are a string of JSON, which must still be JSON afterwards."""
+        if not isinstance(given, str):
+            return self.blank_data(given, keep=None)
+        if self.blank(given) == BLANK:
+            return json.dumps({"arguments": BLANK})
+        try:
+            arguments = json.loads(given)
+            blanked = self.blank_data(arguments, keep=None)
+            return given if blanked == arguments else json.dumps(blanked)
+        except (ValueError, RecursionError):
+            return self.blank(given)
 
 
 def records_folder(home: Path) -> Path:

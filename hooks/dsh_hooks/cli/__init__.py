@@ -32,6 +32,7 @@ COMMANDS = {
     "notes": "read or add to a session's notes",
     "pin": "pin a rule or fact for every later window of a session",
     "unpin": "remove a pin",
+    "forget": "take a text out of briefs, notes, search and exports; it shows the places first",
     "brief": "print what a new window of a session would hold now",
     "handoff": "print a prompt that lets a new session take over",
     "rollover": "ask a session to open a new window at its next step",

@@ -6,6 +6,7 @@ from rich.filesize import decimal
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import one_line, say, warn
+from dsh_hooks.forget import remove_caches
 from dsh_hooks.formatting import counted, number, table
 from dsh_hooks.setup.cleaning import Holding, Stock
 from dsh_realms import Refusal, state_dir
@@ -34,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     rows = [_row(holding, "removed" if args.yes else "--yes removes them") for holding in going]
     rows += [_row(holding, "kept") for holding in staying]
     if args.yes:
-        stock.remove_caches()
+        remove_caches(args.home)
         stock.retire_expired()
         stock.remove_notes(chosen)
 

@@ -99,7 +99,7 @@ def notebook_in(home: Path, warnings: list[str]) -> Notebook:
     except (Refusal, OSError) as error:
         _warn_of_config(warnings, error)
         config = NotesConfig()
-    return Notebook(config.folder(home))
+    return Notebook(config.folder(home), home)
 
 
 def _warn_of_config(warnings: list[str], error: Exception) -> None:

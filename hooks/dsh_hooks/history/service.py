@@ -44,7 +44,7 @@ class History:
 
     @property
     def _notebook(self) -> Notebook:
-        return Notebook(or_default(self._ctx.config_of("notes"), NotesConfig).folder(self._ctx.home))
+        return Notebook(or_default(self._ctx.config_of("notes"), NotesConfig).folder(self._ctx.home), self._ctx.home)
 
     async def search(self, sessions: Sequence[StoredSession], query: str, **options: Any) -> "Found":
         """Search sessions and their notes, the newest session first. The options are those of `search.search`."""

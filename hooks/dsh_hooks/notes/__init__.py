@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.notes.handoffs import Mention, Mentions, Received, chain_of, enclose, split_handoffs, verify
 from dsh_hooks.notes.note import MAX_NOTE_CHARS, Excerpt, Handoff, Note, Pages, Quote, Source
-from dsh_hooks.notes.notebook import Notebook
+from dsh_hooks.notes.notebook import Notebook, blank_note
 from dsh_hooks.notes.pins import MAX_PINNED_CHARS, MAX_PINS, Pins
 from dsh_hooks.notes.texts import who
 
@@ -30,6 +30,7 @@ __all__ = [
     "Quote",
     "Received",
     "Source",
+    "blank_note",
     "chain_of",
     "enclose",
     "split_handoffs",

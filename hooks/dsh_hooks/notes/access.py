@@ -13,7 +13,7 @@ class Access:
     """For a hook that injects `archive`. It works whether or not the `notes` hook is on."""
 
     def __init__(self, ctx: Context) -> None:
-        self.notebook = Notebook(or_default(ctx.config_of("notes"), NotesConfig).folder(ctx.home))
+        self.notebook = Notebook(or_default(ctx.config_of("notes"), NotesConfig).folder(ctx.home), ctx.home)
         self._ctx = ctx
         self._archive = ctx.service(Archive)
 

@@ -1,6 +1,8 @@
-"""Notes on disk: `<folder>/<escaped session id>.jsonl`, one note a line, only ever appended to."""
+"""Notes on disk: `<folder>/<escaped session id>.jsonl`, one note a line, appended to and rewritten only to forget."""
 
 import os
+import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -8,12 +10,16 @@ from pathlib import Path
 import msgspec
 
 from dsh_hooks.archive import StoredSession, forks_behind
+from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.note import MAX_NOTE_CHARS, MAX_TAG_CHARS, Note, Pages
 from dsh_hooks.transcripts import UNREADABLE, mend
-from dsh_realms import Refusal, escape_id, file_lock, sync_dir
+from dsh_realms import Refusal, escape_id, file_lock, sync_dir, write_atomically
 
 MAX_FILE_BYTES = 64 << 20
+
+_STRUCTURAL_KEYS = {"ts", "source", "pin", "unpin", "claim", "outcome", "why", "token", "chain", "sessionId"}
+_OWN_TAGS = ("checkpoint", "compaction", "new-window", "handoff")
 
 
 class NotWritten(Refusal, OSError):
@@ -28,10 +34,18 @@ class _StoredNote(Note, frozen=True, kw_only=True):
 
 
 class Notebook:
-    """The folder of notes files. Several processes can use it at once."""
+    """The folder of notes files. Several processes can use it at once.
 
-    def __init__(self, folder: Path) -> None:
+    Given the `home`, it neither writes nor returns a text that the session has forgotten.
+    """
+
+    def __init__(self, folder: Path, home: Path | None = None) -> None:
         self.folder = folder
+        self._home = home
+
+    def forgotten(self, session_id: str) -> Forgotten:
+        """Return the texts that a session's notes must not hold."""
+        return Forgotten.of(self._home, [session_id]) if self._home else Forgotten()
 
     def path(self, session_id: str) -> Path:
         """Return the file of a session's notes."""
@@ -57,26 +71,36 @@ class Notebook:
         try:
             with file_lock(self.folder / ".lock"):
                 if lines := b"".join(map(_encode, choose())):
-                    _append_whole(path, lines)
+                    _append_whole(path, _blank_lines(lines, self.forgotten(session_id)))
         except OSError as error:
             raise NotWritten(texts.NOT_WRITTEN.fill(path=path, cause=error.strerror or error)) from error
 
-    def read(self, session_id: str, start: int = 0) -> Pages:
-        """Read the session's own notes from byte `start` on. A line that cannot be read becomes a warning."""
+    def rewrite(self, session_id: str, forgotten: Forgotten) -> None:
+        """Blank some texts in a session's file. Appends wait meanwhile, and a crash leaves the old file or the new."""
+        if not self.size(session_id):
+            return
+        path = self.path(session_id).resolve()
+        with file_lock(self.folder / ".lock"):
+            for draft in path.parent.glob(f".[0-9]*-{'[0-9a-f]' * 12}.tmp"):  # left by a rewrite that crashed
+                draft.unlink()
+            stored = path.read_bytes().removeprefix(BOM_UTF8)
+            if (blanked := _blank_lines(stored, forgotten)) != stored:
+                write_atomically(path, blanked)
+
+    def read(self, session_id: str) -> Pages:
+        """Read the session's own notes. A line that cannot be read becomes a warning."""
         path = self.path(session_id)
-        if (size := self.size(session_id)) <= start:
-            return Pages([], [], size)
+        if not (size := self.size(session_id)):
+            return Pages([], [])
         if size > MAX_FILE_BYTES:
             raise Refusal(texts.FILE_TOO_LARGE.fill(path=path, most=MAX_FILE_BYTES))
-        with path.open("rb") as file:
-            file.seek(start)
-            data = file.read(size - start)
-        parsed = [_parse(line) for line in data.removeprefix(b"\xef\xbb\xbf").splitlines() if line.strip()]
+        data = path.read_bytes()
+        lines = _blank_lines(data.removeprefix(BOM_UTF8), self.forgotten(session_id)).splitlines()
+        parsed = [_parse(line) for line in lines if line.strip()]
         notes = [note for note in parsed if note]
         bad = len(parsed) - len(notes)
         warnings: list[str] = [texts.BAD_LINES.fill(count=bad, path=path)] if bad else []
-        whole = len(data) if parsed and parsed[-1] else data.rfind(b"\n") + 1
-        return Pages(notes, warnings, start + whole)
+        return Pages(notes, warnings, len(data))
 
     def read_with_inherited(self, session: StoredSession) -> Pages:
         """Read a session's notes. A fork's begin with its parent's up to the cut, and with all pins made before it."""
@@ -91,6 +115,27 @@ class Notebook:
             ]
             warnings += earlier.warnings
         return Pages(notes, warnings)
+
+
+def blank_note(note: Note, forgotten: Forgotten) -> Note:
+    """Return a note as it is stored once some texts are forgotten."""
+    return (forgotten and _parse(_blank_line(msgspec.json.encode(note), forgotten))) or note
+
+
+def _blank_lines(lines: bytes, forgotten: Forgotten) -> bytes:
+    return re.sub(rb"[^\r\n]+", lambda line: _blank_line(line[0], forgotten), lines) if forgotten else lines
+
+
+def _blank_line(line: bytes, forgotten: Forgotten) -> bytes:
+    """Blank a line's texts, under unknown keys too. A note stays a note and a torn line torn, so no number shifts."""
+    try:
+        stored = msgspec.json.decode(mend(line), type=dict[str, object])
+    except UNREADABLE:
+        return forgotten.blank(line.decode(errors="replace")).encode()
+    blanked = forgotten.blank_data(stored, keep=_STRUCTURAL_KEYS)
+    if stored.get("tag") in _OWN_TAGS:
+        blanked["tag"] = stored["tag"]
+    return line if blanked == stored else msgspec.json.encode(blanked)
 
 
 def _encode(note: Note) -> bytes:

@@ -1,6 +1,6 @@
 """Pins: notes that every later window, fork and handoff holds whole until they are unpinned.
 
-Notes files are only appended to, so removing a pin adds a note that names it.
+A note keeps its number for good, so removing a pin adds a note that names it.
 """
 
 import os
@@ -14,7 +14,7 @@ from dsh_hooks.archive import StoredSession
 from dsh_hooks.formatting import excerpt, quote
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.note import Note, Pages
-from dsh_hooks.notes.notebook import Notebook
+from dsh_hooks.notes.notebook import Notebook, blank_note
 from dsh_realms import Refusal
 
 MAX_PINS = 50
@@ -40,6 +40,7 @@ class Pins:
     def add(self, note: Note) -> int:
         """Pin a note, and return its number. The same text by the same author is pinned only once."""
         pin = replace(note, text=note.text.replace("\r\n", "\n").strip(), pin=os.urandom(6).hex())
+        pin = blank_note(pin, self._notebook.forgotten(self._session_id))
         if not pin.text:
             raise Refusal(texts.EMPTY_PIN.fill())
 

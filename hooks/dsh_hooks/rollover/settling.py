@@ -16,7 +16,7 @@ _MOST_SENT = 5
 
 def spell_outcome(ctx: Context, session: Session, name: str, text: str) -> str:
     """Put an outcome's text in the model's language. After a failure it names `handoff`, if the session has that."""
-    language = ctx.settings.language
+    language = ctx.language(session)
     handoff = f"{ctx.settings.tool_prefix}handoff"
     if name in ("no-engine", "failed", "stale") and ctx.has_tool(handoff, session):
         return texts.OR_HANDOFF(language, text=text, handoff=handoff)
@@ -25,15 +25,17 @@ def spell_outcome(ctx: Context, session: Session, name: str, text: str) -> str:
 
 @dataclass
 class _Cursor:
-    """How much of a session's notes file the model has had the outcomes of."""
+    """How many of a session's notes the model has had the outcomes of. Bytes would not do: forgetting moves them."""
 
     newer_than: int
-    """After a restart the offset is unknown, and only notes that are later than our last message count."""
-    offset: int = 0
+    """After a restart the count is unknown, and only notes that are later than our last message count."""
+    count: int = 0
     offered: int = 0
-    """What `offset` becomes once the message is in the log. Its step may yet be cancelled."""
+    """What `count` becomes once the message is in the log. Its step may yet be cancelled."""
     offered_after: int = -1
     """The session's seq when that message was offered."""
+    size: int = 0
+    """The size of the notes file when it last held nothing to send."""
 
 
 class Outcomes:
@@ -51,7 +53,7 @@ class Outcomes:
         with anyio.CancelScope(shield=True):
             usage = await meter.usage(session) if meter and session else None
             note = replace(
-                result.as_note(claim, self._ctx.clock.millis(), self._ctx.settings.language),
+                result.as_note(claim, self._ctx.clock.millis(), self._ctx.language(claim.session_id)),
                 compactions=usage.compactions if usage else None,
                 position=session.seq if session else None,
                 tokens_before=usage.used if usage and result.name != "done" else None,
@@ -67,18 +69,23 @@ class Outcomes:
     async def unsent(self, session: Session, usage: Usage) -> str:
         """Return the outcomes that the model has not had yet. This costs one `stat` unless the notes have changed."""
         cursor = self._cursors.get(session.id) or self._cursors.setdefault(session.id, _Cursor(usage.spoke_at))
-        if cursor.offered > cursor.offset and usage.said.get(TAG, -1) > cursor.offered_after:
+        if cursor.offered > cursor.count and usage.said.get(TAG, -1) > cursor.offered_after:
             cursor = self._cursors[session.id] = _Cursor(-1, cursor.offered)
-        if self._notebook.size(session.id) == cursor.offset:
+        if self._notebook.size(session.id) == cursor.size:
             cursor.newer_than = -1
             return ""
-        pages = await self._ctx.offload(self._notebook.read, session.id, cursor.offset)
-        new = [(note.outcome, note.text) for note in pages.notes if note.outcome and note.ts > cursor.newer_than]
+        pages = await self._ctx.offload(self._notebook.read, session.id)
+        count = len(pages.notes)
+        new = [
+            (note.outcome, note.text)
+            for note in pages.notes[cursor.count :]
+            if note.outcome and note.ts > cursor.newer_than
+        ]
         self._cursors[session.id] = (
-            _Cursor(cursor.newer_than, cursor.offset, pages.end, usage.seq) if new else _Cursor(-1, pages.end)
+            _Cursor(cursor.newer_than, cursor.count, count, usage.seq) if new else _Cursor(-1, count, size=pages.end)
         )
         return "\n".join(
-            texts.NOTICE(self._ctx.settings.language, outcome=name, text=spell_outcome(self._ctx, session, name, text))
+            texts.NOTICE(self._ctx.language(session), outcome=name, text=spell_outcome(self._ctx, session, name, text))
             for name, text in new[-_MOST_SENT:]
         )
 

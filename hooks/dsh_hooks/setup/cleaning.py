@@ -1,6 +1,5 @@
 """Takes stock of what we keep in a home, and removes what nothing needs any more. It never touches a transcript."""
 
-import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +8,8 @@ from typing import NamedTuple
 
 from dsh_hooks.archive import list_sessions
 from dsh_hooks.config import NotesConfig, RolloverConfig
+from dsh_hooks.forget import cache_folders
+from dsh_hooks.forgotten import records_folder
 from dsh_hooks.notes import Mentions, Notebook, Pages, chain_of, verify
 from dsh_hooks.rollover import asker_of, expired, rollover_flags
 from dsh_hooks.setup.configured import flat_keys
@@ -16,8 +17,6 @@ from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts import Follower
 from dsh_hooks.window import window_flags
 from dsh_realms import ConfigFile, Flag, Refusal, file_lock, state_dir, unescape_id
-
-_CACHE_NAME = "[0-9a-f]" * 16
 
 
 class Holding(NamedTuple):
@@ -42,7 +41,7 @@ class Stock:
     def __init__(self, home: Path, sessions: Path) -> None:
         file = ConfigFile(home, SUITE, row=flat_keys(home))
         self._home = home
-        self._language = file.settings.language
+        self._language = file.settings.shared_language
         self._expire_after = file.config_of("rollover", RolloverConfig).expire_after_seconds
         self._notebook = Notebook(file.config_of("notes", NotesConfig).folder(home))
         self._flags = rollover_flags(home)
@@ -50,10 +49,7 @@ class Stock:
         self._stored = {unescape_id(folder.name) for folder in sessions.glob("*/*") if any(folder.glob("session*"))}
 
         self.warnings: list[str] = []
-        self.caches = [
-            Holding(f"{kind} caches", sorted((state_dir(home) / "cache" / kind).glob(_CACHE_NAME)))
-            for kind in ("search", "usage")
-        ]
+        self.caches = [Holding(f"{kind} caches", folders) for kind, folders in cache_folders(home).items()]
         self.expired = [each for each in self._flags.waiting() if each and self._has_expired(self._flags.peek(each))]
         """The sessions whose model asked for a new window too long ago."""
         self.deleted = self._find_deleted(sessions)
@@ -74,17 +70,12 @@ class Stock:
         holdings = [
             Holding("notes", [path for each, path in self._noted.items() if each not in self.deleted]),
             Holding("waiting requests", waiting),
+            Holding("records of forgetting", sorted(records_folder(self._home).glob("*.json"))),
         ]
         known = [*holdings, *self.caches, self.expired_requests(), self.deleted_notes()]
         counted = set(_files_in(path for holding in known for path in holding.paths))
         rest = [file for file in _files_in([state_dir(self._home)]) if file not in counted]
         return [*holdings, Holding("settings and other files", rest)]
-
-    def remove_caches(self) -> None:
-        """Remove the caches. Whoever is using one builds it again."""
-        for folder in (path for holding in self.caches for path in holding.paths):
-            with suppress(FileNotFoundError):
-                shutil.rmtree(folder)
 
     def retire_expired(self) -> None:
         """End each expired request as a running DSH would: with a note, so that its model hears of it."""

@@ -31,4 +31,4 @@ def current_plan(home: Path, profile: str | None = None) -> Plan:
 
 def notebook_of(plan: Plan) -> Notebook:
     """Return the notebook in the folder that the settings name."""
-    return Notebook(or_default(plan.config_of("notes"), NotesConfig).folder(plan.home))
+    return Notebook(or_default(plan.config_of("notes"), NotesConfig).folder(plan.home), plan.home)

@@ -50,9 +50,9 @@ def test_a_line_still_being_written_is_read_again_once_it_is_whole(tmp_path):
     with notebook.path("s").open("a") as file:
         file.write(line[:9])
         file.flush()
-        end = notebook.read("s").end
+        assert [each.text for each in notebook.read("s").notes] == ["first"]
         file.write(line[9:])
-    assert [each.text for each in notebook.read("s", end).notes] == ["late"]
+    assert [each.text for each in notebook.read("s").notes] == ["first", "late"]
 
 
 def test_a_note_over_the_limit_is_refused_and_nothing_is_written(tmp_path):

@@ -1,0 +1,12 @@
+"""Taking a text back: out of all that we show of a session and its relatives, and out of every file of ours.
+
+`relatives` finds the sessions, `copies` finds the text in them, and `Forgetting` carries it out. The record that keeps
+the text from every later reader is `dsh_hooks.forgotten`.
+"""
+
+from dsh_hooks.features import hook_on_first_use
+from dsh_hooks.forget.copies import texts_of_event, texts_of_note
+from dsh_hooks.forget.forgetting import Forgetting, cache_folders, remove_caches
+
+__all__ = ["Forgetting", "cache_folders", "remove_caches", "texts_of_event", "texts_of_note"]
+__getattr__ = hook_on_first_use(__name__)

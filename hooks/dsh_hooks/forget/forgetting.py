@@ -1,0 +1,172 @@
+"""One act of forgetting: first where the text is, and then its removal."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from dsh_hooks.archive import StoredSession
+from dsh_hooks.forget import texts
+from dsh_hooks.forget.copies import cut_copies, quoted_sentences, strings_in, texts_in
+from dsh_hooks.forget.relatives import relatives_of
+from dsh_hooks.forgotten import BLANK, Forgotten
+from dsh_hooks.notes import Note, Notebook, Pins, blank_note
+from dsh_hooks.transcripts import Interpreter, Item, LogReader, Record, Titled, ToolResult
+from dsh_realms import Refusal, state_dir, unescape_id
+
+MIN_BYTES = 4
+MAX_TEXTS = 500
+"""Each is looked for in all that is read of the session from then on."""
+
+_TRIES = 50
+_PAUSE_SECONDS = 0.1
+_SHOWN_AROUND = 40
+
+
+class Finding(NamedTuple):
+    """An event or a note that holds the text."""
+
+    session_id: str
+    seq: int | None
+    note: int | None
+    snippet: str
+    """The words round the first place, with the text already blanked."""
+
+
+class Forgetting:
+    """Finds what is to be forgotten when it is made, and changes nothing until `carry_out`. Both block.
+
+    `typed` is a text that the user gave. `wholes` are those of an event or a note, whose sentences go too wherever
+    they were quoted.
+    """
+
+    def __init__(
+        self, home: Path, notebook: Notebook, session: StoredSession, typed: str | None, wholes: Sequence[str] = ()
+    ) -> None:
+        given = [each.strip() for each in (typed, *wholes) if each is not None]
+        self.texts = [each for each in dict.fromkeys(given) if len(each.encode()) >= MIN_BYTES]
+        if not self.texts or (typed is not None and typed.strip() not in self.texts):
+            raise Refusal(texts.TOO_SHORT.fill(least=MIN_BYTES))
+        self._home = home
+        self._notebook = Notebook(notebook.folder)  # with no home, it gives the notes as they are stored
+        self._is_done = False
+        self.warnings: list[str] = []
+        self.sessions = relatives_of(session, self._notebook, self.warnings)
+        self._forgotten = Forgotten.from_texts([*self.texts, *self._copies(wholes)])
+        self.findings = [finding for session_id in self.sessions for finding in self._find(session_id)]
+        self.unrelated = [each for each in self._other_noted_sessions() if self._has_noted(each)]
+        """The sessions that are no relatives and have the text in their notes. They are left as they are."""
+
+    def carry_out(self, now: int) -> None:
+        """Record the texts, rewrite the notes and remove the caches.
+
+        The record comes first. From then on nothing shows or stores the texts, even if the rest is cut short.
+        """
+        for session_id in self.sessions:
+            _patiently(partial(self._forgotten.save, self._home, session_id))
+        try:
+            for session_id in self.sessions:
+                _patiently(partial(self._notebook.rewrite, session_id, Forgotten.of(self._home, [session_id])))
+            remove_caches(self._home)
+        except OSError as error:
+            raise Refusal(texts.STILL_STORED.fill(cause=error)) from error
+        for session in filter(None, self.sessions.values()):
+            for number, pin in self._notebook.read_with_inherited(session).pins:
+                if pin.text == BLANK:
+                    Pins.of(session, self._notebook).remove(number, Note(ts=now, source="user", text=""))
+        self._is_done = True
+
+    def outcome(self) -> list[str]:
+        """Tell the user, in phrases of both languages, what was found or done and where the text remains."""
+        notes = sum(each.note is not None for each in self.findings)
+        counts = {"events": len(self.findings) - notes, "notes": notes, "sessions": len(self.sessions)}
+        lines: list[str] = [texts.FOUND.fill(**counts) if self.findings else texts.NOT_FOUND.fill()]
+        lines.append((texts.DONE if self._is_done else texts.NOT_YET).fill())
+        if self.unrelated:
+            lines.append(texts.UNRELATED.fill(ids=", ".join(self.unrelated)))
+        return [*lines, texts.STILL_IN_DSH.fill()]
+
+    def _copies(self, wholes: Sequence[str]) -> list[str]:
+        """Find the parts of the texts that briefs, replies, notes and titles hold, which the whole would not match."""
+        said: list[str] = []
+        titles: list[str] = []
+        for session_id in self.sessions:
+            said += strings_in(msgspec.to_builtins(self._notebook.read(session_id).notes))
+            for _, item in self._events(session_id):
+                if not isinstance(item, ToolResult):
+                    (titles if isinstance(item, Titled) else said).extend(texts_in(item))
+        rest = "\0".join(map(Forgotten.from_texts(self.texts).blank, dict.fromkeys(said)))
+        copies = quoted_sentences(wholes, rest)
+        if len(copies) + len(self.texts) > MAX_TEXTS:
+            raise Refusal(texts.TOO_MANY.fill(most=MAX_TEXTS))
+        return [*copies, *(cut for text in (*self.texts, *copies) for cut in cut_copies(text, rest, titles))]
+
+    def _find(self, session_id: str) -> Iterator[Finding]:
+        for record, _ in self._events(session_id):
+            if (blanked := self._forgotten.blank_data(record.data)) != record.data:
+                yield Finding(session_id, record.seq, None, _snippet(blanked))
+        own = self._notebook.read(session_id).notes
+        session = self.sessions[session_id]
+        inherited = len(self._notebook.read_with_inherited(session).notes) - len(own) if session else 0
+        for number, note in enumerate(own, inherited + 1):
+            if (blanked := blank_note(note, self._forgotten)) != note:
+                yield Finding(session_id, None, number, _snippet(msgspec.to_builtins(blanked)))
+
+    def _events(self, session_id: str) -> Iterator[tuple[Record, Item]]:
+        """Yield the events of a session that mean something to us, as DSH logged them."""
+        if not (session := self.sessions[session_id]):
+            return
+        interpreter = Interpreter()
+        try:
+            for record in LogReader(session.path).read_new():
+                if item := interpreter.read(record):
+                    yield record, item
+        except (Refusal, OSError) as error:
+            self.warnings = list(dict.fromkeys([*self.warnings, str(error)]))
+
+    def _other_noted_sessions(self) -> list[str]:
+        noted = {unescape_id(path.stem) for path in self._notebook.folder.glob("?*.jsonl")}
+        return sorted(noted - self.sessions.keys())
+
+    def _has_noted(self, session_id: str) -> bool:
+        try:
+            return any(blank_note(note, self._forgotten) != note for note in self._notebook.read(session_id).notes)
+        except (Refusal, OSError) as error:
+            self.warnings.append(str(error))
+            return False
+
+
+def cache_folders(home: Path) -> dict[str, list[Path]]:
+    """List, by kind, the folders of the caches that hold what was read from a transcript."""
+    return {kind: sorted((state_dir(home) / "cache" / kind).glob("[0-9a-f]" * 16)) for kind in ("search", "usage")}
+
+
+def remove_caches(home: Path) -> None:
+    """Remove the caches of search and usage, whole files and all. Whoever is using one builds it again."""
+
+    def remove(folder: Path) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+
+    for folders in cache_folders(home).values():
+        for folder in folders:
+            _patiently(partial(remove, folder))
+
+
+def _patiently(change: Callable[[], None]) -> None:
+    """Try a change for some seconds. Windows cannot replace or remove a file while another process is reading it."""
+    for _ in range(_TRIES):
+        with suppress(PermissionError):
+            return change()
+        time.sleep(_PAUSE_SECONDS)
+    return change()
+
+
+def _snippet(blanked: object) -> str:
+    before, blank, after = next((each for each in strings_in(blanked) if BLANK in each), "").partition(BLANK)
+    return before[-_SHOWN_AROUND:] + blank + after[:_SHOWN_AROUND]
