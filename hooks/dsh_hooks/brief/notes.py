@@ -9,7 +9,7 @@ from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.parts import Part
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work.files import spell_path
-from dsh_hooks.brief.work.outline import spell_ending, spell_subject
+from dsh_hooks.brief.work.outline import outline
 from dsh_hooks.formatting import quote
 from dsh_hooks.notes import Excerpt, Note, Received, chain_of, who
 from dsh_hooks.transcripts import MAX_CALLS, AnsweredCall
@@ -118,10 +118,8 @@ def _done_since(briefing: Briefing, note: Note) -> Part:
             briefing.say(texts.CHANGED_AT, seq=seq, path=spell_path(briefing, briefing.workspace / path))
             for seq, path in changed[-_FILES_SINCE:]
         ]
-        entries += [
-            f"seq {each.call.seq}, {spell_ending(briefing, each)}: {spell_subject(briefing, each, 80)}"
-            for each in work[-_CALLS_SINCE:]
-        ]
+        last = {each.call.seq for each in work[-_CALLS_SINCE:]}
+        entries += [deed.text for deed in outline(briefing) if deed.seq in last]
     return briefing.listing("done since", briefing.say(texts.DONE_SINCE), entries, first=len(entries))
 
 
