@@ -75,6 +75,8 @@ class Replies(NamedTuple):
         if match == "ranked":
             return texts.RANKED_HITS(language, shown=ranked, total=found.ranked, where=where)
         first = exact if found.exact else texts.NONE_EXACT(language, where=where)
+        if not ranked:
+            return f"{first} {texts.RANKED_LATER(language, total=found.ranked)}"
         return f"{first} {texts.THEN_RANKED(language, shown=ranked, total=found.ranked)}"
 
     def page(self, page: Page, session_id: str, *, from_seq: int | None, to_seq: int | None, own: bool) -> str:

@@ -43,7 +43,7 @@ def search(
     exact = ExactSearch(request, [] if match == "ranked" else needles, limit)
     exact.run()
     found = exact.found
-    if len(found.hits) < limit and match != "exact" and (resumes_ranked or not found.exact or has_several_words(query)):
+    if not found.remaining and match != "exact" and (resumes_ranked or not found.exact or has_several_words(query)):
         from dsh_hooks.history.ranked import add_ranked_hits  # exact search starts faster without SQLite
 
         add_ranked_hits(found, request, query, limit, exact.matched)

@@ -57,6 +57,7 @@ THEN_RANKED = Text(
     "{shown} of {total} ranked hits follow, best first: they, or the messages beside them, share words with the query.",
     "随后是 {total} 条相关结果中的 {shown} 条，最相关的在前：它们或相邻的消息含有查询中的词。",
 )
+RANKED_LATER = Text("{total} ranked hits come after the exact ones.", "精确匹配之后还有 {total} 条相关结果。")
 NO_HITS = Text(
     "No hits in {where}. Try other words for the same thing.", "{where}没有结果。可以换一些意思相同的词再试。"
 )
@@ -146,6 +147,11 @@ PARTLY_RANKED = Text(
     "It is still being indexed, so ranked hits come only from up to seq {seq} of {last}. "
     "Repeat the search to go further.",
     "索引尚未建完，相关结果只来自 seq {seq} 及之前（最后是 {last}）。再查一次即可继续。",
+)
+TERMS_LEFT_OUT = Text(
+    'The query is long, so only {most} of its terms were used for ranking. Others, such as "{first}", also occur: '
+    "search for those separately.",
+    "查询较长，排序只用了其中 {most} 个词。其余的词（如“{first}”）也有出现，请另行搜索。",
 )
 BUILT_ELSEWHERE = Text(
     "Another process is still indexing it, so it gave no ranked hits. Repeat the search later.",

@@ -36,6 +36,15 @@ def test_auto_ranks_only_where_it_can_help(log, find, query, limit, ranked):
     assert any(hit.ranked for hit in find(log, query, match="auto", limit=limit).hits) == ranked
 
 
+def test_exact_hits_that_just_fill_a_page_lead_on_to_the_ranked_ones(log, find):
+    *_, scattered = map(log.user, ["gateway timeout", "a gateway timeout again", "timeout of the gateway"])
+    first = find(log, "gateway timeout", match="auto", limit=2)
+    reply = Replies("en", "context_", has_notes_tool=True).hits(first, [log.id], "auto", name_sessions=False)
+    assert "1 ranked hits come after" in reply and f'1 more: repeat the search with cursor "{first.cursor}"' in reply
+    second = find(log, "gateway timeout", match="auto", limit=2, cursor=first.cursor)
+    assert ([hit.entry.seq for hit in second.hits], second.cursor) == ([scattered], None)
+
+
 @every_mode
 def test_types_hold(log, seqs, match):
     user = log.user("grey heron")
@@ -44,7 +53,9 @@ def test_types_hold(log, seqs, match):
     assert seqs(log, "grey heron", match=match, types="user,tool/result") == [user, result]
 
 
-@pytest.mark.parametrize(("match", "limit"), [("exact", 1), ("exact", 3), ("ranked", 1), ("ranked", 3), ("auto", 3)])
+@pytest.mark.parametrize(
+    ("match", "limit"), [("exact", 1), ("exact", 3), ("ranked", 1), ("ranked", 3), ("auto", 3), ("auto", 4)]
+)
 def test_pages_give_the_hits_of_one_long_page_though_the_sessions_grow(root, find, notebook, match, limit):
     logs = [Log(root, id) for id in ("a", "b")]
     for log in logs:

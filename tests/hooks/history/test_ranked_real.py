@@ -97,3 +97,22 @@ def test_in_code_mode_search_finds_other_calls_and_not_its_own(dsh):
     assert "tool/ptc-dispatch bash" in first and "history_search" not in first + second
     for _ in range(2):
         assert "No hits" in run("context_history_search", query="purple zebra")
+
+
+def test_words_that_occur_nowhere_leave_room_in_a_long_query_and_a_cut_is_told(chat):
+    words = [f"zq{number}x" for number in range(200)]
+    chat.turn("Work.", printed(chat, "the heron flew"), printed(chat, "苍鹭飞走了"))
+    unheard = "".join(map(chr, range(0x5200, 0x5500)))
+    for query, text in ((" ".join([*words, "heron"]), "the heron flew"), (unheard + "苍鹭", "苍鹭飞走了")):
+        reply = chat.use("history_search", query=query, match="ranked").text
+        assert f"ranked\n{text}" in reply and "Warning" not in reply
+    chat.turn("More.", printed(chat, " ".join(words[:70])))
+    reply = chat.use("history_search", query=" ".join(words), match="ranked").text
+    assert 'only 64 of its terms were used for ranking. Others, such as "zq64x"' in reply
+
+
+def test_a_page_of_exact_hits_leads_on_to_the_ranked_ones(chat):
+    chat.turn("Work.", printed(chat, "a gateway timeout"), printed(chat, "timeout of the gateway"))
+    asked = {"query": "gateway timeout", "limit": 1, "types": "tool/result"}
+    cursor = re.search(r'cursor "(.*)"', chat.use("history_search", **asked).text)[1]
+    assert "ranked\ntimeout of the gateway" in chat.use("history_search", cursor=cursor, **asked).text

@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 from msgspec import structs
 
 from dsh_hooks.archive import StoredSession
+from dsh_hooks.history import texts
 from dsh_hooks.history.entries import Entry, Found, Hit, state_of
 from dsh_hooks.history.exact import Matched
 from dsh_hooks.history.index import Index, Progress
@@ -19,6 +20,9 @@ from dsh_hooks.history.ranked.scoring import MAX_RANKED, Scored, Scorer, raritie
 from dsh_hooks.history.ranked.snippets import Snippet, Snippets
 from dsh_hooks.history.ranked.store import Layout, Passage, Store
 from dsh_hooks.history.request import Request
+
+MAX_TERMS = 64
+"""How many of a query's terms rank the hits of one session. One that occurs nowhere in it does not count."""
 
 _ALIKE_IN_PLACE = 2
 """So many hits that say nearly the same keep their rank. The others go to the end."""
@@ -64,7 +68,8 @@ def add_ranked_hits(found: Found, request: Request, text: str, limit: int, match
     until = latest if request.cursor.until is None else request.cursor.until
     found.ranked = min(len(candidates), MAX_RANKED)
     end = min(skipped + limit - len(found.hits), found.ranked)
-    page = islice(enumerate(_varied(candidates, Snippets(query, weights)), 1), skipped, end)
+    snippets = Snippets(compress(zip(query.terms, weights, strict=True), counts))
+    page = islice(enumerate(_varied(candidates, snippets), 1), skipped, end)
     found.hits += [_hit(candidate, snippet, f"k{rank}t{until}") for rank, (candidate, snippet) in page]
     found.remaining += found.ranked - end
 
@@ -141,6 +146,21 @@ class _Gatherer(NamedTuple):
         self.request.warn(session, database.warnings)
         return part
 
+    def _holders(self, store: Store, last: int) -> list[list[int]]:
+        """List the passages that hold each term. Those past the limit get none, with a warning if they matter."""
+        holders: list[list[int]] = [[] for _ in self.query.terms]
+        used = 0
+        for position, term in enumerate(self.query.terms):
+            if not (passages := store.holding(term.phrases, last)):
+                continue
+            if used == MAX_TERMS:
+                if position in self.query.major:
+                    self.request.warnings[texts.TERMS_LEFT_OUT.fill(most=MAX_TERMS, first=term.phrases[0])] = None
+                break
+            holders[position] = passages
+            used += 1
+        return holders
+
     def _part(
         self,
         session: StoredSession,
@@ -152,7 +172,7 @@ class _Gatherer(NamedTuple):
         related: bool,
     ) -> _Part:
         last, latest = store.last(len(layout.rows), self.request.cursor.until)
-        holders = [store.holding(term.phrases, last) for term in self.query.terms]
+        holders = self._holders(store, last)
         candidates = []
         for scored in Scorer(self.query, holders, layout, last + 1, related=related).best(is_wanted):
             passage = store.passage(scored.id)

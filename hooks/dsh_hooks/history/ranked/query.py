@@ -9,7 +9,6 @@ from dsh_hooks.history.folding import has_several_words
 from dsh_hooks.history.ranked.synonyms import synonyms
 from dsh_hooks.history.ranked.words import UNSPACED, WORD, phrase, split_humps
 
-MAX_TERMS = 64
 MINOR = 0.3
 """The weight of a term that helps to order hits but does not make one, such as a single Chinese character."""
 
@@ -42,6 +41,7 @@ class Query(NamedTuple):
     """The terms of a query, and which of them a hit must have."""
 
     terms: list[Term]
+    """Those of most weight come first, and else they are in the order of the text."""
     major: set[int]
     """The positions of the terms that can make a hit."""
     quoted: set[int]
@@ -64,8 +64,7 @@ def parse_query(text: str) -> Query:
         terms += _unspaced_terms(word) if _UNSPACED.match(word) else _spaced_terms(word)
     weights: dict[tuple[str, ...], float] = {}
     for term in sorted(terms, key=lambda term: -term.weight):
-        if len(weights) < MAX_TERMS:
-            weights.setdefault(term.phrases, term.weight)
+        weights.setdefault(term.phrases, term.weight)
     parts = [(part,) for word in telling for part in _parts(word)]
     is_one_name = len(text.split()) == 1 and not _UNSPACED.search(text) and len(parts) > 1
     wholes = [(word.casefold(),) for word in telling if len(_parts(word)) > 1]

@@ -57,7 +57,7 @@ class Scorer:
         self._total = total
         self._neighbours = _NEIGHBOURS if related else {}
         self._weights = rarities(query, list(map(len, holders)), total)
-        self._holders = list(map(set, holders))
+        self._holders = {position: set(ids) for position, ids in enumerate(holders) if ids}
         self._whole = sum(compress(self._weights, holders))
         self._known: dict[int, set[int]] = {}
 
@@ -75,7 +75,8 @@ class Scorer:
     def _by_own_words(self) -> list[int]:
         """List the passages that hold any term, by their score without neighbours. Of equals the latest is first."""
         scores = [0.0] * self._total
-        for ids, weight in zip(self._holders, self._weights, strict=True):
+        for position, ids in self._holders.items():
+            weight = self._weights[position]
             for id in ids:
                 scores[id] += weight
         order = list(compress(range(self._total), scores))[::-1]
@@ -88,7 +89,7 @@ class Scorer:
     def _held(self, id: int) -> set[int]:
         """Return the positions of the terms that a passage holds."""
         if id not in self._known:
-            self._known[id] = {position for position, ids in enumerate(self._holders) if id in ids}
+            self._known[id] = {position for position, ids in self._holders.items() if id in ids}
         return self._known[id]
 
     def _brevity(self, id: int) -> float:

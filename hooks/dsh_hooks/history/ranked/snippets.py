@@ -1,13 +1,14 @@
 """Chooses the part of a passage to show: that in which the most telling of the query's words meet."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from unicodedata import normalize
 
 from dsh_hooks.history.entries import Span
-from dsh_hooks.history.ranked.query import Query, Term
+from dsh_hooks.history.ranked.query import Term
 from dsh_hooks.history.ranked.words import UNSPACED, stems
 
 _MEETING = 160
@@ -34,8 +35,8 @@ class Snippet(NamedTuple):
 class Snippets:
     """Finds a query's terms in original text, which the engine cannot do, as it has only seen text spelled out."""
 
-    def __init__(self, query: Query, weights: list[float]) -> None:
-        self._patterns = list(zip(map(_pattern, query.terms), weights, strict=True))
+    def __init__(self, weighted_terms: Iterable[tuple[Term, float]]) -> None:
+        self._patterns = [(_pattern(term), weight) for term, weight in weighted_terms]
 
     def of(self, text: str) -> Snippet:
         """Choose the snippet of a passage. One that holds no term gives its start."""
