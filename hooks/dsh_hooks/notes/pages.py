@@ -9,6 +9,8 @@ from dsh_hooks.notes.note import MAX_NOTE_CHARS, Note, Pages
 from dsh_realms import Language
 
 _ROOM = 16_000
+_UNCUT_CHARS = 48_000
+"""DSH cuts a tool's result at about 50,000 characters."""
 _LABEL_CHARS = 60
 _AUTO_SHOWN = 4
 
@@ -28,7 +30,7 @@ def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session
     if not wanted:
         tags = ", ".join(list(dict.fromkeys(note.tag for note in reversed(pages.notes) if note.tag))[:100])
         return "\n".join([*lines, texts.NO_SUCH_TAG(language, tags=tags) if numbered else texts.NO_NOTES(language)])
-    latest = _latest_that_fit(wanted, whole_last=bool(tag))
+    latest = _latest_that_fit(wanted, whole_last=bool(tag), most=_UNCUT_CHARS - sum(map(_size, pins.values())))
     older = wanted[: -len(latest)]
     shown = [*((n, note) for n, note in older if n in pins and not tag), *latest]
     mark = unused_mark(f"{note.tag}{note.text}" for _, note in shown)
@@ -48,14 +50,18 @@ def show_notes(pages: Pages, tag: str, *, language: Language, tool: str, session
     return "\n".join(lines)
 
 
-def _latest_that_fit(wanted: list[tuple[int, Note]], *, whole_last: bool) -> list[tuple[int, Note]]:
-    """Choose the notes of one reply. The one asked for, or else the latest checkpoint, comes however long it is."""
+def _size(note: Note) -> int:
+    return len(note.text) + _LABEL_CHARS
+
+
+def _latest_that_fit(wanted: list[tuple[int, Note]], *, whole_last: bool, most: int) -> list[tuple[int, Note]]:
+    """Choose the notes of one reply. For the one asked for, or else the latest checkpoint, it may grow to `most`."""
     shown: list[tuple[int, Note]] = []
     room = _ROOM
     satisfied = False
     for number, note in reversed(wanted):
-        room -= len(note.text) + _LABEL_CHARS
-        if room < 0 and satisfied:
+        room -= _size(note)
+        if (room < 0 and satisfied) or (shown and _ROOM - room > most):
             break
         shown.append((number, note))
         satisfied = satisfied or whole_last or note.is_checkpoint or room < 0

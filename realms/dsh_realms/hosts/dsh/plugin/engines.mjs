@@ -52,6 +52,13 @@ export function placeOf(ctx, agent) {
   return { realm }
 }
 
+/** Find the service that shortens long results for an engine, if it has one. @param {any} engine */
+export function prunerOf(engine) {
+  const original = Symbol.for('cordis.original')
+  const pruner = (engine[original] ?? engine).ctx?.get('toolResultPruner')
+  return pruner?.[original] ?? pruner
+}
+
 /** Read the settings by which an engine compacts the sessions of a model. @param {any} engine @param {{provider: string, name: string}} [model] */
 export function ruleOf(engine, model) {
   const config = engine.config ?? {}
@@ -62,7 +69,7 @@ export function ruleOf(engine, model) {
   return {
     retainTokens,
     retainRatio,
-    pruning: (engine[Symbol.for('cordis.original')] ?? engine).ctx?.get('toolResultPruner')?.config,
+    pruning: prunerOf(engine)?.config,
     thresholdRatio: special?.thresholdRatio ?? config.thresholdRatio,
     headroomTokens: special?.headroomTokens ?? config.headroomTokens ?? 0,
     automatic: config.auto,

@@ -1,6 +1,7 @@
 // Registers Python's tools, commands and routes with DSH. Only an edit by the user takes one back: a list of tools that
 // changed whenever the child restarted would void the provider's cache.
 
+import { UnseenResults } from './pruning.mjs'
 import { serveFaults, serveRoute } from './routes.mjs'
 import { causeOf } from './types.mjs'
 
@@ -67,10 +68,12 @@ export class Offers {
   #tools
   #commands
   #routes
+  #unseen
 
   /** @param {Context} ctx @param {Bridge} bridge */
   constructor(ctx, bridge) {
     this.#bridge = bridge
+    this.#unseen = new UnseenResults(ctx)
     this.#tools = new Registry(ctx, bridge, 'tools', (ctx, tool) => ctx.tools.register(this.#tool(tool)))
     this.#commands = new Registry(ctx, bridge, 'commands', (ctx, command) => ctx.commands.register(this.#command(command)))
     this.#routes = new Registry(ctx, bridge, 'webServer', (ctx, { name }) => serveRoute(ctx, bridge, name))
@@ -97,7 +100,8 @@ export class Offers {
         schema: { type: 'string' },
         render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }],
       },
-      execute: async (/** @type {unknown} */ args, /** @type {any} */ { agent, signal }) => {
+      execute: async (/** @type {unknown} */ args, /** @type {any} */ { agent, signal, callId }) => {
+        this.#unseen.spare(agent, callId)
         const { value, error } = await this.#call('tool', { name: tool.name, arguments: args }, agent, signal)
         if (error) throw new Error(value)
         return value
