@@ -62,4 +62,5 @@ def test_the_random_scenario_runs_with_its_second_consumer(released, tmp_path, c
     text = (released / "config/scenarios/chaos.toml").read_text()
     (tmp_path / "small.toml").write_text(text.replace("= 100", "= 8").replace("= 200", "= 8").replace("3000", "9"))
     ran = run_command(capsys, tmp_path, "simulate", tmp_path / "small.toml", "--json")
-    assert ran.json["outcomes"]["done"] and not [each for each in ran.json["timeline"] if "rival" in each["text"]]
+    about_rival = [each["text"] for each in ran.json["timeline"] if "rival" in each["text"]]
+    assert ran.json["outcomes"]["done"] and all("[Errno" in text for text in about_rival), "only the injected faults"

@@ -49,7 +49,7 @@ async def hand_off(ctx: Context, session: Session, stored: StoredSession, args: 
 def apply(ctx: Context, config: HookConfig) -> None:
     """Offer the `handoff` tool."""
     archive = ctx.service(Archive)
-    language = ctx.settings.language
+    language = ctx.language()
     about = {"task": texts.TASK(language), "checkpoint": texts.CHECKPOINT(language)}
 
     @ctx.tool(f"{ctx.settings.tool_prefix}handoff", texts.TOOL(language), about)
@@ -58,4 +58,4 @@ def apply(ctx: Context, config: HookConfig) -> None:
             prompt = await hand_off(ctx, session, await archive.own(session), args, "model")
         except (Refusal, OSError) as error:
             raise Refusal(texts.NOT_SAVED.fill(cause=error)) from error
-        return f"{HANDOFF_SAVED(language)}\n\n{prompt}"
+        return f"{HANDOFF_SAVED(ctx.language(session))}\n\n{prompt}"

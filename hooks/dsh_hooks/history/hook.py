@@ -86,7 +86,7 @@ class _Tools:
             self._users.add(session.id)
             await self._ctx.offload(self._history.pool.sweep)
         prefix = self._ctx.settings.tool_prefix
-        return Replies(self._ctx.settings.language, prefix, self._ctx.has_tool(f"{prefix}notes", session))
+        return Replies(self._ctx.language(session), prefix, self._ctx.has_tool(f"{prefix}notes", session))
 
     def release(self, event: SessionClosed) -> None:
         if event.session_id in self._users:
@@ -97,7 +97,7 @@ class _Tools:
 
 def apply(ctx: Context, config: HistoryConfig) -> None:
     """Offer the two tools."""
-    language = ctx.settings.language
+    language = ctx.language()
     about_search = {
         "query": texts.QUERY(language),
         "match": texts.MATCH(language),

@@ -46,8 +46,8 @@ class SessionLanguages:
         """Bring a session's language up to date with its log, and with the messages that are on their way into it."""
         if self._ctx.settings.language != "auto":
             return
-        typed, inherited = TypedLanguage(), self.of(session.parent or session.id)
-        typed.awaits_parent = session.parent is not None
+        typed, inherited = TypedLanguage(), self.of(session.parent or "")
+        typed.language, typed.awaits_parent = self.of(session.id), session.parent is not None
         with suppress(Refusal, HostError, OSError):  # a new session has no transcript yet, and others report damage
             await self._archive.flush_if_live(session.id)
             if session.transcript:

@@ -29,6 +29,8 @@ _MACHINE_LINE = re.compile(
 _ENGLISH_WORD = re.compile(r"\b[A-Za-z][a-z'’]*\b")
 _ENGLISH_GRAMMAR = re.compile(r"(?i)\b(?:the|an?|is|are|it|this|that|to|and|in|for|of|with|please|you|why|what|how)\b")
 _ENGLISH_SPEAKER = re.compile(r"(?i)\b(?:i|we|my|me|let['’]?s|(?:can|could|would) you|(?:in|to) english)\b")
+_ENGLISH_LEAD_IN = re.compile(r"(?i)\b(?:this|these|following|below)\b.*:\s*$")
+_CHINESE_START = re.compile("[\u3400-\u9fff，]{5}")
 _CHINESE_SPEAKER = re.compile("[我你帮吗呢吧啊把]|为什么|怎么|什么|一下|看看|这[个是里段些]|继续|中文")
 _AFTER_HANDOFF_MARK = re.compile(r"handoff [0-9a-f]{16} from \S+\]\s*(\S)")
 
@@ -66,6 +68,8 @@ class TypedLanguage:
         spoken = [_QUOTED.sub(" ", line) for line in lines if not _MACHINE_LINE.match(line)]
         chinese = list(filter(_is_chinese, spoken))
         english = list(filter(_is_english, spoken))
+        if english and _ENGLISH_LEAD_IN.search(lines[0]) and self.language != "zh" and not _HAN.search(lines[0]):
+            chinese = []  # it is what the first line announces
         # One line alone was typed. Among several, any may have been pasted, so it takes a word that shows a speaker.
         is_alone = len(lines) == 1
         if any(map(_CHINESE_SPEAKER.search, chinese)) or (chinese and is_alone):
@@ -99,7 +103,7 @@ def _is_chinese(line: str) -> bool:
     letters = len(_HAN.findall(line))
     if letters < 2 or _KANA.search(line):
         return False
-    return letters > len(_ENGLISH_WORD.findall(line)) or not _is_english(line) or bool(_CHINESE_SPEAKER.search(line))
+    return not _is_english(line) or bool(_CHINESE_START.match(line) or _CHINESE_SPEAKER.search(line))
 
 
 def _is_english(line: str) -> bool:

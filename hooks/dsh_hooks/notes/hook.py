@@ -46,12 +46,12 @@ def apply(ctx: Context, config: NotesConfig) -> None:
 
 
 def _offer_tool(ctx: Context, notes: Notes) -> None:
-    language = ctx.settings.language
     tool = f"{ctx.settings.tool_prefix}notes"
-    about = {"text": texts.TEXT(language), "tag": texts.TAG(language), "session_id": texts.SESSION(language)}
+    about = {"text": texts.TEXT, "tag": texts.TAG, "session_id": texts.SESSION}
 
-    @ctx.tool(tool, texts.TOOL(language), about)
+    @ctx.tool(tool, texts.TOOL(ctx.language()), {name: text(ctx.language()) for name, text in about.items()})
     async def use_notes(args: Arguments, session: Session) -> str:
+        language = ctx.language(session)
         tag = args.tag.strip()
         other = None if args.session_id.strip() in ("", session.id) else args.session_id.strip()
         if args.action == "read":
@@ -73,14 +73,13 @@ def _offer_tool(ctx: Context, notes: Notes) -> None:
         else:
             pages = await notes.read(session.id)
         path = notes.notebook.path(other or session.id)
-        return show_notes(pages, tag, language=language, tool=tool, session_id=other, path=path)
+        return show_notes(pages, tag, language=ctx.language(session), tool=tool, session_id=other, path=path)
 
 
 def _offer_commands(ctx: Context, notes: Notes) -> None:
-    language = ctx.settings.language
-
-    @ctx.command("pin", texts.PIN_COMMAND(language), texts.PIN_HINT(language))
+    @ctx.command("pin", texts.PIN_COMMAND.fill(), texts.PIN_HINT.fill())
     async def pin(text: str, session: Session) -> str:
+        language = ctx.page_language(session)
         if text.strip():
             number = await notes.pin(session.id, text, "user")
             return f"{texts.PINNED(language, number=number)} {texts.HOW_TO_UNPIN(language, number=number)}"
@@ -90,6 +89,6 @@ def _offer_commands(ctx: Context, notes: Notes) -> None:
         ]
         return "\n".join(listed) or texts.HOW_TO_PIN(language)
 
-    @ctx.command("unpin", texts.UNPIN_COMMAND(language), texts.UNPIN_HINT(language))
+    @ctx.command("unpin", texts.UNPIN_COMMAND.fill(), texts.UNPIN_HINT.fill())
     async def unpin(text: str, session: Session) -> str:
-        return texts.UNPINNED(language, number=await notes.unpin(session.id, text, "user"))
+        return texts.UNPINNED(ctx.page_language(session), number=await notes.unpin(session.id, text, "user"))

@@ -50,7 +50,7 @@ class Notes:
         """Add the automatic note for a compaction that has just ended, with its reason and its sizes."""
         if not (usage := await self._usage(session)):
             return
-        text = texts.COMPACTED(self._ctx.settings.language, count=usage.compactions, seq=end_seq)
+        text = texts.COMPACTED(self._ctx.language(session), count=usage.compactions, seq=end_seq)
         note = await self._stamp(session.id, text, "auto", "compaction", end_seq)
         await self._ctx.offload(self.notebook.append, session.id, replace(note, **asdict(usage.change)))
 
