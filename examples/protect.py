@@ -19,18 +19,21 @@ def apply(ctx: Context, config: Config) -> None:
 
     @ctx.on(BeforeTool, tools=("bash",))
     async def guard_commands(event: BeforeTool, next: Next[Verdict]) -> Verdict:
-        command = " ".join(str(event.arguments.get("command", "")).split())
+        command = " ".join(str(event.arguments.get("command", "")).casefold().split())
         for words in config.refuse:
-            if words in command:
+            if words.casefold() in command:
                 raise Refusal(f"Only the user may run `{words}`.")
         for words in config.ask:
-            if words in command:
+            if words.casefold() in command:
                 return Verdict.ask(f"The command contains `{words}`.")
         return await next()
 
-    @ctx.on(BeforeTool, tools=("write", "edit"))
+    @ctx.on(BeforeTool, tools=("write", "edit", "str_replace_editor"))
     async def guard_files(event: BeforeTool, next: Next[Verdict]) -> Verdict:
-        path = Path(event.session.cwd or "", str(event.arguments.get("file_path", ""))).resolve()
-        if any(fnmatchcase(path.as_posix(), pattern) for pattern in config.paths):
+        given = event.arguments.get("path" if event.name == "str_replace_editor" else "file_path", "")
+        path = Path(event.session.cwd or "", str(given)).resolve()
+        # On Windows and macOS, .ENV is the same file as .env.
+        is_protected = any(fnmatchcase(path.as_posix().casefold(), pattern.casefold()) for pattern in config.paths)
+        if is_protected and not (event.name == "str_replace_editor" and event.arguments.get("command") == "view"):
             raise Refusal(f"{path} is protected. Ask the user to change it.")
         return await next()

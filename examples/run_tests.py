@@ -20,7 +20,7 @@ def apply(ctx: Context, config: Config) -> None:
     untested: set[str] = set()
     ctx.on(SessionClosed)(lambda event: untested.discard(event.session_id))
 
-    @ctx.on(BeforeTool, tools=("write", "edit", "bash"))
+    @ctx.on(BeforeTool, tools=("write", "edit", "str_replace_editor", "bash"))
     async def note_change(event: BeforeTool, next: Next[Verdict]) -> Verdict:
         untested.add(event.session_id)
         return await next()
@@ -29,7 +29,7 @@ def apply(ctx: Context, config: Config) -> None:
     async def check(event: TurnStopping) -> str | None:
         if event.session_id in untested and event.continued < config.tries:
             with uncharged(), anyio.move_on_after(config.seconds) as limit:  # tests outlast a handler's deadline
-                cwd = event.session.cwd
+                cwd = event.session.workspace  # the model may have moved to a subfolder
                 ran = await anyio.run_process(config.command, cwd=cwd, stdin=DEVNULL, stderr=STDOUT, check=False)
             if limit.cancelled_caught:
                 return f"The tests did not finish within {config.seconds:g} s. Find out why."

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 __all__ = [
     "ORIGIN",
     "ROOT",
+    "UNCHECKED",
     "AfterTool",
     "BeforeTool",
     "CallOptions",
@@ -48,6 +49,9 @@ ROOT = ""
 
 ORIGIN = "dsh-hooks"
 """What the log calls us: the `source.kind` of a message that hooks add, and the `provider` of a summary they write."""
+
+UNCHECKED = "[dsh-hooks: unchecked]"
+"""Stands in a result whose saved output may hold what hooks would have removed. We never read that output."""
 
 
 def well_formed(text: str) -> str:
@@ -96,6 +100,7 @@ class Session(Struct, frozen=True, rename="camel"):
     id: str
     realm: str = ROOT
     cwd: str | None = None
+    """Its present folder, against which a relative path in a tool call is resolved."""
     parent: str | None = None
     transcript: str | None = None
     seq: int = -1
@@ -104,6 +109,8 @@ class Session(Struct, frozen=True, rename="camel"):
     engine: Engine | None = None
     spills: str | None = None
     """The folder in which this run of the host saves the whole text of results that are too long to send."""
+    workspace: str | None = None
+    """The folder in which it began."""
 
 
 class Message(Struct, frozen=True):
@@ -163,10 +170,14 @@ class ToolOutput(Struct, frozen=True):
     error: bool = False
     masks: tuple[tuple[str, int, str], ...] = ()
     """The pattern, flags and replacement of each call of `mask`."""
+    vetted: bool = False
+    """Whether a hook gave `with_text` the same text. What it looked for may be in the parts not shown."""
 
     def with_text(self, text: str) -> Self:
         """Return the result with another text."""
-        return self if text == self.text else msgspec.structs.replace(self, text=well_formed(text))
+        if text == self.text:
+            return msgspec.structs.replace(self, vetted=True)
+        return msgspec.structs.replace(self, text=well_formed(text))
 
     def mask(self, pattern: str | re.Pattern[str], replacement: str = "[masked]") -> Self:
         """Return the result with each match of a regular expression replaced, as by `re.sub`.

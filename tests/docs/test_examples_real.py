@@ -23,7 +23,7 @@ def results_of(chat, *calls):
 
 
 def test_protect_refuses_commands_and_paths_and_follows_edits_without_a_restart(tmp_path):
-    dsh = launch(tmp_path, table("protect", path="protect.py", required=True))
+    dsh = launch(tmp_path, table("protect", path="protect.py"))
     hook = config_path(dsh.home).with_name("protect.py")
     shutil.copy(ROOT / "examples" / "protect.py", hook)
     with dsh:
@@ -43,7 +43,7 @@ def test_protect_refuses_commands_and_paths_and_follows_edits_without_a_restart(
         assert ".env is protected" in secret.text and ".env is protected" in linked.text
         assert sorted(path.name for path in dsh.workspace.iterdir()) == ["alias", "kept", "notes.txt"]
 
-        write_config(dsh.home, table("protect", path="protect.py", required=True, refuse=["whoami"]))
+        write_config(dsh.home, table("protect", path="protect.py", refuse=["whoami"]))
         hook.write_text(hook.read_text("utf-8").replace("Only the user", "Nobody"), "utf-8")
         refused, allowed = results_of(chat, shell("whoami"), shell("echo git push"))
         assert "Nobody may run `whoami`" in refused.text and not allowed.is_error
@@ -59,7 +59,7 @@ def test_protect_refuses_commands_and_paths_and_follows_edits_without_a_restart(
 
 
 def test_mask_secrets_keeps_a_key_from_the_model_the_transcript_and_the_search(tmp_path):
-    with launch(tmp_path, table("mask_secrets", required=True)) as dsh:
+    with launch(tmp_path, table("mask_secrets")) as dsh:
         (dsh.workspace / "settings.ini").write_text(f"mode = slow\nkey = {KEY}\n")
         chat = Chat(dsh)
         printed, read, _, found = results_of(

@@ -26,7 +26,7 @@ def run_once(dsh, session):
     "sessions", [("freeze-after", "die-after", "die-before"), ("freeze-stopping", "die-stopping", "die-opened")]
 )
 def test_without_its_hook_a_call_runs_once_and_keeps_its_result(tmp_path, sessions):
-    with launch(tmp_path, MORTAL) as dsh:
+    with launch(tmp_path, f"{MORTAL}required = false") as dsh:
         for restarts, session in enumerate(sessions, 1):
             result, runs = run_once(dsh, session)
             assert (runs, result.is_error) == (1, False)
@@ -36,7 +36,7 @@ def test_without_its_hook_a_call_runs_once_and_keeps_its_result(tmp_path, sessio
 
 
 def test_the_calls_of_a_required_hook_fail_with_the_cause(tmp_path):
-    with launch(tmp_path, f"{MORTAL}required = true") as dsh:
+    with launch(tmp_path, MORTAL) as dsh:
         cases = [("freeze-before", "was silent", 0), ("die-before", "exited", 0), ("die-after", "exited", 1)]
         for restarts, (session, cause, expected_runs) in enumerate(cases, 1):
             result, runs = run_once(dsh, session)
@@ -49,7 +49,7 @@ def test_the_calls_of_a_required_hook_fail_with_the_cause(tmp_path):
 @pytest.mark.parametrize("required", [True, False])
 def test_a_required_hook_guards_even_when_python_never_starts(tmp_path, required):
     (tmp_path / "site").mkdir()
-    with launch(tmp_path, f"{MORTAL}required = true", env={"PYTHONPATH": str(tmp_path / "site")}) as dsh:
+    with launch(tmp_path, MORTAL, env={"PYTHONPATH": str(tmp_path / "site")}) as dsh:
         write_config(dsh.home, f"{MORTAL}required = {json.dumps(required)}")
         last_request(dsh, "go", "first")
         (tmp_path / "site" / "sitecustomize.py").write_text("import os; os._exit(3)")
@@ -59,9 +59,20 @@ def test_a_required_hook_guards_even_when_python_never_starts(tmp_path, required
         assert not last_request(dsh, "go", "other", call("glob", pattern="*")).results[0].is_error
 
 
+def test_without_python_a_hook_that_never_loaded_is_a_guard_until_the_user_opts_out(tmp_path):
+    with launch(tmp_path, MORTAL, row={"python": str(tmp_path / "gone")}) as dsh:
+        result, runs = run_once(dsh, "guarded")
+        assert GUARD_DOWN in result.text and runs == 0
+        assert all("required = false under [hooks.mortal]" in text for text in (result.text, dsh.log))
+        write_config(dsh.home, f"{MORTAL}required = false")
+        assert run_once(dsh, "opted-out")[1] == 1
+        write_config(dsh.home, "[hooks.budget]\nreminderRemainingPct = 40")
+        assert run_once(dsh, "built-in")[1] == 1
+
+
 def test_a_call_that_no_hook_names_does_not_wait_for_python(tmp_path):
     """The child is frozen from before the first call until the second has run. Asking it would get it replaced."""
-    with launch(tmp_path, f"{MORTAL}required = true") as dsh:
+    with launch(tmp_path, MORTAL) as dsh:
         child = child_of(dsh)
         thawed = dsh.workspace / "thaw"
 

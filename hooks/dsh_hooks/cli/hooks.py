@@ -108,6 +108,8 @@ def _show(host: Json, plan: Plan | None) -> None:
     for fault in host["faults"]:
         if fault["kind"] not in _SHOWN_AS_A_STATE:
             say(f"\n{fault['text']['en']} {fault['fix']['en']}")
+        else:
+            say(f"\n{fault['fix']['en']}")
 
 
 def _rows(hook: Json) -> list[list[str]]:

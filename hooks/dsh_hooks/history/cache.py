@@ -20,7 +20,9 @@ from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 from dsh_hooks import __version__
 from dsh_realms import private_dir, state_dir
 
-_FORMAT = 3
+_FORMAT = 4
+_STAMP = "checked"
+"""An empty file in each cache. One without it is from a release that copied output which no hook had checked."""
 EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())
 """Seeds the hash of `index`, so that a file from another release or another Unicode version reads as damaged."""
 
@@ -47,6 +49,18 @@ def sweep(root: Path) -> None:
             continue
 
 
+def sweep_outdated(root: Path) -> None:
+    """Remove the caches that may hold what a hook had masked."""
+    for folder in root.glob("*"):
+        _remove_if_outdated(folder)
+
+
+def _remove_if_outdated(folder: Path) -> None:
+    with suppress(OSError):
+        if (folder / "source").exists() and not (folder / _STAMP).exists():
+            shutil.rmtree(folder)
+
+
 class Cache:
     """One transcript's files: `source` names it, `text` holds its folded text, and `index` all else of its index.
 
@@ -59,6 +73,7 @@ class Cache:
 
     def load(self, type: type[T]) -> T | None:
         """Read what `save` wrote, or return None if it is missing or damaged."""
+        _remove_if_outdated(self.folder)
         with suppress(OSError, ValueError):
             data = memoryview((self.folder / "index").read_bytes())
             if xxh3_64_digest(data[8:], EDITION) == data[:8]:
@@ -111,5 +126,6 @@ class Cache:
     def _open(self, name: str) -> BinaryIO:
         source = private_dir(self.folder) / "source"
         if not source.exists() or source.read_bytes() != self._source:
+            (self.folder / _STAMP).touch(0o600)
             source.write_bytes(self._source)
         return open(self.folder / name, "r+b", opener=lambda path, flags: os.open(path, flags | os.O_CREAT, 0o600))

@@ -37,7 +37,8 @@ class _Measured(Protocol):
 class _State(msgspec.Struct):
     """All of an index that is saved in the cache file `index`."""
 
-    tool_prefix: str
+    reading: str
+    """The settings that decide which text an event has. An index that was made under others is of no use."""
     catalog: Catalog = msgspec.field(default_factory=Catalog)
     text: FoldedText = msgspec.field(default_factory=FoldedText)
     fingerprint: Fingerprint = msgspec.field(default_factory=Fingerprint)
@@ -53,16 +54,20 @@ class Index:
     It is not for two threads at once. After any exception it may be half updated, and must be thrown away.
     """
 
-    def __init__(self, path: Path, classifier: Classifier, cache: Cache | None, *, rebuild: bool = False) -> None:
+    def __init__(
+        self, path: Path, classifier: Classifier, spills: Spills, cache: Cache | None, *, rebuild: bool = False
+    ) -> None:
         self.path = path
         self.cache = cache
         self.cache_error: Exception | None = None
         self._classifier = classifier
-        self._spills = Spills(path)
+        self._spills = spills
         self._is_checked = False
         saved = cache.load(_State) if cache and not rebuild else None
-        is_usable = saved and saved.tool_prefix == classifier.tool_prefix
-        self._adopt(saved if saved and is_usable else _State(classifier.tool_prefix))
+        reading = f"{classifier.tool_prefix} {spills.has_result_hooks}"
+        if cache and saved and saved.reading != reading:
+            cache.empty_words()
+        self._adopt(saved if saved and saved.reading == reading else _State(reading))
 
     def _adopt(self, state: _State) -> None:
         self._state = state
@@ -99,7 +104,7 @@ class Index:
 
     def signature(self, size: int) -> str:
         """Identify the text that comes from the transcript's first `size` bytes."""
-        return f"{EDITION} {self._state.tool_prefix} {self._state.fingerprint.of_first(self.path, size)}"
+        return f"{EDITION} {self._state.reading} {self._state.fingerprint.of_first(self.path, size)}"
 
     def refresh(self, progress: Progress) -> None:
         """Take in what was appended. Start over if what was read before has changed, or a saved result has gone."""
@@ -107,7 +112,7 @@ class Index:
         is_intact = state.fingerprint.update(self.path, trust_growth=self._is_checked)
         self._is_checked = True
         if not is_intact or not all(Path(file).exists() for each in state.spills.values() for file in each.read):
-            self._adopt(state := _State(state.tool_prefix, fingerprint=state.fingerprint))
+            self._adopt(state := _State(state.reading, fingerprint=state.fingerprint))
             if self.cache:
                 self.cache.empty_words()
         if state.indexed < self.size:

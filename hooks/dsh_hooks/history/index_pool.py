@@ -7,11 +7,12 @@ from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from dsh_hooks.history import texts
-from dsh_hooks.history.cache import Cache, StaleError, cache_root, sweep
+from dsh_hooks.history.cache import Cache, StaleError, cache_root, sweep, sweep_outdated
 from dsh_hooks.history.index import Index, Progress
 from dsh_hooks.history.kinds import Classifier
+from dsh_hooks.history.spills import Spills
 from dsh_hooks.transcripts import MIB
-from dsh_realms import Refusal
+from dsh_realms import Refusal, may_rewrite_results
 
 MAX_IDLE = 32 * MIB
 
@@ -23,6 +24,7 @@ class IndexPool:
 
     def __init__(self, home: Path, tool_prefix: str = "context_", max_idle: int = MAX_IDLE) -> None:
         self._classifier = Classifier(tool_prefix)
+        self._home = home
         self._root = cache_root(home)
         self._max_idle = max_idle
         self._idle: dict[Path, Index] = {}
@@ -32,19 +34,24 @@ class IndexPool:
         self._lock = threading.Lock()
 
     def sweep(self) -> None:
-        """Remove the caches of sessions that were deleted."""
+        """Remove the caches of sessions that were deleted, and those of an earlier format."""
         sweep(self._root)
+        sweep_outdated(self._root)
 
     def use(self, path: Path, work: Callable[[Index], T], progress: Progress) -> T:
         """Run `work` on an up-to-date index. If that proves stale, `work` runs again on a new one."""
         with self._lock:
             turn = self._turns.setdefault(path, threading.Semaphore())
+
+        def spills() -> Spills:
+            return Spills(path, has_result_hooks=may_rewrite_results(self._home))
+
         with turn:
             cache = Cache(self._root, path.absolute())
             attempts: list[Callable[[], Index]] = [
-                lambda: self.release(path) or Index(path, self._classifier, cache),
-                lambda: Index(path, self._classifier, cache, rebuild=True),
-                lambda: Index(path, self._classifier, None),
+                lambda: self.release(path) or Index(path, self._classifier, spills(), cache),
+                lambda: Index(path, self._classifier, spills(), cache, rebuild=True),
+                lambda: Index(path, self._classifier, spills(), None),
             ]
             for attempt in attempts:
                 index = attempt()

@@ -2,6 +2,8 @@
 
 A result names those files in a notice. Any command can print such a notice, so a file is read only if it lies where DSH
 keeps such files: in a private folder, under a name of DSH's making, and not through a link.
+
+A file can also hold what a hook took out of the result, or would have. Such a file is never read.
 """
 
 import os
@@ -13,6 +15,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from dsh_hooks.archive import ancestry, open_session
+from dsh_realms import UNCHECKED
 
 MAX_SAVED = 64 << 20
 """DSH itself saves no more of a command's output than this."""
@@ -37,10 +40,15 @@ class Spill(Struct):
 
 
 class Spills:
-    """Restores the results of one session."""
+    """Restores the results of one session.
 
-    def __init__(self, transcript: Path) -> None:
+    With `has_result_hooks`, the files that hooks cannot check are left out: a job goes on writing to its file, and a
+    search tool saves the matches that its result does not show.
+    """
+
+    def __init__(self, transcript: Path, *, has_result_hooks: bool) -> None:
         self._transcript = transcript
+        self.has_result_hooks = has_result_hooks
 
     def restore(self, logged: str) -> tuple[str, Spill | None]:
         """Return a result as whole as it can be had, and, if DSH had cut it, what became of the saved files.
@@ -51,21 +59,25 @@ class Spills:
             return logged, None
         spill = Spill()
         text = logged
-        if (notice := _RESULT.search(logged[-2000:])) and (whole := self._read(notice[2], spill)):
-            is_same_result = notice[1] == "formatted" and whole.startswith(logged[:_COMPARED])
-            text = whole if is_same_result else f"{logged}\n{whole}"
+        if notice := _RESULT.search(logged[-2000:]):
+            is_formatted = notice[1] == "formatted"
+            if whole := self._read(notice[2], spill, is_checked=is_formatted or not self.has_result_hooks):
+                text = whole if is_formatted and whole.startswith(logged[:_COMPARED]) else f"{logged}\n{whole}"
+        is_marked = UNCHECKED in text
         for notice in list(_STREAM.finditer(text))[: -_MOST_STREAMS - 1 : -1]:
+            is_checked = not is_marked and (notice[1] == "output truncated" or not self.has_result_hooks)
             for path in notice[2].split(", ")[:_MOST_STREAMS]:
-                if whole := self._read(path, spill):
+                if whole := self._read(path, spill, is_checked=is_checked):
                     text = _with_stream(text, notice, whole)
         return text, spill if spill.named else None
 
-    def _read(self, given: str, spill: Spill) -> str:
+    def _read(self, given: str, spill: Spill, *, is_checked: bool) -> str:
         path = Path(given)
         spill.named = spill.named or given
         place = "/".join(path.parts[-2:])
         result = _RESULT_FILE.fullmatch(place)
-        if not path.is_absolute() or not (result[1] in self._owners if result else _STREAM_FILE.fullmatch(place)):
+        is_in_store = result[1] in self._owners if result else _STREAM_FILE.fullmatch(place)
+        if not (is_checked and is_in_store and path.is_absolute()):
             return ""
         try:
             text = _read_private(path)

@@ -1,6 +1,7 @@
 """Settings: reading `config.toml`, finding the hooks that it names, and checking values as people write them."""
 
 from dsh_realms.config.misplaced import right_place
+from dsh_realms.config.own_hooks import may_rewrite_results
 from dsh_realms.config.plan import Loader, Plan, load_plan
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
 from dsh_realms.config.sizes import ACCEPTS_SIZE, Size, parse_size, show_size
@@ -20,6 +21,7 @@ __all__ = [
     "config_path",
     "configured_path",
     "load_plan",
+    "may_rewrite_results",
     "parse_size",
     "read_struct",
     "read_toml",

@@ -2,7 +2,6 @@
 
 import contextlib
 import inspect
-import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,7 +12,8 @@ import msgspec
 
 from dsh_realms.config import texts
 from dsh_realms.config.modules import Sources
-from dsh_realms.config.settings import MAX_CONFIG_BYTES, HookConfig, Settings, config_path
+from dsh_realms.config.own_hooks import suspected_guards
+from dsh_realms.config.settings import HookConfig, Settings, config_path
 from dsh_realms.config.tables import ConfigFile, Suite, Table, key_of
 from dsh_realms.config.values import read_fields
 from dsh_realms.errors import ConfigError
@@ -34,6 +34,12 @@ class Spec:
     inject: tuple[str, ...] = ()
     provides: tuple[str, ...] = ()
     each_realm: bool = False
+    source: str = ""
+    """The file or module of one of the user's own hooks. It is empty for a built-in one."""
+    may_guard: bool = False
+    """Whether it counts as a guard while it is not loaded, unless it is known to hear no tool calls."""
+    names_tool_events: bool = False
+    """Whether its file, which cannot be loaded, has a word of tool calls. What it heard before then proves nothing."""
 
     @property
     def problem(self) -> str:
@@ -50,8 +56,8 @@ class Plan:
     specs: dict[str, Spec]
     problem: str = ""
     """Why the config as a whole cannot be used. There are then no specs."""
-    asks_for_guards: bool = False
-    """Whether that config seems to make a hook required, so that no tool call may run until it is mended."""
+    suspected_guards: tuple[str, ...] = ()
+    """The hooks that such a config seems to have as guards, so that no tool call may run until it is mended."""
     loader: "Loader | None" = None
     """What made the plan. A runtime asks it for a new one after an edit."""
 
@@ -98,17 +104,21 @@ class Loader:
         try:
             return self.load()
         except (ConfigError, OSError) as error:
-            return Plan(self._home, Settings(), {}, phrase_of(error), _asks_for_guards(config_path(self._home)), self)
+            guards = suspected_guards(self._home, self._suite.hooks)
+            return Plan(self._home, Settings(), {}, phrase_of(error), guards, self)
 
     def _spec(self, name: str, file: ConfigFile) -> Spec:
         spec = Spec(name, {realm: file.switches_of(name, realm) for realm in file.realms_of(name)})
+        spec.may_guard = file.may_guard(name)
         built_in = name in self._suite.hooks
         is_on = any(each.enabled for each in spec.configs.values())
         try:
             source = file.source_of(name)
         except ConfigError as error:
             # A misspelt name must be reported even with `enabled = false`, since the hook that was meant is still on.
-            return Spec(name, spec.configs if is_on else {ROOT: HookConfig()}, {ROOT: phrase_of(error)})
+            configs = spec.configs if is_on else {ROOT: HookConfig(required=False)}
+            return Spec(name, configs, {ROOT: phrase_of(error)}, may_guard=spec.may_guard)
+        spec.source = "" if built_in else str(source)
         if name in self._skip:
             spec.problems[ROOT] = self._skip[name]
         elif built_in or is_on:  # somebody else's module is not even imported while it is off
@@ -118,6 +128,7 @@ class Loader:
                 self._configure(spec, cls, file)
             except (Exception, SystemExit) as error:
                 spec.problems[ROOT] = f"{type(error).__name__}: {error}"
+        spec.names_tool_events = bool(spec.problems) and isinstance(source, Path) and _names_tool_events(source)
         return spec
 
     def _configure(self, spec: Spec, cls: type[HookConfig], file: ConfigFile) -> None:
@@ -146,14 +157,11 @@ def load_plan(
     return Loader(home, suite, config=config, row=row, skip=skip).load()
 
 
-def _asks_for_guards(path: Path) -> bool:
-    """Return whether a config that cannot be parsed has a line that sets `required` to anything but false."""
-    try:
-        with path.open("rb") as file:
-            text = file.read(MAX_CONFIG_BYTES).replace(b"\0", b"")  # it may have been saved as UTF-16
-    except OSError:
-        return False
-    return bool(re.search(rb"""(?im)^[^#\n]*\brequired["' \t]*=(?!["' \t]*(false|no|off|0))""", text))
+def _names_tool_events(path: Path) -> bool:
+    with contextlib.suppress(OSError, ValueError):
+        code = path.read_bytes()
+        return b"BeforeTool" in code or b"AfterTool" in code
+    return False
 
 
 def _examine(spec: Spec, module: ModuleType) -> type[HookConfig]:

@@ -25,7 +25,7 @@ class HookConfig(Struct, kw_only=True, rename="camel"):
     """Subclass this as `Config` in a hook module. A field `max_hits` is the key `maxHits` of the hook's table."""
 
     enabled: bool = True
-    required: bool = False
+    required: bool = True
     """Whether the tool calls that the hook listens to must fail while it does not work."""
 
 

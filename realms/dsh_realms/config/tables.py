@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
 from dsh_realms.config import texts
 from dsh_realms.config.misplaced import SOURCE_KEYS, right_place, stray_hook
+from dsh_realms.config.own_hooks import resembles
 from dsh_realms.config.settings import HookConfig, Settings, config_path, configured_path, read_toml
 from dsh_realms.config.values import UnknownKey, build_struct, plain_key, read_fields, respell, unknown_key
 from dsh_realms.errors import ConfigError, Refusal
@@ -79,10 +79,26 @@ class ConfigFile:
             return build_struct(cls, values, key_of(realm, name))
 
     def switches_of(self, name: str, realm: str) -> HookConfig:
-        """Return the keys that every hook has, however wrong its table is otherwise.
+        """Return the keys that every hook has, however wrong its table is otherwise. A wrong switch counts as on."""
+        return HookConfig(**self._switches(name, realm))
 
-        A wrong switch counts as on, and so does a misspelt `required`, so that a slip of the pen stops no guard.
+    def may_guard(self, name: str) -> bool:
+        """Return whether a name stands for a hook of the user's own, or for one that its table calls required.
+
+        A misspelt name of another hook does not, and neither does a setting that has strayed into `[hooks]`.
         """
+        if any(self._switches(name, realm).get("required") for realm in self.realms_of(name)):
+            return True
+        if name in self._suite.hooks:
+            return False
+        table = self._tables[ROOT].get(name)
+        if table is None:
+            return not resembles(name, [*self._suite.hooks, *self._tables[ROOT]])
+        if not isinstance(table, dict):
+            return str(table).endswith(".py")
+        return any(resembles(key, SOURCE_KEYS) for key in table) or not resembles(name, self._suite.hooks)
+
+    def _switches(self, name: str, realm: str) -> dict[str, bool]:
         values: dict[str, bool] = {}
         for table in (self._tables[ROOT].get(name), self._tables[realm].get(name)):
             for key, value in table.items() if isinstance(table, dict) else ():
@@ -91,9 +107,9 @@ class ConfigFile:
                         values |= read_fields(HookConfig, {key: value})
                     except Refusal:
                         values[plain_key(key)] = True
-                elif value is True and get_close_matches(plain_key(key), ["required"], cutoff=0.8):
+                elif value is True and resembles(key, ["required"]):
                     values["required"] = True
-        return HookConfig(**values)
+        return values
 
     def source_of(self, name: str) -> str | Path | ModuleType:
         """Return a hook's module, module name or file. With neither `path` nor `module`, it is an entry point."""

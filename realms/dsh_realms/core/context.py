@@ -28,6 +28,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 OFFLOAD_SECONDS = 30
 """How much longer than its deadline a hook may wait for a thread."""
+_SHELLS = frozenset({"bash", "pwsh"})
 
 
 class Context:
@@ -54,7 +55,7 @@ class Context:
         """Listen to an event and its subclasses. A lower `order` is earlier, and in a waterfall further out.
 
         Name the `types` of `SessionEvent` that you need, or the `tools` of `BeforeTool` and `AfterTool`, in any letter
-        case: the others then never cross the bridge.
+        case: the others then never cross the bridge. Either name of the shell, `bash` or `pwsh`, stands for both.
 
         A handler of steps may give `idle(session)`. It returns True if the handler would do nothing in a step that
         brings no new message, with the log as it is now. The host may skip a step in which every handler is idle.
@@ -68,6 +69,8 @@ class Context:
             if not issubclass(event, ToolEvent):
                 raise TypeError("`tools` is only for BeforeTool and AfterTool")
             names = frozenset(tool.strip().lower() for tool in ([tools] if isinstance(tools, str) else tools))
+            if names & _SHELLS:
+                names |= _SHELLS
         if idle and not (issubclass(event, Opening) and takes(idle, 1)):
             raise TypeError("`idle` is a function of the session, and only for PreStep and Opening")
 

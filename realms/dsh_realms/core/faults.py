@@ -1,10 +1,11 @@
 """What is wrong with the config or the hooks right now, and what the user can do about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from dsh_realms.config.settings import config_path
 from dsh_realms.core import texts
+from dsh_realms.core.guards import Guard
 from dsh_realms.core.realm import Hook
 from dsh_realms.core.supervisor import REST_SECONDS
 from dsh_realms.core.tree import RealmTree
@@ -24,12 +25,20 @@ class Fault(NamedTuple):
         return {"kind": self.kind, "text": text, "fix": fix}
 
 
-def faults_in(tree: RealmTree, rejected_edits: list[str]) -> Iterator[Fault]:
+def faults_in(tree: RealmTree, rejected_edits: list[str], guards: Iterable[Guard]) -> Iterator[Fault]:
     """Yield every fault once. `rejected_edits` says what is wrong with files whose last good version is in force."""
+    ways_out = {guard.name: guard.way_out for guard in guards if guard.trouble}
+
+    def with_way_out(fix: Phrase, *hooks: str) -> Phrase:
+        for name in filter(ways_out.get, dict.fromkeys(hooks)):
+            fix = texts.CALLS_FAIL.fill(fix=fix, hook=name, way_out=ways_out[name])
+        return fix
+
     path = config_path(tree.plan.home)
     correct = texts.CORRECT.fill()
     if tree.plan.problem:
-        yield Fault("config", texts.CONFIG_BROKEN.fill(cause=tree.plan.problem), correct)
+        fix = texts.ALL_CALLS_FAIL.fill(fix=correct) if ways_out else correct
+        yield Fault("config", texts.CONFIG_BROKEN.fill(cause=tree.plan.problem), fix)
     for cause in rejected_edits:
         yield Fault("edit", texts.EDIT_REJECTED.fill(cause=cause), correct)
 
@@ -37,18 +46,23 @@ def faults_in(tree: RealmTree, rejected_edits: list[str]) -> Iterator[Fault]:
     dependents: dict[Hook, list[str]] = {}
     for hook in filter(_is_not_a_repeat, tree.hooks()):
         if hook.state == "failed":
-            yield Fault("failed", texts.NOT_LOADED.fill(hook=_name(hook), cause=hook.reason), correct)
+            text = texts.NOT_LOADED.fill(hook=_name(hook), cause=hook.reason)
+            yield Fault("failed", text, with_way_out(correct, hook.name))
         elif hook.state == "set aside":
             text = texts.SET_ASIDE.fill(hook=_name(hook), cause=hook.reason)
-            yield Fault("set aside", text, texts.CORRECT_OR_WAIT.fill(minutes=REST_SECONDS // 60))
+            yield Fault(
+                "set aside", text, with_way_out(texts.CORRECT_OR_WAIT.fill(minutes=REST_SECONDS // 60), hook.name)
+            )
         elif provider := _idle_provider(hook, ()):
             dependents.setdefault(provider, []).append(hook.name)
         elif unknown := [service for service in _missing(hook) if service not in provided]:
             text = texts.NO_PROVIDER.fill(hook=_name(hook), services=", ".join(unknown))
-            yield Fault("no provider", text, texts.ADD_PROVIDER.fill(path=path))
+            yield Fault("no provider", text, with_way_out(texts.ADD_PROVIDER.fill(path=path), hook.name))
     for provider, names in dependents.items():
         text = texts.PROVIDER_OFF.fill(hook=_name(provider), dependents=", ".join(dict.fromkeys(names)))
-        yield Fault("provider off", text, texts.TURN_ON_OR_OFF.fill(hook=provider.name, path=path))
+        yield Fault(
+            "provider off", text, with_way_out(texts.TURN_ON_OR_OFF.fill(hook=provider.name, path=path), *names)
+        )
 
 
 def _is_not_a_repeat(hook: Hook) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from dsh_realms.core.bus import Bus, Names, union
+from dsh_realms.core.guards import Guard
 from dsh_realms.core.realm import Realm
-from dsh_realms.core.tool_calls import Guard
 from dsh_realms.events import AfterTool, BeforeTool, Event, SessionOpened, TurnStopping
 
 
@@ -41,5 +41,5 @@ def interest_of(realm: Realm, bus: Bus, guards: Iterable[Guard]) -> Interest:
         after=wanted(AfterTool),
         stopping=wanted(TurnStopping) is None,
         opened=wanted(SessionOpened) is None,
-        required={guard.name: guard.tools for guard in guards if guard.tools != frozenset()},
+        required={guard.name: guard.tools for guard in guards},
     )

@@ -17,6 +17,7 @@ from dsh_realms.core.context import Context, service_name
 from dsh_realms.core.endpoints import Answer, Endpoints
 from dsh_realms.core.event_queue import EventQueue
 from dsh_realms.core.faults import Fault, faults_in
+from dsh_realms.core.guards import Guards
 from dsh_realms.core.interests import Interest, interest_of
 from dsh_realms.core.realm import Hook, Realm, Undo
 from dsh_realms.core.reloading import reload
@@ -79,7 +80,8 @@ class Runtime:
         self.event_queue = EventQueue(self.bus)
         self.endpoints = Endpoints(self.supervisor)
         self.tree = RealmTree(plan, self.supervisor, lambda hook: Context(self, hook))
-        self._tool_calls = ToolCalls(self.bus, self.supervisor, self.tree)
+        self.guards = Guards(self.bus, self.tree)
+        self._tool_calls = ToolCalls(self.bus, self.supervisor, self.tree, self.guards)
         self._turn_ends = TurnEnds(self.bus, self.supervisor)
         self._rejected_edits: list[str] = []
         self._edit_waits = False
@@ -173,7 +175,7 @@ class Runtime:
     def interest(self, realm: str) -> Interest:
         """Return which tool calls and turns the hooks of a realm want to hear of."""
         opened = self.realm(realm)
-        return interest_of(opened, self.bus, self._tool_calls.guards(opened))
+        return interest_of(opened, self.bus, self.guards.of(opened))
 
     def interests(self) -> dict[str, Interest]:
         """Return the interest of each open realm. One not yet open has that of its lower-case name, or the root's."""
@@ -211,7 +213,8 @@ class Runtime:
 
     def faults(self) -> list[Fault]:
         """Return what is wrong with the config or the hooks right now. `on_change` is called when that changes."""
-        return list(faults_in(self.tree, self._rejected_edits))
+        guards = [guard for realm in self.tree.realms.values() for guard in self.guards.of(realm)]
+        return list(faults_in(self.tree, self._rejected_edits, guards))
 
     def stalled(self) -> list[str]:
         """Return a sentence for each hook that is on but cannot start, for a test to fail with."""
@@ -245,6 +248,7 @@ class Runtime:
 
     def _changed(self) -> None:
         self._has_changed = True
+        self.guards.learn()
         self.on_change()
 
     def _log_faults(self) -> None:

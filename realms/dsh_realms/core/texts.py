@@ -8,8 +8,21 @@ FAILED = Text("{name} failed: {cause}", "{name} 执行失败：{cause}")
 
 REFUSED = Text("The hook {hook} refused this call.", "hook {hook} 拒绝了此调用。")
 GUARD_DOWN = Text(
-    "This call fails because a required hook is not working. Tell the user. {hook}: {cause}",
-    "此调用失败，因为一个必需的 hook 无法工作。请告知用户。{hook}：{cause}",
+    "This call fails because a required hook is not working. Tell the user. {hook}: {cause}\n{way_out}",
+    "此调用失败，因为一个必需的 hook 无法工作。请告知用户。{hook}：{cause}\n{way_out}",
+)
+WAY_OUT = Text(
+    "To work without it, the user can set required = false under [hooks.{hook}] in {path}.",
+    "若要不用它继续，用户可在 {path} 的 [hooks.{hook}] 下设置 required = false。",
+)
+NOBODY_TO_ASK = Text(
+    "This call needs the user's approval, and this session cannot ask for it, so nobody was asked and the call did "
+    "not run. Say in your answer that it is still to be done. The reason for asking: {reason}",
+    "此调用需要用户批准，但本会话无法发起询问，因此没有询问任何人，调用也未执行。请在回答中说明此事尚未完成。需要批准的原因：{reason}",
+)
+UNCHECKED_OUTPUT = Text(
+    "{mark} Hooks have not checked the file below, so history search leaves it out. Read it with a tool.",
+    "{mark} 下面的文件未经 hook 检查，因此历史搜索不包含它。请用工具读取。",
 )
 
 IN_REALM = Text("{hook} in the realm {realm}", "{hook}（realm {realm}）")
@@ -32,6 +45,14 @@ PROVIDER_OFF = Text(
 )
 
 CORRECT = Text("Correct the file and save it. DSH needs no restart.", "请改正该文件并保存，无需重启 DSH。")
+CALLS_FAIL = Text(
+    "{fix} Until then, tool calls that {hook} may guard fail. {way_out}",
+    "{fix}在此之前，可能由 {hook} 把关的工具调用都会失败。{way_out}",
+)
+ALL_CALLS_FAIL = Text(
+    "{fix} Until then every tool call fails, because the file names a hook that may guard them.",
+    "{fix}在此之前所有工具调用都会失败，因为该文件中有可能为它们把关的 hook。",
+)
 CORRECT_OR_WAIT = Text(
     "Correct the hook's file and save it. Otherwise it is tried again after {minutes} minutes.",
     "请改正该 hook 的文件并保存；否则 {minutes} 分钟后会再次尝试。",

@@ -21,7 +21,8 @@ class RealmTree:
         self._supervisor = supervisor
         self._context_for = context_for
         self._loaded: list[Hook] = []
-        self._busy = False
+        self.is_busy = False
+        """Whether hooks are being loaded or unloaded."""
 
     def hooks(self) -> Iterator[Hook]:
         """Yield every instance of every hook, the root's first."""
@@ -74,7 +75,7 @@ class RealmTree:
         outdated = self.outdated_by(plan)
         self.plan = plan
         self._supervisor.configure(plan)
-        self._busy = True
+        self.is_busy = True
         for realm in self.realms.values():
             kept = {name: hook for name, hook in realm.hooks.items() if hook.loaded and hook not in outdated}
             self._populate(realm, kept)
@@ -82,17 +83,17 @@ class RealmTree:
         for hook in self._loaded[::-1]:
             if hook.realm.hooks.get(hook.name) is not hook:
                 self._unload(hook)
-        self._busy = False
+        self.is_busy = False
         self._reconcile()
 
     def announce(self) -> None:
         """Tell the host of a listener that was added after `apply`. While hooks load, it is told when they are done."""
-        if not self._busy:
+        if not self.is_busy:
             self._supervisor.changed()
 
     def close(self) -> None:
         """Unload every hook, the latest first."""
-        self._busy = True
+        self.is_busy = True
         while self._loaded:
             self._unload(self._loaded[-1])
 
@@ -116,14 +117,14 @@ class RealmTree:
 
     def _reconcile(self) -> None:
         """Load and unload hooks until none is left to move. Each move can provide or withdraw a service."""
-        if self._busy:
+        if self.is_busy:
             return
-        self._busy = True
+        self.is_busy = True
         try:
             while any(self._adjust(hook) for hook in self.hooks()):
                 pass
         finally:
-            self._busy = False
+            self.is_busy = False
         self._supervisor.changed()
 
     def _adjust(self, hook: Hook) -> bool:

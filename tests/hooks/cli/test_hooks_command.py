@@ -42,7 +42,7 @@ def test_it_shows_what_a_hook_listens_to_and_the_values_that_differ_from_the_def
     guard = json.dumps(str(ROOT / "examples" / "protect.py"))
     write_config(
         tmp_path,
-        f'language = "zh"\n[hooks.guard]\npath = {guard}\nrequired = true\n'
+        f'language = "zh"\n[hooks.guard]\npath = {guard}\nrequired = false\n'
         '[hooks.history]\nmaxSearchHits = 7\nscope = "workspace"',
     )
     install(tmp_path)
@@ -52,9 +52,9 @@ def test_it_shows_what_a_hook_listens_to_and_the_values_that_differ_from_the_def
     assert [line for line in lines if " = " in line] == [
         'Settings: language = "zh"',
         "maxSearchHits = 7",
-        "required = true",
+        "required = false",
     ]
-    assert "guard active BeforeTool[bash], BeforeTool[edit, write]" in lines
+    assert "guard active BeforeTool[bash, pwsh], BeforeTool[edit, str_replace_editor, write]" in lines
     assert err == ""
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from dsh_hooks.history.cache import cache_root
 from dsh_hooks.history.index_pool import IndexPool
+from tests.support.hooks import write_config
 
 START = "the first lines\n" * 20
 END = "the last lines\n" * 20
@@ -87,3 +88,37 @@ def test_a_file_that_has_gone_gives_a_warning_and_leaves_the_cache(tmp_path, log
     [warning] = found.warnings
     assert found.total == 0 and f"seq {seq} " in warning and "gone" in warning
     assert not any(b"ibis" in file.read_bytes() for file in cache_root(tmp_path).glob("*/*"))
+
+
+def log_running_job(tmp_path, log):
+    stream = save(tmp_path / "dsh-subprocess-Ab12Cd", "dsh-subprocess-7-1-0123456789ab-stdout.log")
+    notice = f"[some output was dropped from memory; full output: {stream}]"
+    return log.tool("job_output", {}, f"{END}{notice}\n[status: running]")[1]
+
+
+def cached(home, words):
+    return any(words in file.read_bytes() for file in cache_root(home).glob("*/*"))
+
+
+@pytest.mark.parametrize("match", ["exact", "ranked"])
+def test_the_file_of_a_job_is_searched_only_where_no_hook_may_rewrite_results(tmp_path, log, find, match):
+    log_running_job(tmp_path, log)
+    assert find(log, "ibis", match=match).total == 1
+    write_config(tmp_path, "[hooks.mask]\npath = 'mask.py'")
+    assert find(log, "ibis", match=match, using=IndexPool(tmp_path)).total == 0
+    assert not cached(tmp_path, b"ibis")
+
+
+@pytest.mark.parametrize("searched_again", [False, True])
+def test_a_cache_of_an_earlier_release_is_removed_with_what_it_copied(tmp_path, log, find, searched_again):
+    log_running_job(tmp_path, log)
+    find(log, "ibis", match="ranked")
+    (stamp,) = cache_root(tmp_path).glob("*/checked")
+    stamp.unlink()
+    assert cached(tmp_path, b"ibis")
+    write_config(tmp_path, "[hooks.mask]\npath = 'mask.py'")
+    if searched_again:
+        find(log, "last lines", using=IndexPool(tmp_path))
+    else:
+        IndexPool(tmp_path).sweep()
+    assert not cached(tmp_path, b"ibis")

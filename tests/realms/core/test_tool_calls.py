@@ -5,6 +5,7 @@ from dsh_realms.core.supervisor import REST_SECONDS, STRIKES
 from tests.support.hooks import SESSION, listening, module, running, states, write_config
 
 REQUIRED = {"hooks": {"guard": {"required": True}}}
+SHELLS = {"bash", "pwsh"}
 
 
 async def allows(event, next):
@@ -55,7 +56,10 @@ def on_bash(event, handler):
     ],
 )
 async def test_the_strictest_verdict_wins(tmp_path, outer, inner, verdict):
-    async with running(tmp_path, outer=listening(BeforeTool, outer), inner=listening(BeforeTool, inner)) as runtime:
+    config = {"hooks": {"outer": {"required": False}}}
+    async with running(
+        tmp_path, config, outer=listening(BeforeTool, outer), inner=listening(BeforeTool, inner)
+    ) as runtime:
         assert await runtime.before_tool(SESSION, "bash", {}) == verdict
 
 
@@ -83,12 +87,12 @@ async def test_results_are_rewritten_from_the_inside_out_and_a_refusal_withholds
 
 
 async def test_a_host_learns_which_tools_have_listeners_in_which_realm(tmp_path):
-    config = {"realms": {"a": {"hooks": {"guard": {"enabled": False}}}}} | REQUIRED
+    config = {"realms": {"a": {"hooks": {"guard": {"enabled": False}}}}, "hooks": {"mask": {"required": False}}}
     async with running(
         tmp_path, config, guard=on_bash(BeforeTool, refuses), mask=listening(AfterTool, allows)
     ) as runtime:
         root, a = runtime.interests().values()
-        assert (root.before, root.after, root.required, root.stopping) == ({"bash"}, None, {"guard": {"bash"}}, False)
+        assert (root.before, root.after, root.required, root.stopping) == (SHELLS, None, {"guard": SHELLS}, False)
         assert (a.wants_before("bash"), a.wants_after("bash"), a.required) == (False, True, {})
         calls = [(SESSION, "bash"), (SESSION, "read"), (Session("other", "a"), "bash")]
         runtime.enter(calls[2][0])
@@ -98,7 +102,7 @@ async def test_a_host_learns_which_tools_have_listeners_in_which_realm(tmp_path)
 @pytest.mark.parametrize(("handler", "cause"), [(crashes, "KeyError: 'bug'"), (forgets_to_return, "NoneType")])
 @pytest.mark.parametrize("event", [BeforeTool, AfterTool])
 async def test_a_required_hook_fails_its_calls_while_it_is_broken_or_set_aside(tmp_path, event, handler, cause):
-    async with running(tmp_path, REQUIRED, guard=on_bash(event, handler)) as runtime:
+    async with running(tmp_path, guard=on_bash(event, handler)) as runtime:
         for _ in range(STRIKES):
             if event is BeforeTool:
                 verdict = await runtime.before_tool(SESSION, "bash", {})
@@ -108,7 +112,7 @@ async def test_a_required_hook_fails_its_calls_while_it_is_broken_or_set_aside(t
                 assert result.error and cause in result.text and "secret" not in result.text
 
         assert states(runtime) == {("root", "guard"): "set aside"}
-        assert runtime.interest("").before == {"bash"}, "a call whose result cannot be checked must not even run"
+        assert runtime.interest("").before == SHELLS, "a call whose result cannot be checked must not even run"
         assert cause in (await runtime.before_tool(SESSION, "bash", {})).reason
         assert (await runtime.before_tool(SESSION, "read", {})).kind == "allow"
         assert [fault.kind for fault in runtime.faults()] == ["set aside"]
@@ -168,4 +172,4 @@ async def test_the_host_is_told_of_a_listener_that_is_added_after_loading(tmp_pa
     async with running(tmp_path, guard=module(lambda ctx, config: contexts.append(ctx))) as runtime:
         runtime.on_change = lambda: told.append(runtime.interest("").before)
         contexts[0].on(BeforeTool, tools=["bash"])(refuses)
-    assert told == [{"bash"}]
+    assert told == [SHELLS]

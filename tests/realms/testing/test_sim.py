@@ -80,7 +80,7 @@ async def test_hooks_that_die_in_a_call_neither_hang_it_nor_repeat_it(make, ran,
         await sim.clock.sleep(2)
         return await next()
 
-    async with make(listening(event, slow), config=REQUIRED if required else {}) as sim:
+    async with make(listening(event, slow), config={"hooks": {"mine": {"required": required}}}) as sim:
         sim.model.queue(call("bash", command="during"), call("bash", command="after"))
         turn = sim.start("Go.")
         await sim.clock.advance(2)

@@ -5,11 +5,13 @@ from typing import Any
 
 import msgspec
 
+from dsh_realms.config.own_hooks import save_heard
 from dsh_realms.core import texts
 from dsh_realms.core.runtime import Runtime
 from dsh_realms.events import CompactionEnd, Request, Retry, SessionEvent
 from dsh_realms.hosts.dsh.peer import Peer
 from dsh_realms.hosts.dsh.proxies import DshLimits
+from dsh_realms.i18n import translate
 from dsh_realms.storage import write_atomically
 from dsh_realms.storage.status_file import StatusFile
 
@@ -35,6 +37,7 @@ class Publisher:
         self._peer.notify("manifest", **manifest)
         self.status_file.post(runtime.describe(), [fault.to_json() for fault in runtime.faults()])
         try:
+            save_heard(runtime.plan.home, runtime.guards.heard)
             if self._required_file:
                 _save_required(Path(self._required_file), manifest["listening"])
         except OSError as error:
@@ -61,6 +64,7 @@ def _manifest_of(runtime: Runtime, *, edited: bool) -> dict[str, Any]:
     if wanted(CompactionEnd):
         logged.append(frozenset([CompactionEnd.name]))
     paths = {route["name"].partition(" ")[2] for route in runtime.endpoints.listed("route")}
+    guard_down = texts.GUARD_DOWN.fill(hook="{hook}", cause="{cause}", way_out=runtime.guards.way_out("{hook}"))
     return {
         "tools": runtime.endpoints.listed("tool"),
         "commands": runtime.endpoints.listed("command"),
@@ -70,6 +74,6 @@ def _manifest_of(runtime: Runtime, *, edited: bool) -> dict[str, Any]:
         "logged": None if None in logged else sorted({name for types in logged for name in types or ()}),
         "listening": {
             "interests": runtime.interests(),
-            "guardDown": texts.GUARD_DOWN(runtime.plan.settings.language, hook="{hook}", cause="{cause}"),
+            "guardDown": translate(guard_down, runtime.plan.settings.shared_language),
         },
     }

@@ -5,8 +5,11 @@ from typing import Any
 
 import msgspec
 
+from dsh_realms.core import texts
+from dsh_realms.core.languages import language_of
 from dsh_realms.core.runtime import Runtime
 from dsh_realms.events import (
+    UNCHECKED,
     CallOptions,
     Message,
     OpenedAs,
@@ -21,6 +24,8 @@ from dsh_realms.events import (
     well_formed,
 )
 from dsh_realms.hosts.dsh.peer import Incoming, Peer
+from dsh_realms.hosts.dsh.rewriting import Rewrite
+from dsh_realms.i18n import Language
 
 
 class _Opening(msgspec.Struct):
@@ -87,8 +92,7 @@ async def serve_session(runtime: Runtime, peer: Peer, session: Session, request:
             text = await runtime.bus.serial(msgspec.convert(told, Summarising))
             return well_formed(text) if isinstance(text, str) else None
         case "before":
-            call = request.read(_Call)
-            return await runtime.before_tool(session, call.name, call.arguments, call.call_id)
+            return await _before_tool(runtime, session, request.read(_Call))
         case "after":
             return await _after_tool(runtime, session, request.read(_EndedCall))
         case "tool":
@@ -123,25 +127,41 @@ async def _open_step(runtime: Runtime, peer: Peer, session: Session, opening: _O
     return {"proceeds": step.proceeds, "sections": step.sections, "attachments": step.attachments}
 
 
+def _language(runtime: Runtime, session: Session) -> Language:
+    return language_of(runtime.plan.settings, runtime.realm(session.realm), session.id)
+
+
+async def _before_tool(runtime: Runtime, session: Session, call: _Call) -> object:
+    """Return the verdict. One that asks also has what the model is to read if DSH would ask nobody."""
+    verdict = await runtime.before_tool(session, call.name, call.arguments, call.call_id)
+    if verdict.kind != "ask":
+        return verdict
+    unasked = texts.NOBODY_TO_ASK(_language(runtime, session), reason=verdict.reason)
+    return {"kind": verdict.kind, "reason": verdict.reason, "unasked": unasked}
+
+
 async def _after_tool(runtime: Runtime, session: Session, call: _EndedCall) -> object:
     """Return None if the hooks left the result alone. Otherwise return its new text, and its value if that changed."""
     result = await runtime.after_tool(session, call.name, call.arguments, call.result, call.call_id)
     if result == call.result:
         return None
-    from dsh_realms.hosts.dsh.rewriting import Rewrite
+    warning = texts.UNCHECKED_OUTPUT(_language(runtime, session), mark=UNCHECKED)
 
     def carry_over() -> object:
-        rewrite = Rewrite(call.result.text, result)
+        rewrite = Rewrite(call.result.text, result, call.arguments)
+        files_are_rewritten = bool(call.files)
         for path in call.files:
             try:
                 rewrite.apply_to_file(Path(path))
             except OSError as error:
+                files_are_rewritten = False
                 runtime.log(f"the output of {call.name} is still saved as it was before hooks rewrote it: {error}")
         old_value = msgspec.json.decode(call.value)
         new_value = rewrite.of_value(old_value)
-        answer = {"text": result.text, "error": result.error}
+        text = rewrite.text(warning, files_are_rewritten=files_are_rewritten)
+        answer = {"text": text, "error": result.error}
         if new_value != old_value:
             return answer | {"value": new_value}
-        return None if (result.text, result.error) == (call.result.text, call.result.error) else answer
+        return None if (text, result.error) == (call.result.text, call.result.error) else answer
 
     return await runtime.clock.offload(carry_over)

@@ -76,7 +76,8 @@ class Agent:
         log = self.log
         rule = self.engine.rule if self.engine else None
         seq = len(log.events) - 1
-        return Session(log.id, self.realm, str(self.cwd), self._parent, str(log.path), seq, self.model, rule)
+        cwd = str(self.cwd)
+        return Session(log.id, self.realm, cwd, self._parent, str(log.path), seq, self.model, rule, workspace=cwd)
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         """Start work that a hook asked for. The step waits for it even if the hooks die, and Stop cancels it."""

@@ -55,7 +55,8 @@ def _missing_guard(agent: "Agent", name: str) -> ToolOutput | None:
     link = agent.sim.link
     for hook, tools in link.interest(agent.realm).required.items():
         if tools is None or name.lower() in tools:
-            return _error(GUARD_DOWN(link.runtime.plan.settings.language, hook=hook, cause=_EXITED))
+            language = link.runtime.plan.settings.shared_language
+            return _error(GUARD_DOWN(language, hook=hook, cause=_EXITED, way_out=link.runtime.guards.way_out(hook)))
     return None
 
 

@@ -1,4 +1,7 @@
-"""A hook that keeps two secrets out of results, one in each way, and guards some commands."""
+"""A hook that keeps two secrets out of results, one in each way, and guards some commands.
+
+In a session whose id begins with `masked` it uses a mask alone.
+"""
 
 import anyio
 
@@ -21,6 +24,8 @@ def apply(ctx, config):
         result = await next()
         if event.name == "read_image" and "noted" in event.arguments["file_path"]:
             return result.with_text(f"{result.text}\nA note on the picture.")
+        if event.session_id.startswith("masked"):
+            return result.mask(r"sk-\d{8}")
         return result.with_text(result.text.replace("hunter2", "[hidden]")).mask(r"sk-\d{8}")
 
     @ctx.on(SessionOpened)

@@ -24,7 +24,30 @@ def test_a_note_added_to_the_text_changes_neither_value_nor_file(tmp_path):
 
 def test_a_changed_line_is_found_under_its_number():
     changed = rewrite(lambda result: result.with_text(result.text.replace("ada", "someone")))
-    assert changed.of_value(VALUE) == VALUE | {"lines": ["name = someone", *VALUE["lines"][1:]]}
+    assert changed.of_value(VALUE) == VALUE | {"lines": ["name = someone", *VALUE["lines"][1:]], "unseen": ""}
+
+
+def test_a_rewrite_by_hand_drops_unseen_output_and_keeps_places_and_words_of_the_schema():
+    value = {"path": "/etc/app.ini", "operation": "update", "before": "ada again\nold", "after": "ada again\nnew"}
+    withheld = Rewrite("Updated.", ToolOutput("Withheld."), {"old_string": "old", "new_string": "new"})
+    assert withheld.of_value(value) == value | {"before": "\nold", "after": "\nnew"}
+
+
+@pytest.mark.parametrize(
+    ("change", "files_are_rewritten", "warns"),
+    [
+        (lambda result: result.mask("pin"), True, False),
+        (lambda result: result.mask("pin"), False, True),
+        (lambda result: result.with_text(result.text.replace("pin", "")), True, True),
+        (lambda result: result.with_text(result.text.replace("end", "")), True, False),
+        (lambda result: result.with_text(result.text.replace("end", "")), False, True),
+        (lambda result: result.with_text(f"{result.text}\nA note."), False, False),
+    ],
+)
+def test_a_result_warns_of_a_file_that_may_hold_what_hooks_would_remove(change, files_are_rewritten, warns):
+    old = "the end\n[output truncated; full output: /saved.log]"
+    text = Rewrite(old, change(ToolOutput(old))).text("Beware.", files_are_rewritten=files_are_rewritten)
+    assert ("Beware.\n[output truncated" in text) == warns
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_parallel_results_are_rewritten_in_the_request_the_log_and_the_index(web
 
 
 def test_a_mask_reaches_the_diff_of_an_edit_which_no_hook_is_shown(web):
-    chat = chat_on(web)
+    chat = Chat(web, web.create_session(session="masked"))
     (web.workspace / "keys.txt").write_text("old\nKEY=sk-12345678\n")
     results(
         chat, call("read", file_path="keys.txt"), call("edit", file_path="keys.txt", old_string="old", new_string="new")
@@ -101,6 +101,17 @@ def test_a_mask_reaches_the_diff_of_an_edit_which_no_hook_is_shown(web):
     meta = [event["data"]["meta"] for event in web.events(chat.id) if event["type"] == "tool/result"][-1]
     assert "KEY=[masked]" in json.dumps(meta)
     assert (web.workspace / "keys.txt").read_text() == "new\nKEY=sk-12345678\n"
+    assert_no_secret(chat)
+
+
+def test_after_a_rewrite_by_hand_the_diff_of_an_edit_holds_only_what_the_model_wrote(web):
+    chat = chat_on(web)
+    (web.workspace / "login.txt").write_text("mode = slow # hunter2\nPASSWORD=hunter2\n")
+    edit = call("edit", file_path="login.txt", old_string="slow", new_string="fast")
+    write = call("write", file_path="login.txt", content="Nothing.\n")
+    assert not any(each.is_error for each in results(chat, call("read", file_path="login.txt"), edit, write))
+    metas = [event["data"]["meta"] for event in web.events(chat.id) if event["type"] == "tool/result"]
+    assert [(diff["oldText"].strip(), diff["newText"].strip()) for diff in metas[1]["diffs"]] == [("slow", "fast")]
     assert_no_secret(chat)
 
 
@@ -186,6 +197,18 @@ def test_a_subagent_is_announced_guarded_rewritten_and_kept_going(web, tool):
     pushed, shown = worked.results
     assert "Pushing is the user's job." in pushed.text and "PASSWORD=[hidden]" in shown.text
     web.wait_for_log(f"{last.session_id} opened as subagent in standard")
+
+
+def test_a_subagent_reads_that_nobody_was_asked(web):
+    chat = chat_on(web)
+    known = {request.session_id for request in web.model.steps()} | {chat.id}
+    web.model.queue(shell("touch subagent-deploy"))
+    web.model.queue(call("subagent", description="Ship", prompt="Ship it."), *["done"] * 2, session=chat.id)
+    web.run("Delegate.", chat.id)
+    eventually(lambda: any("Report back." in each.tail for each in web.model.steps() if each.session_id not in known))
+    (result,) = [result for each in web.model.steps() if each.session_id not in known for result in each.results]
+    assert "nobody was asked" in result.text and "It deploys." in result.text and "rejected" not in result.text
+    assert not (web.workspace / "subagent-deploy").exists()
 
 
 def test_a_turn_that_is_cancelled_while_a_hook_thinks_is_not_continued(web):

@@ -77,7 +77,8 @@ export class Reports {
     return {
       id: session.id,
       realm: track.place.realm,
-      cwd: session.header.cwd,
+      cwd: this.#ctx.get('workingDirectory')?.get(session) ?? session.header.cwd,
+      workspace: session.header.cwd,
       parent: session.header.parentSession,
       transcript: track.transcript,
       spills: this.#ctx.get('spillStore')?.root,

@@ -7,6 +7,19 @@ import { messageOf } from './types.mjs'
 /** @import { Reports } from './reports.mjs' */
 /** @import { Context, Session } from './types.mjs' */
 
+/**
+ * Whether the model's last reply was an answer. DSH also stops a turn at a reply that was cut off at its cap, and when
+ * a tool concludes it, as the review of a plan does if the user dismisses it.
+ * @param {Session} session
+ */
+function hasAnswered(session) {
+  let seq = session.seq - 1
+  while (seq > 0 && session.eventAt(seq).type !== 'assistant/message') seq--
+  const { message, stream } = session.eventAt(seq).data
+  const isCut = stream?.some((/** @type {any} */ { chunk }) => chunk?.reason?.kind === 'max-tokens')
+  return !isCut && !message?.content.some((/** @type {any} */ block) => block.type === 'tool-call')
+}
+
 /** Listen to DSH's sessions and turns. @param {Context} ctx @param {{bridge: Bridge, reports: Reports, interests: Interests}} parts */
 export function forwardSessions(ctx, { bridge, reports, interests }) {
   ctx.on('agent/created', async (/** @type {any} */ { agent, source, signal }) => {
@@ -22,6 +35,7 @@ export function forwardSessions(ctx, { bridge, reports, interests }) {
   ctx.on('agent/turn-stopping', async (/** @type {any} */ { agent, turn, signal }) => {
     if (!interests.of(agent).stopping) return
     try {
+      if (!hasAnswered(agent.session)) return
       // A hook may run a project's tests here. It has its own deadline, and a frozen child still misses its pings.
       const sections = await bridge.request('stopping', { turn }, { session: agent.session, signal, patience: Infinity })
       if (sections.length > 0 && !signal.aborted) agent.steer(messageOf({ sections }))

@@ -39,22 +39,37 @@ export function forwardToolCalls(ctx, { bridge, interests }) {
   const ask = (method, exec, more) =>
     bridge.request(method, { ...callOf(exec), ...more }, { session: exec.agent.session, signal: exec.signal })
 
+  /** The last refusal that DSH's log was given. */
+  let logged = ''
+
   /** @param {Interest} interest @param {any} exec @param {string} cause */
   const refusal = (interest, exec, cause) => !bridge.turnedOff && interests.refusal(interest, exec.name, cause)
+
+  /** Why a call fails without Python, if it does. The person reads it in DSH's log. @param {Interest} interest @param {any} exec @param {unknown} error */
+  function refuse(interest, exec, error) {
+    const reason = refusal(interest, exec, causeOf(error))
+    if (reason && reason !== logged) bridge.complain(`a call of ${exec.name} failed`, (logged = reason))
+    return reason
+  }
+
+  /** Whether DSH rejects an approval without asking anybody, as it does in a subagent. @param {any} exec */
+  const asksNobody = (exec) => ctx.get('approval')?.effectivePolicy?.(exec.agent.session) === 'never'
 
   /** Hooks can only tighten DSH's own policy, which is in `next`. @param {any} exec @param {() => Promise<any>} next */
   async function before(exec, next) {
     const interest = interests.of(exec.agent)
-    const isGuardDown = bridge.down && refusal(interest, exec, '')
+    const isGuardDown = bridge.down && exec.agent && refusal(interest, exec, '')
     if (!isGuardDown && !includes(interest.before, exec.name)) return next()
     const verdict = await ask('before', exec).catch((error) => {
       bridge.complain(`hooks did not see a call of ${exec.name}`, error, exec.signal)
-      const reason = !exec.signal.aborted && refusal(interest, exec, causeOf(error))
+      const reason = !exec.signal.aborted && refuse(interest, exec, error)
       return reason ? { kind: 'deny', reason } : { kind: 'allow' }
     })
     if (verdict.kind === 'deny') return verdict
     const policy = await next()
-    return verdict.kind === 'ask' && policy.kind === 'allow' ? verdict : policy
+    if (verdict.kind !== 'ask' || !['allow', 'ask'].includes(policy.kind)) return policy
+    if (asksNobody(exec)) return { kind: 'deny', reason: verdict.unasked }
+    return policy.kind === 'ask' ? policy : { kind: 'ask', reason: verdict.reason }
   }
 
   /**
@@ -77,7 +92,7 @@ export function forwardToolCalls(ctx, { bridge, interests }) {
       bridge.complain(`hooks did not see a result of ${exec.name}`, error, exec.signal)
       // Of a cancelled call, DSH itself drops a result that succeeded.
       if (exec.signal.aborted) return result.isError ? failed(result, 'Error: tool call aborted') : result
-      const reason = refusal(interest, exec, causeOf(error))
+      const reason = refuse(interest, exec, error)
       return reason ? failed(result, `Error: ${reason}`) : result
     }
     if (!rewrite) return result
