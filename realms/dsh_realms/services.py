@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_realms.events import Model, Session, SessionEvent
 from dsh_realms.i18n import Language
@@ -78,18 +79,24 @@ class Pressure(Protocol):
 
 
 class Limit(Struct, frozen=True, rename="camel"):
-    """Ceilings for one session's requests. The host ignores them while the model's own window is no larger."""
+    """Ceilings for one session's requests. The first two are ignored while the model's own window is no larger."""
 
     window: int
     max_tokens: int
     chosen: bool = True
     """Whether somebody chose it for this session, as opposed to a configured default. The host only hands this back."""
+    always_caps: bool = False
+    """Whether `max_tokens` also holds on a model whose window is no larger."""
+    host_compacts: bool = True
+    """False stops the host from compacting at its own threshold, whatever the model. A hook must then do it."""
+    summary_tokens: int | None = None
+    """A ceiling for the summariser's reply, whatever the model."""
 
     def narrow(self, model: Model) -> Model:
         """Return the model as a request sees it under this limit. The cap on a reply is only ever lowered."""
-        if model.window is None or model.window <= self.window:
+        if model.window is None or (model.window <= self.window and not self.always_caps):
             return model
-        return Model(model.provider, model.name, self.window, min(model.max_tokens, self.max_tokens))
+        return replace(model, window=min(model.window, self.window), max_tokens=min(model.max_tokens, self.max_tokens))
 
 
 class Limits(Protocol):

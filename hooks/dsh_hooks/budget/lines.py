@@ -31,7 +31,9 @@ def budget_line(reading: Reading, language: Language) -> str:
     )
     if size == reading.threshold.tokens:
         return line
-    return texts.HOST_COUNTS_MORE(language, line=line, count=reading.host_count, threshold=reading.threshold.host_point)
+    return texts.HOST_COUNTS_MORE(
+        language, line=line, count=reading.host_count, threshold=reading.threshold.by_characters
+    )
 
 
 def reminder_text(reading: Reading, tools: Container[str], *, briefed: bool, prefix: str, language: Language) -> str:
@@ -95,5 +97,7 @@ def _used(reading: Reading, language: Language) -> str:
 
 def _until(threshold: Threshold, size: int, language: Language, *, with_cause: bool) -> str:
     until = (texts.UNTIL_COMPACTION if threshold.compacts else texts.UNTIL_FULL)(language, size=size)
-    cause = "host" if size != threshold.tokens else threshold.cause
+    cause = threshold.cause
+    if size != threshold.tokens:
+        cause = "host" if threshold.by_characters == threshold.host_point else "model"
     return texts.UNTIL_BY(language, until=until, cause=texts.CAUSE[cause](language)) if with_cause else until

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import anyio
 
-from dsh_hooks.meter.threshold import Reading, Threshold, threshold_of
+from dsh_hooks.meter.threshold import HOST_CHARS_PER_TOKEN, Reading, Threshold, fit_to_model, threshold_of
 from dsh_hooks.meter.tokens import estimate
 from dsh_hooks.meter.usage import Usage
 from dsh_hooks.meter.view import FRAMING
@@ -15,6 +15,7 @@ from dsh_realms import (
     Context,
     HookConfig,
     HostError,
+    Limit,
     Limits,
     Refusal,
     Session,
@@ -41,6 +42,8 @@ class Meter:
     service_name: ClassVar[str] = "meter"
 
     def __init__(self, ctx: Context) -> None:
+        self.ceilings: dict[str, dict[str, int]] = {}
+        """Sizes to stay under since a provider has refused a request, by session id and then by "provider/name"."""
         self._ctx = ctx
         self._usages: dict[str, Usage] = {}
         self._arrivals: dict[Usage, list[SessionEvent]] = {}
@@ -80,20 +83,31 @@ class Meter:
             threshold=self.threshold(session, usage.fixed + fixed),
             compactions=usage.compactions,
             fixed=usage.fixed + fixed,
-            host_count=usage.host_count + sum(map(len, [preamble, *texts])) // 4,
+            host_count=usage.host_count + sum(map(len, [preamble, *texts])) // HOST_CHARS_PER_TOKEN,
         )
 
     def threshold(self, session: Session, fixed: int = 0) -> Threshold:
         """Return the session's limits. `fixed` is the size of its system prompt and tools, where that is known."""
         limits = self._ctx.find(Limits)
         limit = limits.held.get(session.id) if limits else None
-        guarded = any(serves(session) for serves in self._guards)
-        return threshold_of(session.model, session.engine, limit, fixed=fixed, guarded=guarded)
+        model = session.model
+        ceiling = self.ceilings.get(session.id, {}).get(f"{model.provider}/{model.name}") if model else None
+        guarded = self._is_guarded(session)
+        return threshold_of(model, session.engine, limit, fixed=fixed, guarded=guarded, ceiling=ceiling)
+
+    def fit(self, session: Session, limit: Limit, lower_cap: int) -> Limit:
+        """Return a limit as `fit_to_model` changes it for this session."""
+        fixed = usage.fixed if (usage := self._usages.get(session.id)) else 0
+        guarded = self._is_guarded(session)
+        return fit_to_model(limit, session.model, session.engine, lower_cap=lower_cap, fixed=fixed, guarded=guarded)
 
     def guarded_by(self, serves: Callable[[Session], bool]) -> Callable[[], None]:
         """Register a hook that compacts these sessions where the host does not. Returns a function that removes it."""
         self._guards.append(serves)
         return lambda: self._guards.remove(serves)
+
+    def _is_guarded(self, session: Session) -> bool:
+        return any(serves(session) for serves in self._guards)
 
     def _hear(self, event: SessionEvent) -> None:
         if usage := self._usages.get(event.session_id):
@@ -103,6 +117,7 @@ class Meter:
 
     def _forget(self, event: SessionClosed) -> None:
         self._usages.pop(event.session_id, None)
+        self.ceilings.pop(event.session_id, None)
 
     async def _load(self, usage: Usage, session: Session) -> None:
         """Count the session so far from the host's snapshot or, if it has none, from the transcript."""

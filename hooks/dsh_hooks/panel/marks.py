@@ -1,4 +1,4 @@
-"""The marks in the conversation, one for each new window and each request that opened none, and the panel's chart."""
+"""The marks in the conversation, for new windows, requests that opened none and notices, and the panel's chart."""
 
 import re
 from itertools import pairwise
@@ -6,6 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from dsh_hooks.formatting import clip
+from dsh_hooks.meter import LIMIT_NOTICES
 from dsh_hooks.notes import Note
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.windows import Window, WindowLog, brief_in
@@ -20,12 +21,12 @@ class Mark(Struct):
     """One mark, in the page's language."""
 
     at: int | None
-    """The seq at which it stands: the end of its compaction, or for a failure the end of its turn, if that has come."""
+    """The seq at which it stands: the end of its compaction, or else the end of its turn, if that has come."""
     title: str
     facts: list[str]
     cause: str
     window: int | None = None
-    """The number of the window that opened. A failure has none."""
+    """The number of the window that opened. A failure or a notice has none."""
 
 
 class OpeningText(Struct):
@@ -47,14 +48,15 @@ class Bar(Struct):
 
 
 def marks_of(log: WindowLog, notes: list[Note], language: Language) -> list[Mark]:
-    """Join the windows in the log with the notes that say why each opened, and add the requests that failed."""
+    """Join the windows in the log with the notes that say why each opened, and add the failures and the notices."""
     recorded = {note.seq: note for note in notes if note.source == "auto" and note.tag == "compaction"}
     opened = [
         _opened(number, old, new, recorded.get(new.seq) or Note(ts=0, source="auto", text=""), language)
         for number, (old, new) in enumerate(pairwise(log.windows), 2)
     ]
     failed = [_failed(log, note, language) for note in notes if note.outcome and note.outcome != "done"]
-    return opened + failed
+    notices = [_notice(log, note, language) for note in notes if note.tag == "limits" and note.why in LIMIT_NOTICES]
+    return opened + failed + notices
 
 
 def _opened(number: int, old: Window, new: Window, note: Note, language: Language) -> Mark:
@@ -78,6 +80,13 @@ def _failed(log: WindowLog, note: Note, language: Language) -> Mark:
     cause = known(language) if known else clip(note.cause or ("" if note.why else note.text), _CAUSE_CHARS)
     facts = [text(language) for text in said if text]
     return Mark(log.end_of_turn_at(note.ts), texts.NOT_OPENED(language), facts, cause)
+
+
+def _notice(log: WindowLog, note: Note, language: Language) -> Mark:
+    """Describe a notice about the model's limits."""
+    sizes = {"before": note.tokens_before or 0, "after": note.tokens_after or 0}
+    title, text = LIMIT_NOTICES[note.why or ""]
+    return Mark(log.end_of_turn_at(note.ts), title(language), [], text(language, **sizes))
 
 
 def opening_text(item: Item, language: Language) -> OpeningText:

@@ -1,7 +1,8 @@
 """A context window for one session that is smaller than its model's.
 
 `choices` has the settings and the arithmetic, `service` keeps each session's choice, `status` describes it, and `hook`
-offers the command and the routes. `remembered` stores choices. `rollover.guard` compacts a window that is full.
+offers the command and the routes. `remembered` stores choices, and `notices` tells the person of a model's limits.
+`meter.threshold` decides where a session compacts, and `rollover.guard` compacts a window that is full.
 """
 
 from typing import TYPE_CHECKING

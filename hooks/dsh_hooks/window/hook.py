@@ -5,8 +5,10 @@ from typing import Any
 import msgspec
 
 from dsh_hooks import __version__
+from dsh_hooks.meter import Meter
 from dsh_hooks.window import texts
 from dsh_hooks.window.choices import WindowConfig
+from dsh_hooks.window.notices import LimitNotices
 from dsh_hooks.window.service import Windows
 from dsh_realms import (
     Context,
@@ -53,8 +55,9 @@ def apply(ctx: Context, config: Config) -> None:
     windows = ctx.provide(Windows, Windows(ctx, config))
     limits = ctx.service(Limits)
     models = ctx.service(Models)
-    language = ctx.settings.language
+    notices = LimitNotices(ctx)
     ctx.on(SessionClosed)(windows.forget)
+    ctx.on(SessionClosed)(notices.forget)
 
     async def find(asked: Asked) -> Session:
         """Describe the session. One that is not open gets what a new one would: the default model and DSH's rule."""
@@ -73,25 +76,29 @@ def apply(ctx: Context, config: Config) -> None:
     @ctx.on(PreStep, order=-400, idle=windows.is_up_to_date)
     async def update(event: PreStep, next: Next[Step]) -> Step:
         await windows.update(event.session)
-        return await next()
+        step = await next()
+        if meter := ctx.find(Meter, event.session):
+            await notices.check(event.session, await meter.read(event.session, preamble=event.preamble))
+        return step
 
-    @ctx.command("window", texts.COMMAND(language), "[300K | default | full]")
+    @ctx.command("window", texts.COMMAND.fill(), "[300K | default | full]")
     async def command(text: str, session: Session) -> str:
         await windows.update(session)
         if text.strip():
             await windows.choose(session, text)
-        return windows.status(session).describe(language, changed=bool(text.strip()))
+        return windows.status(session).describe(ctx.page_language(session), changed=bool(text.strip()))
 
     @ctx.route("GET", "/dsh-window/api/state", local=True)
     async def state(args: Asked) -> dict[str, Any]:
         status = windows.status(await find(args))
-        return status.state(args.language or language) | ({"menu": status.menu(args.language)} if args.language else {})
+        answer = status.state(args.language or ctx.page_language(status.session))
+        return answer | ({"menu": status.menu(args.language)} if args.language else {})
 
     @ctx.route("POST", "/dsh-window/api/set", local=True)
     async def choose(args: Chosen) -> dict[str, Any]:
         session = await find(args)
         await windows.choose(session, args.window)
-        return windows.status(session).state(language)
+        return windows.status(session).state(args.language or ctx.page_language(session))
 
     @ctx.route("GET", "/dsh-window/api/health", local=True)
     async def health(args: NoArguments) -> dict[str, Any]:

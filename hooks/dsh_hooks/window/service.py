@@ -4,10 +4,10 @@ from typing import ClassVar
 
 import anyio
 
-from dsh_hooks.meter import Meter, threshold_of
+from dsh_hooks.meter import Meter, fit_to_model, threshold_of
 from dsh_hooks.notes import Notes
 from dsh_hooks.window import texts
-from dsh_hooks.window.choices import Choices, WindowConfig, limit_for, window_flags
+from dsh_hooks.window.choices import FULL, Choices, WindowConfig, limit_for, window_flags
 from dsh_hooks.window.remembered import Remembered
 from dsh_hooks.window.status import Status
 from dsh_realms import Context, Flag, Limit, Limits, Refusal, Session, SessionClosed, escape_id, translate
@@ -36,37 +36,39 @@ class Windows:
         self._remembered = Remembered(ctx.home) if config.remember else None
         self._saving = anyio.Lock()
         """Keeps two quick choices in their order on disk."""
-        self._known: set[str] = set()
-        """The open sessions that have been given their remembered window or the default."""
+        self._given: dict[str, Limit | None] = {}
+        """The limit that we last gave each open session, from its first step on."""
         for session_id in list(self._limits.held):  # the settings may have changed meanwhile
-            self._hold(session_id, self._override(session_id))
+            self._hold(Session(session_id), self._override(session_id))
 
     def status(self, session: Session) -> Status:
         """Return the session's window as it holds for its next request, whether the session is open or not."""
-        is_open = session.id in self._known
+        is_open = session.id in self._given
         override = self._override(session.id) if is_open else self._recall(session.id)
         choices = Choices(self._config, session.model.window if session.model else None, override)
         meter = self._ctx.find(Meter, session)
         if meter and is_open:
             threshold = meter.threshold(session)
         else:
-            threshold = threshold_of(session.model, session.engine, self._limit(override), guarded=bool(meter))
+            threshold = threshold_of(session.model, session.engine, self._limit(session, override), guarded=bool(meter))
         return Status(session, choices, threshold, self._refused.get(session.id))
 
     def is_up_to_date(self, session: Session) -> bool:
         """Return whether `update` has nothing to do."""
-        return session.id in self._known and not self._flags.is_raised(session.id)
+        return session.id in self._given and not self._is_outdated(session) and not self._flags.is_raised(session.id)
 
     async def update(self, session: Session) -> None:
-        """Bring an open session's limit up to date: at first from memory or the default, and then from its flag."""
-        if session.id not in self._known:
-            self._known.add(session.id)
-            self._hold(session.id, self._recall(session.id))
+        """Bring an open session's limit up to date: from memory or the default, for its model, and from its flag."""
+        if session.id not in self._given:
+            self._given[session.id] = None
+            self._hold(session, self._recall(session.id))
+        elif self._is_outdated(session):
+            self._hold(session, self._override(session.id))
         await self._take_flag(session)
 
     def forget(self, event: SessionClosed) -> None:
         """Let go of a closed session's default. A choice stays, since the session may be opened again."""
-        self._known.discard(event.session_id)
+        self._given.pop(event.session_id, None)
         if event.session_id in self._limits.held and not self._override(event.session_id):
             self._limits.set(event.session_id, None)
 
@@ -94,7 +96,7 @@ class Windows:
         override = self.status(session).choices.choose(typed)
         if override and session.id not in self._limits.held and len(self._limits.held) >= MAX_OVERRIDES:
             raise Refusal(texts.TOO_MANY.fill(most=MAX_OVERRIDES))
-        self._hold(session.id, override)
+        self._hold(session, override)
         self._refused.pop(session.id, None)
         if self._remembered:
             try:
@@ -121,19 +123,34 @@ class Windows:
             self._refused[session_id] = problem
             return None
 
-    def _limit(self, override: int | None) -> Limit | None:
+    def _limit(self, session: Session, override: int | None) -> Limit | None:
+        """Return the limit for a choice or the default, fitted to the session's model. None if it changes nothing."""
         window = override or self._config.default
-        return limit_for(window, self._config, chosen=bool(override)) if window else None
+        limit = fitted = limit_for(window or FULL, self._config, chosen=bool(override))
+        if session.model and session.model.window:
+            lower_cap = limit_for(session.model.window, self._config).max_tokens
+            if meter := self._ctx.find(Meter, session):
+                fitted = meter.fit(session, limit, lower_cap)
+            else:
+                fitted = fit_to_model(limit, session.model, session.engine, lower_cap=lower_cap, guarded=False)
+        return fitted if window or fitted != limit else None
 
-    def _hold(self, session_id: str, override: int | None) -> None:
+    def _is_outdated(self, session: Session) -> bool:
+        """Return whether our limit no longer fits the session, as after a change of model. Another hook's is kept."""
+        held = self._limits.held.get(session.id)
+        return held == self._given[session.id] and held != self._limit(session, self._override(session.id))
+
+    def _hold(self, session: Session, override: int | None) -> None:
         """Give the host the limit for a choice, or for the default if there is none."""
-        if (limit := self._limit(override)) or session_id in self._limits.held:
-            self._limits.set(session_id, limit)
+        if (limit := self._limit(session, override)) or session.id in self._limits.held:
+            self._limits.set(session.id, limit)
+        if session.id in self._given:
+            self._given[session.id] = limit
 
     async def _report(self, session_id: str, problem: str) -> None:
         """Put a problem in the picker, the log and the notes, since whoever wrote a flag waits for no answer."""
         self._refused[session_id] = problem
-        text = translate(problem, self._ctx.settings.language)
+        text = translate(problem, self._ctx.page_language(session_id))
         self._ctx.log(f"session {session_id!r}: {text}")
         if notes := self._ctx.find(Notes):
             try:

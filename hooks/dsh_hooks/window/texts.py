@@ -33,6 +33,10 @@ COMPACTS = {
     "model": Text(
         "Compacts at {point:,}, the model's limit less its reply.", "在 {point:,} 处压缩，即模型上限减去回复预留。"
     ),
+    "refused": Text(
+        "Compacts at {point:,}, since the provider refused a longer request.",
+        "在 {point:,} 处压缩，因为提供方拒绝过更长的请求。",
+    ),
 }
 FULL_AT = Text("Full at {point:,}; nothing compacts it automatically.", "在 {point:,} 处用满；不会自动压缩。")
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.budget.lines import budget_line
-from dsh_hooks.meter import Reading, threshold_of
+from dsh_hooks.meter import Reading, fit_to_model, threshold_of
 from dsh_realms import Engine, Limit, Model
 from tests.support.rig import line_in
 
@@ -21,14 +21,50 @@ FLASH = Model("deepseek", "flash", 1_000_000, 256_000)
         (FLASH, Engine(automatic=False), None, 744_000, "model", False),
         (FLASH, Engine(automatic=False), Limit(900_000, 225_000), 775_000, "model", True),
         (FLASH, None, Limit(307_200, 76_800), 307_200, "window", False),
-        (Model("p", "small", 64_000, 8_000), Engine(), None, 56_000, "model", True),
+        (Model("p", "small", 64_000, 8_000), Engine(), None, 51_200, "model", True),
+        (Model("p", "local", 32_768, shrinks_cap=True), Engine(), None, 21_504, "model", True),
+        (Model("p", "local", 40_960, shrinks_cap=True), Engine(headroom_tokens=0), None, 27_776, "model", True),
         (Model("p", "long replies", 204_800, 131_072), Engine(), None, 73_728, "model", True),
-        (Model("p", "nominal cap", 131_072, 128_000), Engine(), None, 131_072, "model", True),
+        (Model("p", "nominal cap", 131_072, 128_000), Engine(), None, 104_857, "model", True),
     ],
 )
 def test_the_threshold_is_whichever_limit_comes_first(model, engine, limit, point, cause, compacts):
     found = threshold_of(model, engine, limit)
     assert (found.tokens, found.cause, found.compacts) == (point, cause, compacts)
+
+
+@pytest.mark.parametrize(
+    ("window", "cap", "engine", "fixed", "expected"),
+    [
+        (1_000_000, 393_216, Engine(), 8_000, (393_216, 541_248, "host")),
+        (1_048_576, 943_718, Engine(), 8_000, (262_144, 720_896, "host")),
+        (131_072, 32_768, Engine(), 8_000, (32_768, 98_304, "model")),
+        (200_000, 64_000, Engine(), 8_000, (64_000, 70_464, "host")),
+        (200_000, 64_000, Engine(), 40_000, (64_000, 136_000, "model")),
+        (131_072, 8_192, Engine(threshold_ratio=0.4), 8_000, (8_192, 52_428, "host")),
+        (131_072, 8_192, Engine(headroom_tokens=80_000), 8_000, (8_192, 42_880, "host")),
+    ],
+)
+def test_figures_that_waste_the_window_are_corrected_and_the_users_own_settings_stand(
+    window, cap, engine, fixed, expected
+):
+    model = Model("p", "m", window, cap)
+    limit = fit_to_model(Limit(2**40, 2**40), model, engine, lower_cap=window // 4, fixed=fixed)
+    found = threshold_of(model, engine, limit, fixed=fixed)
+    assert (found.max_tokens, found.tokens, found.cause) == expected
+
+
+def test_dsh_is_not_held_back_without_a_guard_to_take_its_place():
+    model = Model("p", "m", 131_072, 32_768)
+    assert fit_to_model(Limit(2**40, 2**40), model, Engine(), lower_cap=32_768, guarded=False).host_compacts
+
+
+def test_a_ceiling_counts_only_where_it_comes_first():
+    found = [threshold_of(FLASH, Engine(), ceiling=each) for each in (32_000, 700_000)]
+    assert [(each.tokens, each.cause, each.limit) for each in found] == [
+        (32_000, "refused", 32_000),
+        (678_464, "host", 700_000),
+    ]
 
 
 def test_two_sessions_of_one_size_get_their_own_figures():

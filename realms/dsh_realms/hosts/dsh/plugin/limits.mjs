@@ -1,7 +1,15 @@
-// Applies a session's limit, a window and a cap on replies, to its requests. Python computes both numbers. They are
-// held here so that they also hold while Python is down.
+// Applies a session's limit, such as a window and a cap on replies. Python computes the numbers. They are held here so
+// that they also hold while Python is down.
 
-/** @import { Agent, Context, Limit } from './types.mjs' */
+import { placeOf } from './engines.mjs'
+
+/** @import { Agent, Context } from './types.mjs' */
+/**
+ * Python's `Limit`, which describes each field.
+ * @typedef {{window: number, maxTokens: number, alwaysCaps: boolean, hostCompacts: boolean, summaryTokens: number | null}} Limit
+ */
+
+const ORIGINAL = Symbol.for('cordis.original')
 
 // What is kept here lives as long as DSH's process, so that it outlasts a reload of our settings.
 
@@ -9,16 +17,20 @@
 const held = new Map()
 /** The limit of each agent's running step. @type {WeakMap<Agent, Limit>} */
 const latched = new WeakMap()
-/** Agents whose next request gets its own `maxTokens` back. @type {Set<Agent>} */
-const owed = new Set()
-/** Every wrapper that is in place, whichever load of the plugin made it. @type {Set<Function>} */
+/** Agents whose next request gets its own `maxTokens` back, with that cap. @type {Map<Agent, number>} */
+const owed = new Map()
+/** The undo of every wrapper round `prepareCall`, whichever load of the plugin made it. @type {Set<Function>} */
 const wrappers = new Set()
 
-/** Holds the limits, and wraps `llm.prepareCall` to apply them. */
+/** The explicit cap that an agent asked for, if we lowered it in its last request. @param {Agent} agent */
+export const capBeforeLimit = (agent) => owed.get(agent)
+
+/** Holds the limits, and wraps methods of DSH's `llm` and of its engines to apply them. */
 export class Limits {
   #applying = true
   #heard = false
   #narrowedCalls = 0
+  #heldBack = new WeakSet()
   #ctx
   #lacks
 
@@ -27,7 +39,7 @@ export class Limits {
     this.#ctx = ctx
     this.#lacks = lacks
     ctx.inject(['llm'], (/** @type {Context} */ inner) => {
-      inner.effect(() => this.#wrap(inner.llm[Symbol.for('cordis.original')] ?? inner.llm))
+      inner.effect(() => this.#wrap(inner.llm[ORIGINAL] ?? inner.llm))
     })
   }
 
@@ -46,6 +58,7 @@ export class Limits {
     if (limit) held.set(sessionId, limit)
     else held.delete(sessionId)
     this.#applying = this.#heard = true
+    this.#holdBack(this.#ctx.get('agents')?.get(sessionId))
   }
 
   /** Python has started. Limits from before a reload held until now; if it has renewed none, they stop applying. */
@@ -55,31 +68,53 @@ export class Limits {
 
   /** Fix the limit of an agent's step, so that a change does not land in the middle of it. @param {Agent} agent */
   latch(agent) {
-    const limit = this.#applying ? held.get(agent.session.id) : undefined
+    const limit = this.#limitOf(agent.session.id)
     if (limit) latched.set(agent, limit)
     else latched.delete(agent)
+    this.#holdBack(agent)
   }
 
-  /** Shadow `prepareCall` with an own property, and return the undo. @param {any} llm */
+  /** @param {string | undefined} sessionId */
+  #limitOf(sessionId) {
+    return this.#applying && sessionId ? held.get(sessionId) : undefined
+  }
+
+  /** Apply limits to the steps' requests and to the summariser's, and return the undo. @param {any} llm */
   #wrap(llm) {
-    const before = Object.getOwnPropertyDescriptor(llm, 'prepareCall')
-    const inner = llm.prepareCall
-    const limits = this
-    /** @this {unknown} @param {any} config @param {AbortSignal} [signal] @param {Function} [configure] */
-    function prepareCall(config, signal, configure) {
-      const prepare = (/** @type {Function | undefined} */ chosen) => inner.call(this, config, signal, chosen)
+    const restorePrepare = shadow(llm, 'prepareCall', (inner, config, signal, configure) => {
       // A caller with a `configure` of its own, such as the one that writes titles, is not making a step's request.
-      const agent = configure || !wrappers.has(prepareCall) ? undefined : limits.#initiator()
+      const agent = configure ? undefined : this.#initiator()
       const limit = agent && latched.get(agent)
-      return limit ? limits.#narrow(agent, limit, config, prepare) : prepare(configure)
-    }
-    wrappers.add((llm.prepareCall = prepareCall))
+      const prepare = (/** @type {Function | undefined} */ chosen) => inner(config, signal, chosen)
+      return limit ? this.#narrow(agent, limit, config, prepare) : prepare(configure)
+    })
+    const restoreStream = shadow(llm, 'stream', (inner, options) => {
+      const most = options.purpose === 'compaction' && this.#limitOf(options.sessionId)?.summaryTokens
+      return inner(most && options.maxTokens > most ? { ...options, maxTokens: most } : options)
+    })
+    wrappers.add(restorePrepare)
     return () => {
-      wrappers.delete(prepareCall)
-      if (llm.prepareCall !== prepareCall) return // another plugin has wrapped ours, which now only passes calls on
-      if (before) Object.defineProperty(llm, 'prepareCall', before)
-      else delete llm.prepareCall
+      wrappers.delete(restorePrepare)
+      restorePrepare()
+      restoreStream()
     }
+  }
+
+  /** Make an agent's engine skip its own threshold where a limit says so. @param {Agent | undefined} agent */
+  #holdBack(agent) {
+    const limit = this.#limitOf(agent?.session.id)
+    const found = agent && limit && (limit.alwaysCaps || !limit.hostCompacts) && placeOf(this.#ctx, agent).engine
+    const engine = found?.[ORIGINAL] ?? found
+    if (!engine || this.#heldBack.has(engine)) return
+    this.#heldBack.add(engine)
+    this.#ctx.effect(() =>
+      shadow(engine, 'compactIfNeeded', async (inner, whose, trigger, signal) => {
+        const its = trigger === 'pressure' && this.#limitOf(whose.session.id)
+        // The engine reserves the cap of the last request, which may be from before it was lowered.
+        const isEarly = its && its.alwaysCaps && whose.session.requestHeader()?.config.maxTokens > its.maxTokens
+        return its && (isEarly || !its.hostCompacts) ? null : inner(whose, trigger, signal)
+      }),
+    )
   }
 
   /** @returns {Agent | undefined} */
@@ -98,17 +133,39 @@ export class Limits {
     let clamped
     const call = await prepare((/** @type {any} */ controls, /** @type {any} */ model) => {
       // Where DSH knows no cap, the provider has one of its own, and naming ours might raise it.
-      clamped = narrows(model) && (controls.maxTokens ?? model.defaultMaxTokens) > limit.maxTokens
+      clamped = (narrows(model) || limit.alwaysCaps) && (controls.maxTokens ?? model.defaultMaxTokens) > limit.maxTokens
       return clamped ? { ...controls, maxTokens: limit.maxTokens } : controls
     })
-    if (!narrows(call)) return call
+    if (!narrows(call) && !clamped) return call
     if (this.#narrowedCalls++ === 0 && clamped === undefined) this.#lacks('way to lower maxTokens')
-    const context = Object.freeze({ ...call.context, contextWindow: limit.window })
+    const context = narrows(call) ? Object.freeze({ ...call.context, contextWindow: limit.window }) : call.context
     // DSH starts each request from the one before, less what is marked as the adapter's default.
     const implicit = clamped && config.maxTokens === undefined
     const adapterDefaults = Object.freeze({ ...call.adapterDefaults, ...(implicit && { maxTokens: true }) })
     if (clamped && !implicit) giveBack(agent, config.maxTokens, limit.maxTokens)
     return Object.freeze({ ...call, context, adapterDefaults })
+  }
+}
+
+/**
+ * Put a wrapper in the place of an object's method, as an own property, and return the undo.
+ * @param {any} object @param {string} name
+ * @param {(inner: Function, ...args: any[]) => any} wrap Gets the method, and then the call's arguments.
+ */
+function shadow(object, name, wrap) {
+  const before = Object.getOwnPropertyDescriptor(object, name)
+  const inner = object[name]
+  let isInPlace = true
+  /** @this {unknown} @param {any[]} args */
+  function wrapper(...args) {
+    return isInPlace ? wrap(inner.bind(this), ...args) : inner.apply(this, args)
+  }
+  object[name] = wrapper
+  return () => {
+    isInPlace = false
+    if (object[name] !== wrapper) return // another plugin has wrapped ours, which now only passes calls on
+    if (before) Object.defineProperty(object, name, before)
+    else delete object[name]
   }
 }
 
@@ -126,7 +183,7 @@ function giveBack(agent, asked, lowered) {
       dispose()
       return config.maxTokens === lowered ? { ...config, maxTokens: asked } : config
     })
-    owed.add(agent)
+    owed.set(agent, asked)
     return () => {
       owed.delete(agent)
       off()

@@ -1,7 +1,9 @@
 // Which model a session's next request will go to, and what DSH will put before its messages.
 
+import { capBeforeLimit } from './limits.mjs'
+
 /** @import { Agent, Context } from './types.mjs' */
-/** @typedef {{provider: string, name: string, window?: number, maxTokens: number}} Model */
+/** @typedef {{provider: string, name: string, window?: number, maxTokens: number, shrinksCap: boolean}} Model */
 
 /** Looks up models, and keeps the latest prompt that DSH assembled for each agent. */
 export class Models {
@@ -37,7 +39,7 @@ export class Models {
     const candidates = [this.#picked(agent), changed, this.#prompts.get(agent)?.assembly.variables, header?.config, agent.options]
     const route = candidates.find((each) => each?.provider && each.model)
     const model = await this.describe(route?.provider, route?.model)
-    const asked = header?.adapterDefaults?.maxTokens ? undefined : header?.config.maxTokens
+    const asked = header?.adapterDefaults?.maxTokens ? undefined : (capBeforeLimit(agent) ?? header?.config.maxTokens)
     return model && { ...model, maxTokens: changed?.maxTokens ?? agent.options.maxTokens ?? asked ?? model.maxTokens }
   }
 
@@ -51,9 +53,11 @@ export class Models {
   async describe(provider, name) {
     const route = provider && name ? { provider, model: name } : this.#ctx.get('agentDefaultModel')?.currentSelection()
     try {
-      const info = await this.#ctx.get('llm').resolveModelInfo(route.provider, route.model)
+      const llm = this.#ctx.get('llm')
+      const info = await llm.resolveModelInfo(route.provider, route.model)
+      const shrinksCap = llm.registration?.(route.provider).adapter?.constructor.name === 'PiAiAdapter'
       const window = info.context?.contextWindow
-      return { provider: route.provider, name: route.model, window, maxTokens: info.defaultMaxTokens ?? 0 }
+      return { provider: route.provider, name: route.model, window, maxTokens: info.defaultMaxTokens ?? 0, shrinksCap }
     } catch {
       return undefined // an unknown model: DSH tells the user so when it makes the request
     }

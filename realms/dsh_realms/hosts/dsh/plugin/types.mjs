@@ -6,7 +6,6 @@ import { randomUUID } from 'node:crypto'
 /** @typedef {any} Agent */
 /** @typedef {any} Session */
 /** @typedef {(text: string) => void} Log */
-/** @typedef {{window: number, maxTokens: number}} Limit */
 
 /** @typedef {string[] | null} Names Tools, in lower case; null stands for every tool. */
 
