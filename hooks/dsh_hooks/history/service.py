@@ -68,13 +68,12 @@ class History:
         note: int | None = None,
         offset: int = 0,
         *,
-        language: Language | None = None,
+        language: Language,
     ) -> dict[str, Any]:
         """Give a page of the text of an event or a note that a hit named, as JSON data."""
         from dsh_hooks.history.reading import excerpt_of
         from dsh_hooks.history.request import written
 
-        language = language or self._ctx.settings.language
         if note is None and seq is not None:
             page = await self.read(session, from_seq=seq, to_seq=seq, limit=1, offset=offset)
             excerpts, warnings = page.excerpts, page.warnings

@@ -1,6 +1,6 @@
 """The `language` hook, which tells the runtime what each session's user types in, for `language = "auto"`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
@@ -42,9 +42,9 @@ class SessionLanguages:
         """Return a session's language, or None if it has not been learnt."""
         return self._known.get(session_id)
 
-    async def learn(self, session: Session, incoming: Iterable[Message] = ()) -> None:
-        """Bring a session's language up to date with its log, and with the messages that are on their way into it."""
-        if self._ctx.settings.language != "auto":
+    async def learn(self, session: Session, incoming: Sequence[Message] = ()) -> None:
+        """Read a session's language from its log, if it is not known yet or messages are on their way into the log."""
+        if self._ctx.settings.language != "auto" or (session.id in self._known and not incoming):
             return
         typed, inherited = TypedLanguage(), self.of(session.parent or "")
         typed.language, typed.awaits_parent = self.of(session.id), session.parent is not None
@@ -76,12 +76,11 @@ def apply(ctx: Context, config: HookConfig) -> None:
 
     @ctx.on(Opening, order=-1000, idle=lambda session: languages.of(session.id) is not None)
     async def follow(event: Opening, next: Next[Step]) -> Step:
-        if event.messages or not languages.of(event.session_id):
-            await languages.learn(event.session, event.messages)
+        await languages.learn(event.session, event.messages)
         return await next()
 
     @ctx.on(SessionEvent, types=("assistant/message", "command/run"), order=-900)
     async def catch_up(event: SessionEvent) -> None:
         """After a restart, a tool call or a command can come before any step."""
-        if not languages.of(event.session_id) and (session := ctx.session(event.session_id)):
+        if session := ctx.session(event.session_id):
             await languages.learn(session)

@@ -8,8 +8,7 @@ import re
 from typing import ClassVar
 
 from dsh_hooks.notes import split_handoffs
-from dsh_hooks.transcripts import GoalChanged, Item, UserMessage, types_of
-from dsh_hooks.transcripts.items import Delegated
+from dsh_hooks.transcripts import Delegated, GoalChanged, Item, UserMessage, types_of
 from dsh_realms import Language
 
 _EDGE_LINES = 2
@@ -67,8 +66,8 @@ class TypedLanguage:
         lines = _outer_lines(words)
         spoken = [_QUOTED.sub(" ", line) for line in lines if not _MACHINE_LINE.match(line)]
         chinese = list(filter(_is_chinese, spoken))
-        english = list(filter(_is_english, spoken))
-        if english and _ENGLISH_LEAD_IN.search(lines[0]) and self.language != "zh" and not _HAN.search(lines[0]):
+        english = [line for line in spoken if _is_english(line) and line not in chinese]
+        if self.language != "zh" and english and english[0] == spoken[0] and _ENGLISH_LEAD_IN.search(english[0]):
             chinese = []  # it is what the first line announces
         # One line alone was typed. Among several, any may have been pasted, so it takes a word that shows a speaker.
         is_alone = len(lines) == 1

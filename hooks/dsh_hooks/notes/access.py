@@ -35,7 +35,7 @@ class Access:
         if found := await self._ctx.offload(find):
             return found
         text = texts.NO_SESSION if scope is None else texts.OUT_OF_SCOPE
-        raise Refusal(text(self._ctx.settings.language, id=quote(wanted)))
+        raise Refusal(text.fill(id=quote(wanted)))
 
     async def all_readable(self, session: Session) -> tuple[list[StoredSession], int]:
         """List the sessions in scope, and count those that could not be opened, whose folder is unknown."""

@@ -92,6 +92,6 @@ def announce_pins(ctx: Context, notes: Notes) -> None:
             if event.step > 1:
                 raise
             announced = set()  # a new session has no transcript before its first request
-        return list(news(pages, own, announced, ctx.settings.language))
+        return list(news(pages, own, announced, ctx.language(event.session)))
 
     ctx.on(SessionClosed)(lambda event: settled.pop(event.session_id, None))

@@ -27,7 +27,7 @@ class Asked(Struct, rename="camel", kw_only=True):
 
     session_id: str
     language: Language | None = None
-    """The page's language. Without it the answer is in that of the config."""
+    """The page's language. Without it the answer is in that of the session."""
 
 
 class ContextAsked(Asked):
@@ -86,37 +86,40 @@ def apply(ctx: Context, config: HookConfig) -> None:
     panel = Panel(ctx)
     history = History(ctx)
     find = panel.sources.find
-    language = ctx.settings.language
+
+    def language_of(args: Asked) -> Language:
+        return args.language or ctx.language(args.session_id)
 
     async def notes_of(args: Asked) -> Notes:
         if not (notes := ctx.find(Notes, (await find(args.session_id)).live)):
             raise Refusal(texts.NEEDS_HOOK.fill(hook="notes"))
         return notes
 
-    @ctx.command("context", texts.CONTEXT(language))
+    @ctx.command("context", texts.CONTEXT.fill())
     async def show(text: str, session: Session) -> str:
+        language = ctx.page_language(session)
         return spell(await panel.view(await find(session.id), language), language)
 
-    @ctx.command("new-window", texts.NEW_WINDOW(language), texts.CHECKPOINT(language))
+    @ctx.command("new-window", texts.NEW_WINDOW.fill(), texts.CHECKPOINT.fill())
     async def ask(text: str, session: Session) -> str:
         await panel.request(session, text)
-        return (texts.SAVED if text.strip() else texts.WAITING)(language)
+        return (texts.SAVED if text.strip() else texts.WAITING)(ctx.page_language(session))
 
     @ctx.route("GET", f"{API}/context")
     async def context(args: ContextAsked) -> Json:
-        view = await panel.view(await find(args.session_id), args.language or language, details=args.details)
-        return {**to_builtins(view), "words": words_for(view, args.language or language)}
+        view = await panel.view(await find(args.session_id), language_of(args), details=args.details)
+        return {**to_builtins(view), "words": words_for(view, language_of(args))}
 
     @ctx.route("GET", f"{API}/marks")
     async def marks(args: Asked) -> Json:
-        return {"marks": to_builtins(await panel.marks(await find(args.session_id), args.language or language))}
+        return {"marks": to_builtins(await panel.marks(await find(args.session_id), language_of(args)))}
 
     @ctx.route("GET", f"{API}/opening")
     async def opening(args: OpeningAsked) -> Json:
         shown = await find(args.session_id)
         if args.window is None:
-            return {"texts": to_builtins(await panel.next_opening(shown, args.language or language))}
-        return {"texts": to_builtins(await panel.opening(shown, args.window, args.language or language))}
+            return {"texts": to_builtins(await panel.next_opening(shown, language_of(args)))}
+        return {"texts": to_builtins(await panel.opening(shown, args.window, language_of(args)))}
 
     @ctx.route("GET", f"{API}/notes")
     async def all_notes(args: NotesAsked) -> Json:
@@ -129,17 +132,17 @@ def apply(ctx: Context, config: HookConfig) -> None:
         stored = (await find(args.session_id)).transcript()
         found = await history.search([stored], args.query, limit=HITS_SHOWN, match="auto", cursor=args.cursor)
         return {
-            "hits": to_builtins([shown_hit(hit, args.language or language) for hit in found.hits]),
+            "hits": to_builtins([shown_hit(hit, language_of(args)) for hit in found.hits]),
             "total": found.total,
-            "tally": tally(found.total, args.language or language),
+            "tally": tally(found.total, language_of(args)),
             "cursor": found.cursor,
-            "warnings": [translate(warning, args.language or language) for warning in found.warnings],
+            "warnings": [translate(warning, language_of(args)) for warning in found.warnings],
         }
 
     @ctx.route("GET", f"{API}/read")
     async def read(args: ReadAsked) -> Json:
         stored = (await find(args.session_id)).transcript()
-        return await history.open(stored, args.seq, args.note, args.offset, language=args.language or language)
+        return await history.open(stored, args.seq, args.note, args.offset, language=language_of(args))
 
     @ctx.route("POST", f"{API}/new-window")
     async def new_window(args: NewWindow) -> Json:

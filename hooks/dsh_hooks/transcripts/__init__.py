@@ -15,6 +15,7 @@ from dsh_hooks.transcripts.interpreter import Interpreter
 from dsh_hooks.transcripts.items import (
     CompactionBegan,
     CompactionEnded,
+    Delegated,
     FolderChanged,
     GoalChanged,
     Item,
@@ -58,6 +59,7 @@ __all__ = [
     "Bookmark",
     "CompactionBegan",
     "CompactionEnded",
+    "Delegated",
     "Ending",
     "FileText",
     "FileUse",

@@ -38,7 +38,7 @@ def keep_in_view(ctx: Context) -> None:
             return step
         messages = await ctx.service(Archive).consult(event.session, Digest, _with_attachments)
         in_view = {node.seq for node in usage.nodes}
-        return _attach(step, [each for each in messages if each.seq not in in_view], ctx.settings.language)
+        return _attach(step, [each for each in messages if each.seq not in in_view], ctx.language(event.session))
 
     ctx.on(SessionClosed)(lambda event: seen_windows.pop(event.session_id, None))
 
