@@ -11,6 +11,7 @@ _HOOKS = {
     "budget": "dsh_hooks.budget",
     "brief": "dsh_hooks.brief",
     "handoff": "dsh_hooks.handoff",
+    "forget": "dsh_hooks.forget",
     "rollover": "dsh_hooks.rollover",
     "rollover_consumer": "dsh_hooks.rollover.consumer",
     "window": "dsh_hooks.window",

@@ -33,6 +33,7 @@ __all__ = [
     "SessionEvent",
     "SessionOpened",
     "Step",
+    "Summarised",
     "Summarising",
     "ToolOutput",
     "TurnStopping",
@@ -263,6 +264,14 @@ class Summarising(Event, frozen=True, kw_only=True):
     """The seqs of the messages that stay in view."""
     by_command: bool = False
     failure: str = ""
+
+
+class Summarised(Event, frozen=True, kw_only=True):
+    """The summariser has written `text` for the next window. Return another text to go in its place, or None."""
+
+    name = "compaction/summarised"
+    session: Session
+    text: str
 
 
 class Request(Middleware[CallOptions], frozen=True, kw_only=True):

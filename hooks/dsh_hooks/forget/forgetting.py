@@ -141,9 +141,14 @@ class Forgetting:
             return False
 
 
+def cache_roots(home: Path) -> dict[str, Path]:
+    """Return, by kind, where the caches lie that hold what was read from a transcript."""
+    return {kind: state_dir(home) / "cache" / kind for kind in ("search", "usage")}
+
+
 def cache_folders(home: Path) -> dict[str, list[Path]]:
-    """List, by kind, the folders of the caches that hold what was read from a transcript."""
-    return {kind: sorted((state_dir(home) / "cache" / kind).glob("[0-9a-f]" * 16)) for kind in ("search", "usage")}
+    """List, by kind, the folder of each session's cache."""
+    return {kind: sorted(root.glob("[0-9a-f]" * 16)) for kind, root in cache_roots(home).items()}
 
 
 def remove_caches(home: Path) -> None:

@@ -100,12 +100,14 @@ class Context:
 
         return register
 
-    def command(self, name: str, description: str, hint: str = "") -> Callable[[F], F]:
+    def command(self, name: str, description: str, hint: str = "", *, private: bool = False) -> Callable[[F], F]:
         """Offer `function(text, session) -> str` to the user as `/name text`.
 
-        A `Phrase` as the description or the hint is shown in the page's language.
+        A `Phrase` as the description or the hint is shown in the page's language. With `private` the host does not
+        log the text.
         """
-        return lambda function: self._offer("command", name, function, None, {"description": description, "hint": hint})
+        listing = {"description": description, "hint": hint, "private": private}
+        return lambda function: self._offer("command", name, function, None, listing)
 
     def route(self, method: Literal["GET", "POST"], path: str, *, local: bool = False) -> Callable[[F], F]:
         """Serve `function(args) -> dict` as JSON on the host's web server; `args` is the query or the body.

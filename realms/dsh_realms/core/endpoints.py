@@ -61,7 +61,7 @@ class Endpoints:
         if kind != "command":
             return listed
         language = self.page_language or self._supervisor.settings.shared_language
-        return [{key: translate(text, language) for key, text in command.items()} for command in listed]
+        return [each | {key: translate(each[key], language) for key in ("description", "hint")} for each in listed]
 
     async def call(self, kind: Kind, name: str, realm: Realm, given: Any, session: Session | None = None) -> Answer:
         """Check the arguments, call the function that serves the realm, and put any error into words."""

@@ -19,6 +19,7 @@ from dsh_realms.events import (
     Retry,
     Session,
     Step,
+    Summarised,
     Summarising,
     ToolOutput,
     well_formed,
@@ -87,9 +88,10 @@ async def serve_session(runtime: Runtime, peer: Peer, session: Session, request:
             return await runtime.bus.waterfall(Request(session_id=session.id, session=session), proposed)
         case "overflow":
             await runtime.bus.serial(Overflow(session_id=session.id, session=session, **request.read(dict)))
-        case "summarising":
+        case "summarising" | "summarised":
             told = request.read(dict) | {"sessionId": session.id, "session": session}
-            text = await runtime.bus.serial(msgspec.convert(told, Summarising))
+            event = msgspec.convert(told, Summarised) if "text" in told else msgspec.convert(told, Summarising)
+            text = await runtime.bus.serial(event)
             return well_formed(text) if isinstance(text, str) else None
         case "before":
             return await _before_tool(runtime, session, request.read(_Call))

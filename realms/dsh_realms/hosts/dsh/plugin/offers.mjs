@@ -110,11 +110,12 @@ export class Offers {
   }
 
   /** @param {Manifest['commands'][number]} command */
-  #command({ name, description, hint }) {
+  #command({ name, description, hint, private: isPrivate }) {
     return {
       name,
       description,
       input: hint ? { hint } : undefined,
+      recordInput: !isPrivate,
       handler: async (/** @type {any} */ { agent, rawInput, signal }) => {
         const { value, error } = await this.#call('command', { name, text: rawInput.trim() }, agent, signal)
         return { kind: error ? 'error' : 'success', text: value }

@@ -77,13 +77,21 @@ export function forwardRecovery(ctx, bridge) {
     }
   }
 
+  /** Let Python change what the summariser wrote. @param {any} written @param {Agent} agent @param {AbortSignal} [signal] */
+  async function reviewed(written, agent, signal) {
+    if (bridge.down) return written
+    const said = written.summary.map((/** @type {any} */ block) => block.text ?? '').join('\n')
+    const text = await ask('summarised', { text: said }, agent, signal)
+    return text ? { ...written, summary: [{ type: 'text', text }] } : written
+  }
+
   /** Shadow an engine's `summarize` with an own property. @param {any} engine */
   function shadow(engine) {
     const before = Object.getOwnPropertyDescriptor(engine, 'summarize')
     const inner = engine.summarize
     /** @this {unknown} @param {any} input @param {Agent} agent @param {AbortSignal} [signal] */
     function summarize(input, agent, signal) {
-      const summarise = () => inner.call(this, input, agent, signal)
+      const summarise = async () => reviewed(await inner.call(this, input, agent, signal), agent, signal)
       if (bridge.down || isCompactingForHooks(agent)) return summarise()
       return summariseOrStandIn(summarise, input.messages, agent, signal)
     }

@@ -29,7 +29,7 @@ import { randomUUID } from 'node:crypto'
  * What Python wants registered and forwarded.
  * @typedef {object} Manifest
  * @property {{name: string, description: string, parameters: object}[]} tools
- * @property {{name: string, description: string, hint: string}[]} commands
+ * @property {{name: string, description: string, hint: string, private: boolean}[]} commands
  * @property {{name: string}[]} routes
  * @property {boolean} edited Whether to take back what is no longer listed.
  * @property {Listening} listening
