@@ -49,6 +49,8 @@ class FileText:
         """That of the latest result."""
         self.time = 0
         """When that result was logged. A file that was written after it has been changed by something else."""
+        self.oldest_time = 0
+        """The same for the result since which lines have only been added by reads. A change since may have hit some."""
         self.length = 0
         """The number of the file's lines, or 0 if the log does not show it."""
         self._doubt_before = 0
@@ -65,7 +67,8 @@ class FileText:
         def text(*keys: str) -> str:
             return "".join(typed(arguments, key, str) for key in keys).replace("\r\n", "\n")
 
-        match arguments.get("command") if result.name == "str_replace_editor" else result.name:
+        action = arguments.get("command") if result.name == "str_replace_editor" else result.name
+        match action:
             case "read":
                 self._read(result.output, unnumbered_from=max(typed(arguments, "offset", int), 1))
             case "view":
@@ -79,6 +82,8 @@ class FileText:
             case "insert":
                 first = typed(arguments, "insert_line", int) + 1
                 self._put(Stretch(first, text("new_str").split("\n"), self.seq, edited=True), replacing=0)
+        if action not in ("read", "view") or all(each.seq == self.seq for each in self.stretches):
+            self.oldest_time = self.time
         if len(self.stretches) > MAX_STRETCHES:
             self.stretches = sorted(sorted(self.stretches, key=lambda each: each.seq)[-MAX_STRETCHES:])
 

@@ -142,7 +142,8 @@ def _label_of_file(briefing: Briefing, path: Path, text: FileText) -> str:
         state = texts.NOT_READ_HERE
     else:
         state = texts.UNCHANGED
-    doubt = briefing.say(texts.IN_DOUBT) if text.is_in_doubt else ""
+    changed_between_reads = state in (texts.UNCHANGED, texts.NOT_READ_HERE) and has_changed(path, text.oldest_time)
+    doubt = briefing.say(texts.IN_DOUBT) if text.is_in_doubt or changed_between_reads else ""
     spelled = quote(spell_path(briefing, path))
     return briefing.say(texts.FILE, path=spelled, state=briefing.say(state, seq=text.seq), doubt=doubt)
 

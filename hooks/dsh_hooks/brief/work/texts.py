@@ -80,7 +80,7 @@ SEEN_BY_THE_PREDECESSOR = Text(
 FILE = Text("File {path}, {state}{doubt}:", "文件 {path}，{state}{doubt}：")
 UNCHANGED = Text("unchanged since seq {seq}", "自 seq {seq} 以来未改动")
 NOT_READ_HERE = Text(
-    "as at seq {seq}. DSH has been restarted or this session forked since, so read a line of it before you edit it",
+    "as at seq {seq}, before a restart or a fork. DSH makes you read it before you edit it, and one line is enough",
     "内容同 seq {seq} 时。此后 DSH 重启过或本会话是分叉而来，编辑前请先读取它（一行即可）",
 )
 CHANGED_SINCE = Text(
@@ -89,8 +89,8 @@ CHANGED_SINCE = Text(
 )
 GONE_SINCE = Text("as at seq {seq}. It is gone now", "这是 seq {seq} 时的内容。它现已不存在")
 IN_DOUBT = Text(
-    ". An edit at a place that the log does not show may have moved or changed some of these lines",
-    "。有一处编辑的位置在记录中看不出，其中一些行可能已移动或改变",
+    ". A change that the log does not show in full may have moved or altered the lines that were seen before it",
+    "。有一次改动在记录中看不全，在它之前看到的行可能已移动或改变",
 )
 UNPLACED = Text(
     "{file} the edit at seq {seq} wrote this, at a line that is not known:",
