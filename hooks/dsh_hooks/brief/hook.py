@@ -12,9 +12,9 @@ from dsh_hooks.brief.briefing import Brief, Briefing, Contributor
 from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_hand
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.ranking import Rank
-from dsh_hooks.brief.room import Room, render, room_for
+from dsh_hooks.brief.room import render, room_for
 from dsh_hooks.brief.windows import today, windows
-from dsh_hooks.brief.work import attachments
+from dsh_hooks.brief.work import attachments, in_hand
 from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import excerpt, quote
@@ -41,6 +41,9 @@ provides = ("briefs",)
 FIRST_CONTRIBUTORS = (today, notes.pins, earlier_messages, notes.handed_over, notes.checkpoint, *work.CONTRIBUTORS)
 LAST_CONTRIBUTORS = (windows, request_in_hand)
 """The built-in contributors in the order of their parts. Those of other hooks come between the two."""
+
+_SHARE_OF_REPLACED = 0.8
+"""The text in hand keeps a brief within this share of the window that it replaces. DSH takes only a smaller one."""
 
 
 class Briefs:
@@ -120,15 +123,22 @@ class Briefs:
         return pages, received
 
     async def _write(self, briefing: Briefing) -> str:
-        return await self._ctx.offload(render, await self.collect(briefing), await self._room(briefing))
-
-    async def _room(self, briefing: Briefing) -> Room:
+        brief = await self.collect(briefing)
         if briefing.session.model is None:
-            return room_for(briefing.digest.threshold, 0, self.max_chars, estimate)
+            return await self._ctx.offload(
+                render, brief, room_for(briefing.digest.threshold, 0, self.max_chars, estimate)
+            )
         usage = await self._meter.usage(briefing.session)
         reading = await self._meter.read(briefing.session)
-        leaving = sum(node.tokens for node in usage.nodes if node.seq not in briefing.in_view and node.kind != "system")
-        return room_for(reading.threshold.tokens, reading.used - round(leaving), self.max_chars, usage.count)
+        leaving = [node for node in usage.nodes if node.seq not in briefing.in_view and node.kind != "system"]
+        staying = reading.used - round(sum(node.tokens for node in leaving))
+        room = room_for(reading.threshold.tokens, staying, self.max_chars, usage.count)
+        text = await self._ctx.offload(render, brief, room)
+        limit = round(_SHARE_OF_REPLACED * sum(node.tokens for node in leaving if not node.is_put_back))
+        if briefing.replaces_window and usage.count(text) > limit:
+            rest = await self._ctx.offload(render, in_hand.within(brief, 0), room)
+            return await self._ctx.offload(render, in_hand.within(brief, limit - usage.count(rest)), room)
+        return text
 
 
 def _with_warning(pages: Pages, text: Text, cause: Exception, language: Language) -> Pages:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from dsh_hooks.transcripts.items import Data, typed
 from dsh_hooks.transcripts.messages import ToolResult
 
-MAX_STRETCHES = 60
-"""Of one file. Past it, those that were seen longest ago are forgotten."""
+MAX_STRETCHES = 200
+"""Of one file. Past it, those that were seen longest ago are forgotten. So is all after an edit of more places."""
 
 _NUMBERED = re.compile(r"^ *(\d{1,9})(?:: ?|\t|  )(.*)", re.MULTILINE)
 _TOTAL = re.compile(r"^\((?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})", re.MULTILINE)
@@ -53,12 +53,12 @@ class FileText:
         """The same for the result since which lines have only been added by reads. A change since may have hit some."""
         self.length = 0
         """The number of the file's lines, or 0 if the log does not show it."""
-        self._doubt_before = 0
+        self._doubt_until = 0
 
     @property
     def is_in_doubt(self) -> bool:
         """Whether an edit at an unknown place may have moved or changed some of the known lines."""
-        return any(each.seq < self._doubt_before for each in self.stretches)
+        return any(each.seq <= self._doubt_until for each in self.stretches)
 
     def add(self, result: ToolResult, arguments: Data) -> None:
         """Take in a read, a write or an edit, by DSH's `read`, `write` and `edit` or by its `str_replace_editor`."""
@@ -102,13 +102,16 @@ class FileText:
 
     def _edit(self, old: str, new: str, *, everywhere: bool) -> None:
         """Replace a text in the known lines. They are worked on from the end, so that no number moves too early."""
+        was_in_doubt = self.is_in_doubt
         places = [place for run in self._runs() for place in _replacements(*run, old, new)] if old else []
+        if len(places) > MAX_STRETCHES:
+            self.stretches, self.length = [], 0
+            return
         for first, count, lines in reversed(places):
             self._put(Stretch(first, lines, self.seq, edited=True), replacing=count)
-        moves_lines = old.count("\n") != new.count("\n")
         is_all_known = sum(len(each.lines) for each in self.stretches) == self.length
-        if not places or (everywhere and moves_lines and not is_all_known):
-            self._doubt_before, self.length = self.seq, 0
+        if was_in_doubt or not places or (everywhere and "\n" in old + new and not is_all_known):
+            self._doubt_until, self.length = self.seq, 0
         if not places:
             kept = [each for each in self.unplaced if old not in "\n".join(each.lines)]
             self.unplaced = [*kept[1 - MAX_STRETCHES :], Stretch(0, new.split("\n"), self.seq, edited=True)]
@@ -166,6 +169,8 @@ def _replacements(first: int, lines: list[str], old: str, new: str) -> Iterator[
                 break
             after = at + len(old)
         changed = text[begin:start].replace(old, new)
+        if changed and not changed.endswith("\n"):  # it runs on into a line that is not known
+            return
         count = text.count("\n", begin, start)
         yield first, count, changed.removesuffix("\n").split("\n") if changed else []
         first += count

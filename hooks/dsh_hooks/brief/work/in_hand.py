@@ -5,13 +5,13 @@ The latest comes first, whatever its kind. On recorded sessions no weighing of f
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_hooks.brief.briefing import Briefing
+from dsh_hooks.brief.briefing import Brief, Briefing
 from dsh_hooks.brief.parts import Growth, Label, Part
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
@@ -37,14 +37,14 @@ _SHOWN_ELSEWHERE = ("skill", "todo_write", "exit_plan_mode", "ask_user_question"
 
 
 class Block(NamedTuple):
-    """A few lines that are shown together or not at all. One without text stands for what is never shown."""
+    """A few lines that are shown together or not at all. One without lines stands for what is never shown."""
 
     rank: int
     seq: int
     """When the model last had to do with them."""
     labels: tuple[str, ...]
     """Those of its file or its result."""
-    text: str
+    lines: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,17 +56,16 @@ class TextInHand:
     """In the order in which they are shown."""
     max_tokens: int = MAX_TOKENS
     name: str = "text in hand"
-    on_top: bool = False
 
     @cached_property
     def _queue(self) -> list[int]:
         """The indexes of the blocks that are within `max_tokens`, the most wanted first."""
-        wanted = [index for index, block in enumerate(self.blocks) if block.text]
+        wanted = [index for index, block in enumerate(self.blocks) if block.lines]
         wanted.sort(key=lambda index: self.blocks[index][:2], reverse=True)
         queue, spent, said = [], estimate(self.heading), set[str]()
         for index in wanted:
             block = self.blocks[index]
-            spent += estimate("\n".join([*set(block.labels) - said, block.text]))
+            spent += estimate("\n".join([*set(block.labels) - said, *block.lines]))
             if spent > self.max_tokens:
                 break
             said.update(block.labels)
@@ -75,7 +74,8 @@ class TextInHand:
 
     def growth(self) -> list[Growth]:
         """Grow by one block at a time."""
-        return [Growth(self.blocks[index].rank, len(self.blocks[index].text)) for index in self._queue]
+        blocks = (self.blocks[index] for index in self._queue)
+        return [Growth(block.rank, sum(map(len, block.lines))) for block in blocks]
 
     def lines(self, steps: int) -> Iterator[str]:
         """Yield the heading, and the blocks under their labels, with a mark wherever some are left out."""
@@ -86,7 +86,7 @@ class TextInHand:
             if labels in with_text:
                 yield from map(Label, labels)
                 for is_shown, run in groupby(indexes, shown.__contains__):
-                    yield "\n".join(self.blocks[index].text for index in run) if is_shown else _GAP
+                    yield "\n".join(line for index in run for line in self.blocks[index].lines) if is_shown else _GAP
 
 
 def text_in_hand(briefing: Briefing) -> Iterator[Part]:
@@ -106,27 +106,39 @@ def text_in_hand(briefing: Briefing) -> Iterator[Part]:
     yield TextInHand(briefing.say(texts.IN_HAND, edits=briefing.say(edits) if files else "").rstrip(), blocks)
 
 
+def within(brief: Brief, tokens: int) -> Brief:
+    """Return a brief whose text in hand takes no more than so many tokens."""
+    limit = min(tokens, MAX_TOKENS)
+    parts = (replace(part, max_tokens=limit) if isinstance(part, TextInHand) else part for part in brief.parts)
+    return Brief(brief.language, tuple(parts))
+
+
 def _file(briefing: Briefing, path: Path, text: FileText) -> Iterator[Block]:
     """Cut what is known of a file into blocks of numbered lines. The edits at unknown places follow them."""
     labels = (_label_of_file(briefing, path, text),)
     edits = [each for each in text.stretches if each.edited]
     end = 1
     for stretch in text.stretches:
-        if stretch.seq in briefing.in_view:
+        if not _is_wanted(briefing, stretch.seq):
             continue
         if stretch.first > end:
-            yield Block(0, 0, labels, "")
+            yield Block(0, 0, labels)
         end = stretch.first
         for lines in _in_blocks([f"{number}: {line}" for number, line in enumerate(stretch.lines, stretch.first)]):
             first, end = end, end + len(lines)
             near = (each.seq for each in edits if each.first - NEAR_LINES < end and first < each.end + NEAR_LINES)
-            yield Block(Rank.TEXT_IN_HAND, max([stretch.seq, *near]), labels, "\n".join(lines))
+            yield Block(Rank.TEXT_IN_HAND, max([stretch.seq, *near]), labels, lines)
     if end > 1 and end != text.length + 1:
-        yield Block(0, 0, labels, "")
+        yield Block(0, 0, labels)
     for edit in text.unplaced:
-        if edit.seq not in briefing.in_view:
+        if _is_wanted(briefing, edit.seq):
             label = briefing.say(texts.UNPLACED, seq=edit.seq, file=labels[0])
             yield from _blocks(edit.seq, label, "\n".join(edit.lines))
+
+
+def _is_wanted(briefing: Briefing, seq: int) -> bool:
+    """Tell whether a result has left the model's view, other than by the user's taking its turn back."""
+    return seq not in briefing.in_view and not briefing.digest.conversation.is_withdrawn(seq)
 
 
 def _label_of_file(briefing: Briefing, path: Path, text: FileText) -> str:
@@ -157,7 +169,7 @@ def _results(briefing: Briefing, calls: Sequence[AnsweredCall]) -> Iterator[Bloc
         if (name := each.call.name) not in _SHOWN_ELSEWHERE and not name.startswith((briefing.tool_prefix, "schedule_"))
     }
     for each in sorted(latest.values(), key=lambda each: each.result_seq):
-        if each.result_seq in briefing.in_view:
+        if not _is_wanted(briefing, each.result_seq):
             continue
         call, seq = each.call, each.result_seq
         subject = subject_of(call)
@@ -179,13 +191,13 @@ def _result(answered: AnsweredCall, label: str, *, is_last_error: bool) -> Itera
         return
     yield from _blocks(seq, label, start[: start.rfind(end)] if is_whole else start[:EDGE_CHARS])
     if not is_whole:
-        yield Block(0, 0, (label,), "")
-    yield Block(Rank.LAST_ERROR if is_last_error else Rank.TEXT_IN_HAND, seq, (label,), end)
+        yield Block(0, 0, (label,))
+    yield Block(Rank.LAST_ERROR if is_last_error else Rank.TEXT_IN_HAND, seq, (label,), end.splitlines())
 
 
 def _blocks(seq: int, label: str, text: str) -> Iterator[Block]:
     for lines in _in_blocks(text.rstrip().split("\n") if text.strip() else []):
-        yield Block(Rank.TEXT_IN_HAND, seq, (label,), "\n".join(lines))
+        yield Block(Rank.TEXT_IN_HAND, seq, (label,), lines)
 
 
 def _in_blocks(lines: Sequence[str]) -> Iterator[list[str]]:

@@ -17,8 +17,18 @@ RECENT_CALLS = 40
 """So many have a line each."""
 CALL_CHARS = 200
 _OPTION_CHARS = 80
-_NO_OPTIONS = ("description", "checkpoint", "text", "content", "old_string", "new_string", "old_str", "new_str")
-"""Arguments that are prose, or the text of a file."""
+_NO_OPTIONS = (
+    "description",
+    "checkpoint",
+    "text",
+    "todos",
+    "content",
+    "old_string",
+    "new_string",
+    "old_str",
+    "new_str",
+)
+"""Arguments that are prose, to-dos, or the text of a file."""
 _PRINTED_CHARS = 100
 _CALLS_IN_A_RUN = 25
 _SUBJECTS_IN_A_RUN = 4
@@ -94,9 +104,11 @@ def _folded(briefing: Briefing, run: Sequence[AnsweredCall]) -> str:
 
 
 def _subject(briefing: Briefing, answered: AnsweredCall) -> str:
-    """Return what a call was about. Of our own calls only a search shows it, or old checkpoints would come back."""
+    """Return what a call was about, except where that would bring back an old checkpoint or old to-dos."""
     call = answered.call
-    return str(call.arguments.get("query", "")) if call.name.startswith(briefing.tool_prefix) else subject_of(call)
+    if call.name.startswith((briefing.tool_prefix, "todo_write")):
+        return str(call.arguments.get("query", ""))
+    return subject_of(call)
 
 
 def _short_subject(briefing: Briefing, answered: AnsweredCall) -> str:

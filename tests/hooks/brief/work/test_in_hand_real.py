@@ -1,15 +1,24 @@
 """The text in hand on the real DSH. What the brief says of an edit is tried out by making that edit."""
 
 import re
-import threading
 
 import pytest
 
-from dsh_realms.testing import call
+from dsh_realms.testing import Reply, call
+from tests.hooks.handoff.test_handoff_real import delegate
 from tests.support import corpus
 from tests.support.rig import Chat, brief_in, launch, ours, shell
 
 LINES = [f"value_{number} = {number}" for number in range(1, 301)]
+MASK = """
+import re
+from dsh_realms import AfterTool
+
+def apply(ctx, config):
+    @ctx.on(AfterTool)
+    async def mask(event, next):
+        return (await next()).mask(re.compile("Tamarind"))
+"""
 
 
 @pytest.fixture
@@ -72,8 +81,7 @@ def test_a_file_that_is_gone_is_still_shown(chat, file):
 
 
 def test_what_stays_in_view_is_not_repeated(chat, file):
-    last = read(file, offset=100, limit=5)
-    last = type(last)("", [*last.calls, *ours("new_window", checkpoint="On.").calls])
+    last = Reply(calls=[*read(file, offset=100, limit=5).calls, *ours("new_window", checkpoint="On.").calls])
     first = chat.turn("Work.", chat.show(corpus.english(40_000)), read(file, limit=110), last)[-1]
     assert first.text.count("102: value_102") == 1 and "102: value_102" not in brief_in(first)
     assert "99: value_99 = 99\n…\n105: value_105" in brief_in(first)
@@ -89,7 +97,7 @@ def test_a_long_result_keeps_its_edges_and_a_repeated_command_its_last_result(ch
     brief = new_window(chat, count, shell("seq 100000 103000"), count)
     results = brief.partition("The text in hand")[2]
     assert "\n100001\n" in results and "\n103000\n" in results and "101500" not in brief
-    assert "total 2" in results and "total 1" not in results
+    assert "\ntotal 2\n" in results and "\ntotal 1\n" not in results
 
 
 def test_a_successor_gets_the_text_and_must_read_before_it_edits(chat, file):
@@ -106,15 +114,9 @@ def test_a_successor_gets_the_text_and_must_read_before_it_edits(chat, file):
 
 def test_a_fork_must_read_before_it_edits(chat, file):
     chat.turn("Work.", chat.show(corpus.english(40_000)), read(file, limit=20))
-    seen, ended = [], threading.Event()
-
-    def note(reply):
-        return lambda request: seen.append(request) or reply
-
-    roll_over = ours("new_window", checkpoint="On.")
-    chat.dsh.model.queue(roll_over, note(edit(file)), lambda request: ended.set() or "Refused.")
-    chat.turn("Fork.", call("subagent_fork", description="Edit", prompt="Edit it."), lambda _: ended.wait(60) and "On.")
-    assert "DSH makes you read it" in label_of(file, brief_in(seen[0]))
+    *_, first, last = delegate(chat, "subagent_fork", "Edit it.", ours("new_window", checkpoint="On."), edit(file))
+    assert "DSH makes you read it" in label_of(file, brief_in(first))
+    assert "has not been read" in last.results[0].text
     assert "value_9 = 0" not in file.read_text()
 
 
@@ -136,7 +138,7 @@ def test_text_that_a_hook_masked_stays_masked(tmp_path):
         file = dsh.workspace / "staff.txt"
         file.write_text("name = Tamarind\nfloor = 3\n")
         brief = new_window(Chat(dsh), read(file), edit(file, "floor = 3", "floor = 4"))
-    assert "1: name = [hidden]\n2: floor = 4" in brief and "Tamarind" not in brief
+    assert re.search(r"1: name = .+\n2: floor = 4", brief) and "Tamarind" not in brief
 
 
 def test_the_rules_of_a_subfolder_are_there_for_as_long_as_their_file_is(chat):

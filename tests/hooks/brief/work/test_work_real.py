@@ -1,5 +1,6 @@
 """The work in hand on the real DSH, as the first request of a new window holds it. No checkpoint helps."""
 
+import json
 import os
 import re
 import subprocess
@@ -11,6 +12,7 @@ from dsh_realms.testing import WebDsh, call
 from tests.support import corpus
 from tests.support.images import png
 from tests.support.rig import Chat, brief_in, launch, ours, shell
+from tests.support.windows import until
 
 SKILL = "---\nname: {name}\ndescription: How to release.\n---\n{body}\n"
 
@@ -18,7 +20,7 @@ SKILL = "---\nname: {name}\ndescription: How to release.\n---\n{body}\n"
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):
     folder = tmp_path_factory.mktemp("web")
-    for name, body in (("short", "Sign every tag with the release key."), ("long", corpus.english(45_000))):
+    for name, body in (("short", "Sign every tag with the release key."), ("long", corpus.english(45_000, 1))):
         path = folder / "work" / ".agents" / "skills" / name / "SKILL.md"
         path.parent.mkdir(parents=True)
         path.write_text(SKILL.format(name=name, body=body))
@@ -52,7 +54,7 @@ def line_with(text, words):
 def test_a_skill_is_there_whole_or_as_the_call_that_loads_it(chat):
     brief = brief_in(new_window(chat, "Release it.", call("skill", name="short"), call("skill", name="long")))
     assert "Sign every tag with the release key." in brief
-    assert 'skill {"name": "long"}' in brief and corpus.english(45_000)[:200] not in brief
+    assert 'skill {"name": "long"}' in brief and corpus.english(45_000, 1)[:200] not in brief
 
 
 def test_a_job_is_named_for_as_long_as_it_runs(chat, web):
@@ -103,14 +105,43 @@ def test_only_a_command_that_exited_with_0_is_ok(chat):
         call("bash", command="exit 3", description="Fail", run_in_background=True),
         call("bash", command="cat forever", description="Hang", timeoutMs=200),
         shell("printf '[exit code: 0]'; exit 4"),
-        shell("(echo '2 failed'; exit 1) | tail -1"),
     ]
     os.mkfifo(chat.dsh.workspace / "forever")
     brief = brief_in(new_window(chat, "Run them.", *replies))
-    assert "failed (exit code: 3)" in line_with(brief, ": exit 3")
+    assert "failed (exit code: 3)" in line_with(brief, "bash exit 3")
     assert "no exit status yet" in line_with(brief, "cat forever")
     assert "failed (exit code: 4)" in line_with(brief, "exit 4")
-    assert ", ok: " in line_with(brief, "tail -1") and "| 2 failed" in brief
+    assert ", ok: " in line_with(brief, "cat shown")
+
+
+def test_a_failure_that_a_pipe_hides_is_not_shown_as_ok(chat):
+    hidden = shell("(echo 3 fai''led; exit 1) | tail -1")
+    brief = brief_in(new_window(chat, "Test it.", hidden, *[shell(f"echo {n}") for n in range(5)]))
+    assert re.fullmatch(r"seq \d+, exit 0 of its last part: .* → 3 failed", line_with(brief, "tail -1"))
+
+
+def test_older_calls_are_folded_and_each_seq_reads_its_call(chat):
+    replies = [shell("exit 7"), *[call("glob", pattern=f"*.x{n}") for n in range(45)]]
+    brief = brief_in(new_window(chat, "Look round.", *replies))
+    assert re.search(r"seq \d+ to \d+, 8 calls: bash \(1 failed\) exit 7; glob …, \*\.x3, .*x6\n", brief)
+    seq = int(re.match(r"seq (\d+), ok: glob", line_with(brief, "*.x30"))[1])
+    assert "pattern: *.x30" in chat.use("history_read", from_seq=seq, to_seq=seq).text
+
+
+def test_a_schedule_is_listed_with_its_id_while_it_is_active(chat, web):
+    hourly = call("schedule_create", prompt="Check the build", title="Build", every_seconds=3600)
+    brief = brief_in(new_window(chat, "Watch the build.", hourly))
+    id = json.loads(chat.requests[1].results[0].text)["id"]
+    assert f'{id}: {{"kind": "every", "everySeconds": 3600}} Build: Check the build' in brief
+    brief = brief_in(new_window(chat, "Change it.", call("schedule_update", id=id, prompt="Check the deploy")))
+    assert re.search(rf"{id}: .* Build: Check the deploy", brief)
+    assert "Schedules" not in brief_in(new_window(chat, "Stop it.", call("schedule_delete", id=id)))
+
+
+def test_a_schedule_that_fires_once_is_not_listed_after_it_has(chat, web):
+    chat.turn("Remind me.", call("schedule_create", prompt="Stand up", title="Stand", after_seconds=2))
+    until(lambda: sum(event["type"] == "turn/end" for event in web.events(chat.id)) == 2, "the reminder")
+    assert "Schedules" not in brief_in(new_window(chat, "Go on."))
 
 
 def test_a_shell_that_was_killed_is_not_ok(web):
@@ -118,7 +149,7 @@ def test_a_shell_that_was_killed_is_not_ok(web):
     filler = call("bash", command=f"seq {10**6} {10**6 + 3_000}")
     replies = [call("bash", command="kill -9 $$"), filler, ours("new_window", checkpoint="Going on.")]
     brief = brief_in(chat.turn("Run it.", *replies)[-1])
-    assert ", ok" not in line_with(brief, "kill -9") and ", ok: seq" in brief
+    assert ", ok" not in line_with(brief, "kill -9") and ", ok: bash seq" in brief
 
 
 def test_the_error_of_the_last_command_is_kept(chat):
