@@ -4,6 +4,7 @@ The model is a function of its request alone: it reads the goal and its own prog
 does the same reading. It has no search, and its summariser is a script, so it is not asked for the facts.
 """
 
+import argparse
 import random
 import re
 import tempfile
@@ -22,6 +23,8 @@ GOAL = (
     "Then give the values of key-1 to key-{facts}."
 )
 _GOAL = re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>\\d+)", re.escape(GOAL)))
+CACHED_PRICE = 1 / 50
+"""That of a cached token, where a new one costs 1."""
 _WRITERS = ((corpus.english, 44_000), (corpus.code, 34_000), (corpus.chinese, 17_000), (corpus.json_text, 26_000))
 
 
@@ -136,10 +139,18 @@ def _tally(result, event):
         result.section_tokens[name] = result.section_tokens.get(name, 0) + corpus.true_count(section["text"])
 
 
+def cost(totals):
+    """What the input costs, in new tokens."""
+    return totals.uncached_tokens + (totals.input_tokens - totals.uncached_tokens) * CACHED_PRICE
+
+
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tokens", type=int, default=5_000_000, help="how much there is to read")
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        parts, tokens, values = write_work(folder / "work", 5_000_000, 200)
+        parts, tokens, values = write_work(folder / "work", args.tokens, args.tokens // 25_000)
         mine = run(folder / "plugin", folder / "work", parts, len(values), plugin=True)
         stock = run(folder / "stock", folder / "work", parts, len(values), plugin=False)
     print(f"{tokens:,} tokens of work in {parts} parts.\n\n| The reading | dsh-hooks | Stock DSH |\n|---|---|---|")
@@ -150,6 +161,7 @@ def main():
     print(f"| Largest request | {mine.largest_request:,} | {stock.largest_request:,} |\n")
     new, sections = mine.totals.uncached_tokens, mine.section_tokens
     tenth = len(mine.memory) // 10
+    print(f"The reading's input costs {cost(mine.reading) / cost(stock.reading):.2f}× stock DSH's")
     print(f"Requests without the goal: {mine.requests_without_goal} of {mine.totals.steps}")
     print(f"Facts recovered: {sum(mine.answers.get(key) == value for key, value in values.items())} of {len(values)}")
     print(f"Budget lines and reminders: {(sections['budget'] + sections['reminder']) / new:.2%} of new input tokens")

@@ -16,7 +16,7 @@ from dsh_hooks.brief.parts import Growth, Label, Part
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
 from dsh_hooks.brief.work.files import has_changed, spell_path
-from dsh_hooks.brief.work.outline import CALL_CHARS, has_failed, spell_ending
+from dsh_hooks.brief.work.outline import CALL_CHARS, PRINTED_CHARS, has_failed, spell_ending
 from dsh_hooks.formatting import clip, excerpt, quote
 from dsh_hooks.meter import estimate
 from dsh_hooks.transcripts import FILE_TOOLS, SHELLS, AnsweredCall, FileText, subject_of
@@ -177,7 +177,10 @@ def _results(briefing: Briefing, calls: Sequence[AnsweredCall]) -> Iterator[Bloc
             yield from _blocks(seq, briefing.say(texts.LONG_CALL, seq=call.seq), clip(subject, 2 * EDGE_CHARS))
         spelled = quote(excerpt(f"{call.name} {subject}", 60))
         label = briefing.say(texts.RESULT, seq=seq, state=spell_ending(briefing, each), call=spelled)
-        yield from _result(each, label, is_last_error=each is last_command and has_failed(each))
+        is_last_error = each is last_command and has_failed(each)
+        printed = each.ending.output.strip()
+        if is_last_error or not printed or "\n" in printed or len(printed) > PRINTED_CHARS:  # else the outline has it
+            yield from _result(each, label, is_last_error=is_last_error)
 
 
 def _result(answered: AnsweredCall, label: str, *, is_last_error: bool) -> Iterator[Block]:

@@ -29,7 +29,7 @@ _NO_OPTIONS = (
     "new_str",
 )
 """Arguments that are prose, to-dos, or the text of a file."""
-_PRINTED_CHARS = 100
+PRINTED_CHARS = 100
 _CALLS_IN_A_RUN = 25
 _SUBJECTS_IN_A_RUN = 4
 _SUBJECT_CHARS = 40
@@ -84,7 +84,7 @@ def _line(briefing: Briefing, answered: AnsweredCall) -> str:
     state = spell_ending(briefing, answered)
     line = briefing.say(texts.CALL, seq=answered.call.seq, state=state, call=_spell(briefing, answered))
     printed = answered.ending.output or (answered.start if has_failed(answered) else "")
-    last = excerpt(printed.rstrip().rpartition("\n")[2], _PRINTED_CHARS)
+    last = excerpt(printed.rstrip().rpartition("\n")[2], PRINTED_CHARS)
     return f"{line} → {last}" if last else line
 
 

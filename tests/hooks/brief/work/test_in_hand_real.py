@@ -93,7 +93,7 @@ def test_a_small_window_is_still_replaced_by_less_text(chat, file):
 
 
 def test_a_long_result_keeps_its_edges_and_a_repeated_command_its_last_result(chat):
-    count = shell("echo run >> runs; echo total $(wc -l < runs)")
+    count = shell("echo run >> runs; echo total $(wc -l < runs); echo end")
     brief = new_window(chat, count, shell("seq 100000 103000"), count)
     results = brief.partition("The text in hand")[2]
     assert "\n100001\n" in results and "\n103000\n" in results and "101500" not in brief
