@@ -1,49 +1,97 @@
 """Replaces a session's window, by the brief alone where that is enough and by the summariser otherwise."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from dsh_hooks.brief import Briefs
 from dsh_hooks.config import RolloverConfig, or_default
-from dsh_hooks.formatting import clip
-from dsh_hooks.meter import Meter, Usage
+from dsh_hooks.formatting import clip, spell_call
+from dsh_hooks.meter import Meter, Node, Usage
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.checkpoints import has_fresh_checkpoint
 from dsh_hooks.rollover.outcomes import Outcome, failed
-from dsh_hooks.rollover.regions import freed_by, region
-from dsh_realms import Compaction, Context, HostError, NotSmaller, Pressure, Refusal, Session, translate
+from dsh_hooks.rollover.regions import freed_by, region, whole_window
+from dsh_realms import Compaction, Context, HostError, NotSmaller, Pressure, Refusal, Session, Summarising, translate
 
 _FRAME_TOKENS = 110
 """What DSH writes round a summary."""
 _NEAR = 0.9
 """From this share of its threshold on, DSH is asked whether it is about to compact."""
+_SMALLER_BY_ENOUGH = 0.8
+"""A request must shrink to this share of a size to have real room below it."""
+_LEAST_BRIEF = 1_000
+_LARGEST_PAGE = 8_000
+"""Tokens. Unseen results of up to this size go only after a refusal, or the model could not even read them back."""
 _CAUSE_CHARS = 400
 _TROUBLE = (HostError, Refusal, OSError)
 _NOTHING = Outcome("nothing-to-compact", texts.NOTHING.fill())
 
 
 class Compactor:
-    """Opens new windows for a hook that injects `compaction` and `meter`. Call it in a pre-step, before `next`."""
+    """Opens new windows for a hook that injects `compaction` and `meter`. In a pre-step, call it before `next`."""
 
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._engine = ctx.service(Compaction)
         self._meter = ctx.service(Meter)
         self._tool = f"{ctx.settings.tool_prefix}new_window"
+        self._read_tool = f"{ctx.settings.tool_prefix}history_read"
 
     async def on_request(self, session: Session, asker: str, *, with_checkpoint: bool) -> Outcome:
         """Open the window that the model, the user or a hook asked for."""
         return await self._open(session, asker, with_checkpoint, lambda: self._engine.compact_if_needed(session.id))
 
-    async def when_full(self, session: Session) -> Outcome:
-        """Open a new window at a threshold that DSH does not know of."""
+    async def when_full(self, session: Session, limit: int | None = None) -> Outcome | None:
+        """Open a new window at a threshold that DSH does not know of. Returns None if pruning made enough room.
+
+        `limit` is a size that the next request must not pass, even if results must go that the model has not seen.
+        """
+        usage = await self._meter.usage(session)
+        if limit and await self._is_pruning_enough(session, usage, limit):
+            return None
+        is_outsized = limit and self._staying(usage) > max(limit, usage.fixed + _LARGEST_PAGE)
+        if is_outsized and await self._replace_everything(session, usage, "window"):
+            return _done(usage)
+        return await self._open(session, "window", False, lambda: self._summarise(session, usage))
+
+    async def after_overflow(self, session: Session, refused: int, limit: int | None, *, is_repeat: bool) -> None:
+        """Make room after the provider has refused a request of `refused` tokens. `limit` is the one known till then.
+
+        The latest messages stay if they may fit. If the request is refused again, they go too.
+        """
+        usage = await self._meter.usage(session)
+        fitting = min(int(refused * _SMALLER_BY_ENOUGH), limit or refused)
+        if await self._is_pruning_enough(session, usage, fitting):
+            return
+        is_outsized = self._staying(usage) > max(fitting, usage.fixed + (0 if is_repeat else _LARGEST_PAGE))
+        if is_outsized and await self._replace_everything(session, usage, "overflow"):
+            return
 
         async def summarise() -> object:
-            # Left to choose, the engine keeps a share of the model's window, which can be all of a narrowed one.
-            span = region((await self._meter.usage(session)).nodes, self._tool)
-            return span and await self._engine.compact_region(session.id, span[0].seq, span[-1].seq)
+            size = usage.fixed + sum(node.tokens for node in region(usage.nodes, self._tool))
+            if size > max(usage.accepted + 1, self._meter.threshold(session).limit or refused):
+                raise HostError(texts.TOO_LONG_TO_SUMMARISE.fill())
+            return await self._summarise(session, usage)
 
-        return await self._open(session, "window", False, summarise)
+        outcome = await self._open(session, "overflow", False, summarise)
+        if outcome.name != "done" and not await self._replace_everything(session, usage, "overflow"):
+            self._ctx.log(f"session {session.id!r} was refused as too long. {self._explain(session, outcome.text)}")
+
+    async def in_place_of_summariser(self, event: Summarising) -> str | None:
+        """Return the brief for a compaction of DSH's own, if its summariser failed or `/compact` needs none."""
+        session = event.session
+        usage = await self._meter.usage(session)
+        usage.expect_compaction()
+        if not (event.failure or (event.by_command and await self._brief_is_enough(session, usage))):
+            return None
+        try:
+            text = await self._compose(session, set(event.staying))
+        except _TROUBLE as error:
+            self._ctx.log(f"the brief could not stand in for the summariser: {error}")
+            return None
+        if event.failure:
+            usage.expect_compaction(cause=self._explain(session, texts.SUMMARISER_FAILED.fill(cause=event.failure)))
+        return text
 
     async def is_host_near_compacting(self, session: Session) -> bool:
         """Return whether the session is close to the threshold at which DSH compacts it."""
@@ -78,20 +126,20 @@ class Compactor:
                 with usage.compacting(why):
                     return _done(usage) if await self._by_brief(session, usage) else _NOTHING
             except _TROUBLE as error:
-                brief_trouble = self._explain(texts.BRIEF_UNAVAILABLE.fill(cause=error))
+                brief_trouble = self._explain(session, texts.BRIEF_UNAVAILABLE.fill(cause=error))
         try:
             with usage.compacting(why, brief_trouble):
                 return _done(usage, brief_trouble) if await summarise() else _NOTHING
         except HostError as error:
             failure = error
-        summariser_trouble = self._explain(texts.SUMMARISER_FAILED.fill(cause=failure))
+        summariser_trouble = self._explain(session, texts.SUMMARISER_FAILED.fill(cause=failure))
         try:
             with usage.compacting(why, summariser_trouble):
                 if not brief_trouble and await self._by_brief(session, usage):
                     return _done(usage, summariser_trouble)
         except _TROUBLE as error:
             self._ctx.log(f"the brief could not stand in for the summariser: {error}")
-        return _NOTHING if isinstance(failure, NotSmaller) else failed(self._explain(failure))
+        return _NOTHING if isinstance(failure, NotSmaller) else failed(self._explain(session, failure))
 
     async def _brief_is_enough(self, session: Session, usage: Usage, with_checkpoint: bool = False) -> bool:
         mode = or_default(self._ctx.config_of("rollover"), RolloverConfig).mode
@@ -105,16 +153,51 @@ class Compactor:
             self._ctx.log(f"the notes could not be read: {error}")
             return False
 
-    async def _by_brief(self, session: Session, usage: Usage) -> bool:
-        """Put the brief in the place of the window. Returns False if it would be no smaller."""
+    def _staying(self, usage: Usage) -> float:
+        """Return the least that a new window would hold."""
+        return usage.used - freed_by(region(usage.nodes, self._tool)) + _LEAST_BRIEF
+
+    async def _is_pruning_enough(self, session: Session, usage: Usage, limit: int) -> bool:
+        """Have long results pruned if a new window would not fit otherwise. Returns whether none is needed then."""
+        if self._staying(usage) <= limit or not (pressure := self._ctx.find(Pressure)):
+            return False
+        before = usage.used
+        await pressure.prune(session.id)
+        threshold = self._meter.threshold(session).tokens or limit
+        return usage.used < min(before, limit, threshold * _SMALLER_BY_ENOUGH)
+
+    async def _summarise(self, session: Session, usage: Usage) -> object:
+        # Left to choose, the engine keeps a share of the model's window, which can be all of a narrowed one.
+        span = region(usage.nodes, self._tool)
+        return span and await self._engine.compact_region(session.id, span[0].seq, span[-1].seq)
+
+    async def _replace_everything(self, session: Session, usage: Usage, why: str) -> bool:
+        """Put the brief in the place of the latest messages too, and tell the model where to read them."""
+        reply = usage.last_reply
+        notice = texts.LATEST_LEFT_OUT.fill()
+        if reply and reply.calls and self._ctx.has_tool(self._read_tool, session):
+            notice = texts.READ_THEM.fill(notice=notice, call=spell_call(self._read_tool, from_seq=reply.seq))
+        ending = "\n" + translate(notice, self._ctx.language(session))
+        try:
+            with usage.compacting(why):
+                return await self._by_brief(session, usage, whole_window(usage.nodes), ending)
+        except _TROUBLE as error:
+            self._ctx.log(f"the brief could not take the place of the latest messages: {error}")
+            return False
+
+    async def _compose(self, session: Session, staying: set[int]) -> str:
         if (briefs := self._ctx.find(Briefs, session)) is None:
             raise Refusal(texts.BRIEF_IS_OFF.fill())
+        return await briefs.compose(session, staying, closing_at=session.seq)
+
+    async def _by_brief(self, session: Session, usage: Usage, span: Sequence[Node] = (), ending: str = "") -> bool:
+        """Put the brief in the place of the window, or of that span. Returns False if it would be no smaller."""
         if session.engine and not session.engine.takes_summary:
             raise Refusal(texts.HOST_TAKES_NO_SUMMARY.fill())
-        if not (span := region(usage.nodes, self._tool)):
+        if not (span := span or region(usage.nodes, self._tool)):
             return False
         staying = {node.seq for node in usage.nodes} - {node.seq for node in span}
-        text = await briefs.compose(session, staying, closing_at=session.seq)
+        text = await self._compose(session, staying) + ending
         if usage.count(text) + _FRAME_TOKENS >= freed_by(span):
             return False
         try:
@@ -123,8 +206,8 @@ class Compactor:
             return False
         return True
 
-    def _explain(self, trouble: str | Exception) -> str:
-        return clip(translate(trouble, self._ctx.settings.language), _CAUSE_CHARS)
+    def _explain(self, session: Session, trouble: str | Exception) -> str:
+        return clip(translate(trouble, self._ctx.language(session)), _CAUSE_CHARS)
 
 
 def _done(usage: Usage, trouble: str = "") -> Outcome:

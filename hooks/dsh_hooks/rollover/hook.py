@@ -13,6 +13,7 @@ from dsh_hooks.meter import Meter, section_name
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import TAG
+from dsh_hooks.rollover.refusals import Refusals
 from dsh_hooks.rollover.requests import Asker, post_request, rollover_flags
 from dsh_hooks.rollover.settling import Outcomes
 from dsh_hooks.rollover.watchdog import Watchdog
@@ -35,6 +36,7 @@ class Rollover:
         self._notes = ctx.service(Notes)
         self.flags = rollover_flags(ctx.home)
         self.outcomes = Outcomes(ctx, self._notes.notebook)
+        self.refusals = Refusals(ctx)
         self._consumers: list[Callable[[Session], bool]] = []
 
     async def request(self, session: Session, *, source: Asker = "hook", checkpoint: str = "") -> None:
@@ -80,7 +82,7 @@ def apply(ctx: Context, config: RolloverConfig) -> None:
     """Provide the `Rollover` service and the `new_window` tool, and start the watchdog."""
     rollover = ctx.provide(Rollover, Rollover(ctx))
     meter = ctx.service(Meter)
-    language = ctx.settings.language
+    language = ctx.language()
     watchdog = Watchdog(ctx, config, rollover.flags, rollover.outcomes, rollover.has_consumer)
     ctx.every(_PATROL_SECONDS)(watchdog.patrol)
     ctx.on(PreStep, order=-90, idle=watchdog.has_no_request)(watchdog.watch_step)
@@ -88,7 +90,12 @@ def apply(ctx: Context, config: RolloverConfig) -> None:
     @ctx.tool(f"{ctx.settings.tool_prefix}new_window", texts.TOOL(language), {"checkpoint": texts.CHECKPOINT(language)})
     async def new_window(args: Arguments, session: Session) -> str:
         await rollover.request(session, source="model", checkpoint=args.checkpoint)
-        return (texts.SAVED_AND_REQUESTED if args.checkpoint.strip() else texts.REQUESTED)(language)
+        return (texts.SAVED_AND_REQUESTED if args.checkpoint.strip() else texts.REQUESTED)(ctx.language(session))
+
+    @ctx.on(PreStep, order=-500, idle=lambda session: session.id in meter.ceilings)
+    async def recall_refusals(event: PreStep, next: Next[Step]) -> Step:
+        await rollover.refusals.recall(event.session)
+        return await next()
 
     async def has_no_outcome(session: Session) -> bool:
         return not await rollover.outcomes.unsent(session, await meter.usage(session))

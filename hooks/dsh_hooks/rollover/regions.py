@@ -13,12 +13,17 @@ def freed_by(span: Sequence[Node]) -> float:
     return sum(node.tokens for node in span if not node.is_put_back)
 
 
+def whole_window(nodes: Sequence[Node]) -> Sequence[Node]:
+    """Return all that follows the system prompt."""
+    return nodes[1:] if nodes and nodes[0].kind == "system" else nodes
+
+
 def region(nodes: Sequence[Node], new_window_tool: str) -> Sequence[Node]:
     """Return all that the model has seen after the system prompt, and its `new_window` call if that stood alone.
 
     Any other result that the model has not seen stays, and so does the message that called for it.
     """
-    first = 1 if nodes and nodes[0].kind == "system" else 0
+    first = len(nodes) - len(whole_window(nodes))
     last = next((index for index in reversed(range(len(nodes))) if nodes[index].kind == "assistant"), None)
     if last is None:
         return []

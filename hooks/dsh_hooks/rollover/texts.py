@@ -37,6 +37,19 @@ BRIEF_UNAVAILABLE = Text(
     "The summariser was used, because the brief alone could not be: {cause}",
     "无法只用简报，因此调用了摘要模型：{cause}",
 )
+TOO_LONG_TO_SUMMARISE = Text("its request would be too long for this model.", "它的请求对这个模型来说过长。")
+LATEST_LEFT_OUT = Text(
+    "The latest messages did not fit in the window, so you have seen no more of them than stands above.",
+    "最新的消息放不进窗口，因此除了上面的内容，你还没有看到它们。",
+)
+READ_THEM = Text(
+    "{notice} Your last calls did run. Ask for less at a time, or read their results page by page: {call}",
+    "{notice}你最后的调用已经执行。请每次少取一些，或分页读取它们的结果：{call}",
+)
+REFUSED = Text(
+    "{model} refused a request of about {tokens:,} tokens as too long. This session now stays below {ceiling:,} on it.",
+    "{model} 以过长为由拒绝了一个约 {tokens:,} token 的请求。本会话在该模型上将保持在 {ceiling:,} 以下。",
+)
 HOST_TAKES_NO_SUMMARY = Text("this host's engine takes no ready summary.", "此宿主的压缩引擎不接受现成的摘要。")
 BRIEF_IS_OFF = Text("the brief hook is off.", "简报功能已关闭。")
 NOTHING = Text(
