@@ -26,6 +26,7 @@ from dsh_realms import (
     HookConfig,
     HostError,
     Language,
+    Languages,
     Next,
     Opening,
     Refusal,
@@ -80,6 +81,8 @@ class Briefs:
         ctx = self._ctx
         if not ctx.serves(session):
             raise Refusal(texts.IS_OFF.fill())
+        if languages := ctx.find(Languages, session):  # a session that is not open has had no step to learn it in
+            await languages.learn(session)
         digest = await ctx.offload(self._archive.ask, stored, Digest, deepcopy) if stored else Digest()
         pages, received = await ctx.offload(self._read_notes, session, stored, digest.conversation.mentions)
         prefix = ctx.settings.tool_prefix

@@ -27,7 +27,7 @@ def chat(dsh):
 
 
 def language_of(request):
-    (language,) = [name for name, label in (("en", "[context] "), ("zh", "[上下文] ")) if label in request.tail[-300:]]
+    (language,) = [name for name, label in (("en", "[context] "), ("zh", "[上下文] ")) if label in request.tail]
     return language
 
 
@@ -37,7 +37,7 @@ def test_with_no_config_a_chinese_user_who_pastes_a_log_gets_the_line_the_remind
         reading = [chat.show(corpus.english(8_000, seed)) for seed in range(17)]
         first, *climb, fresh = chat.turn(CHINESE, *reading, ours("new_window", checkpoint="Half done."))
         assert "[上下文] 已用" in first.tail and any("⚠ [上下文]" in each.tail for each in climb)
-        assert "简报结束。" in fresh.text and "[新窗口]" in fresh.text
+        assert "简报结束。" in fresh.text and "[新窗口：done]" in fresh.text
         assert not any("[context" in each.text or "[new window" in each.text for each in chat.requests)
         assert "[context] an estimated" in Chat(dsh).turn(ENGLISH)[0].tail
     assert "简报结束。" in cli(dsh.home, "brief", chat.id).stdout
