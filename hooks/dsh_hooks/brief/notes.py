@@ -20,6 +20,8 @@ _SESSIONS_SHOWN = 5
 _WARNINGS_SHOWN = 3
 _BOOKKEEPING = ("notes", "new_window", "handoff", "remaining")
 """Our tools whose calls are no work that could overtake a checkpoint."""
+_HANDED_OVER = {"notes": (Rank.ESSENTIAL, Rank.NOTE), "answer": (Rank.RECENT_ANSWER, Rank.OLDER_ANSWER)}
+"""The ranks of the start and the rest of a handoff's excerpts, where they differ from the work in hand."""
 _CALLS_SINCE = 3
 _FILES_SINCE = 10
 
@@ -63,9 +65,9 @@ def handed_over(briefing: Briefing) -> Iterator[Part]:
     for received in briefing.received.values():
         for each in excerpts_of(briefing, received):
             label = briefing.say(texts.AT_THE_HANDOFF, id=quote(each.session_id), label=each.label)
-            rank, rest = (Rank.ESSENTIAL, Rank.NOTE) if each.name == "notes" else (Rank.GUIDANCE, Rank.STATE)
+            rank, rest = _HANDED_OVER.get(each.name, (Rank.GUIDANCE, Rank.STATE))
             call = briefing.call("notes", each.session_id, action="read") if each.name == "notes" else ""
-            rank = Rank.STATE if is_overtaken else rank
+            rank = min(rank, Rank.STATE) if is_overtaken else rank
             yield briefing.passage("handed over", label, each.text, source=call, priority=rank, rest_priority=rest)
     if chain := chain_of(briefing.received.values()):
         call = briefing.call("history_search", "*", query="…")

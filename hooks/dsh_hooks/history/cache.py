@@ -20,7 +20,7 @@ from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 from dsh_hooks import __version__
 from dsh_realms import private_dir, state_dir
 
-_FORMAT = 4
+_FORMAT = 5
 _STAMP = "checked"
 """An empty file in each cache. One without it is from a release that copied output which no hook had checked."""
 EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 import msgspec
 
 from dsh_hooks.history.cache import StaleError
+from dsh_hooks.history.entries import State
 from dsh_hooks.history.kinds import TEXT_TYPES, Classifier, Kind
 from dsh_hooks.transcripts import (
     AssistantMessage,
@@ -57,6 +58,8 @@ class Catalog(msgspec.Struct, dict=True):
     """With `offsets`, the bookmark from which the event can be read again."""
     kinds: list[Kind] = []
     visible: list[int] = []
+    withdrawn: list[tuple[int, int]] = []
+    """The start and the stop of each span of seqs that the user took back."""
     window_ends: list[int] = []
     last_seq: int = -1
     inherited: int = 0
@@ -100,6 +103,8 @@ class Catalog(msgspec.Struct, dict=True):
             self.pending = {call.id: (len(self.seqs), call) for call in item.calls}
         elif type(item) is ToolCall:
             self.pending.pop(item.id, None)
+        elif type(item) is UserMessage and (span := item.withdraws):
+            self.withdrawn.append((span.start, span.stop))
         elif type(item) is CompactionEnded and not item.error:
             self.window_ends.append(item.seq)
         elif type(item) is Reopened and item.inherited:
@@ -131,6 +136,14 @@ class Catalog(msgspec.Struct, dict=True):
         """Return the kind of a row's event."""
         kind: Kind = self.kinds[self.kind_numbers[row]]
         return kind
+
+    def state(self, seq: int, *, is_visible: bool, was_shown: bool) -> State:
+        """Name the state of an event."""
+        if is_visible:
+            return "current"
+        if any(start <= seq < stop for start, stop in self.withdrawn):
+            return "withdrawn"
+        return "shadowed" if was_shown else "log-only"
 
     def window(self, seq: int) -> int:
         """Return the window, counted from 1, in which an event was logged."""

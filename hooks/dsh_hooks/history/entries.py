@@ -7,16 +7,14 @@ from msgspec import Struct, structs
 from dsh_hooks.history.kinds import Kind
 from dsh_hooks.history.spills import Spill
 
-State = Literal["current", "shadowed", "log-only"]
-"""Whether the model sees an event now, saw it before a compaction or pruning, or sees only a copy of it."""
+State = Literal["current", "shadowed", "log-only", "withdrawn"]
+"""Whether the model sees an event now, saw it before a compaction or pruning, or sees only a copy of it.
+
+An event is "withdrawn" if the user took it back.
+"""
 
 Span = tuple[int, int]
 """The start and end of a part of a text, in characters."""
-
-
-def state_of(is_visible: bool, was_shown: bool) -> State:
-    """Name the state of an event."""
-    return "current" if is_visible else "shadowed" if was_shown else "log-only"
 
 
 class NoteLabel(NamedTuple):

@@ -10,7 +10,7 @@ import msgspec
 from dsh_hooks.history import folded_text, texts
 from dsh_hooks.history.cache import EDITION, Cache
 from dsh_hooks.history.catalog import DECODER, Catalog
-from dsh_hooks.history.entries import Entry, state_of
+from dsh_hooks.history.entries import Entry
 from dsh_hooks.history.fingerprint import Fingerprint
 from dsh_hooks.history.folded_text import FoldedText
 from dsh_hooks.history.folding import fold
@@ -199,5 +199,5 @@ class Index:
             kind = catalog.kind(row)
             text, spill = text_of(item, kind, self._spills)
             text = "\n".join(filter(None, [text, *(call for at, call in uncalled if at == row)]))
-            state = state_of(item.seq in visible, item.on_surface)
+            state = catalog.state(item.seq, is_visible=item.seq in visible, was_shown=item.on_surface)
             yield Entry(item.seq, kind, catalog.window(item.seq), state, item.time, text, reasoning_in(item), spill)

@@ -38,6 +38,9 @@ QUOTED = Text(
 STATES = {
     "shadowed": Text('"shadowed" means no longer in view.', "shadowed 表示已不在上下文中。"),
     "log-only": Text('"log-only" marks the record of a call or a summary.', "log-only 表示调用或摘要的记录。"),
+    "withdrawn": Text(
+        '"withdrawn" means that the user took it back, so it no longer holds.', "withdrawn 表示用户已撤回，不再有效。"
+    ),
 }
 LABEL = Text("seq {seq} · {role} · window {window} · {state}", "seq {seq} · {role} · 窗口 {window} · {state}")
 NOTE_LABEL = Text("note #{number} · written by: {source}{tag}", "笔记 #{number} · 作者：{source}{tag}")

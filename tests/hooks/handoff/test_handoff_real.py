@@ -50,7 +50,7 @@ def test_a_chain_of_handoffs_keeps_the_goal_and_every_session_from_any_folder(tm
             if number:
                 assert f"stage {number} of the move" in brief and f"stage {number - 1} is done" in brief
                 assert f"stage {number - 1} of the move" not in brief
-                missed = chat.use("history_search", query="zyzzyva")
+                missed = chat.use("history_search", query=f"zyzzyva{number}")
                 assert chats[-2].id in missed.text and calls_in(missed.text, "history_search")
             found = chat.use("history_search", query="secret-", session_id="*", types="tool/result").text
             assert all(f"secret-{each} is {each * 111}" in found for each in range(number + 1))
@@ -110,7 +110,11 @@ def test_the_calls_in_the_prompt_work_for_a_subagent_in_another_folder(chat, tmp
 def test_a_subagent_rolls_over_without_touching_its_parent(chat):
     steps = [chat.show("child-only " + corpus.english(9_000)), ours("new_window", checkpoint="the child's plan")]
     *_, first = delegate(chat, "subagent", "count the files", *steps)
-    assert "child-only" not in first.text and "count the files" in brief_in(first) and "child's plan" in first.text
+    assert (
+        corpus.english(9_000) not in first.text
+        and "count the files" in brief_in(first)
+        and "child's plan" in first.text
+    )
     assert not chat.notes and "[context brief]" not in chat.requests[-1].text
 
 

@@ -72,7 +72,9 @@ def context_to_hand_over(briefing: Briefing) -> Iterator[Excerpt]:
     answers = [each for each in latest[-1:] if each.speaker == "model"]
     for message in [*prompts, *reports, *answers]:
         text = clip(joined(message.pieces), _EXCERPT_CHARS)
-        yield Excerpt(briefing.session_id, "request", label_of(briefing, message), text)
+        yield Excerpt(
+            briefing.session_id, "answer" if message in answers else "request", label_of(briefing, message), text
+        )
 
 
 def _in_order(briefing: Briefing, beside: Iterable[Message] = ()) -> list[Message]:

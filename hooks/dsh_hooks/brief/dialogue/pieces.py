@@ -18,7 +18,7 @@ TYPED = get_args(Reading)
 
 _PIECE_CHARS = 400
 _GLIMPSE_CHARS = 160
-_ENDING_CHARS = 500
+_ENDING_CHARS = 450
 _QUESTION_CHARS = 300
 _ANSWER_CHARS = 16_000
 """A longer answer or wake-up keeps only its ending after this."""

@@ -12,11 +12,13 @@ from dsh_hooks.brief.ranking import Rank
 _RECENT_MESSAGES = 3
 _RECENT_ANSWERS = 4
 _RECENT_REMARKS = 6
-_ANSWERS_IN_FULL = 12
+_ANSWERS_IN_FULL = 8
+_ANSWERS_SHOWN = 20
+"""Of an older answer only the question that the user replied to is left."""
 _MESSAGES_IN_HAND = 50
 _REPORTS_IN_HAND = 20
 _OLD_AFTER = 40
-"""After so many later messages a one-off request is an older one, and of an answer only its question is left."""
+"""After so many later messages a one-off request is an older one."""
 _SAYINGS = 3
 """A sentence is a repeat if the user has said it this often since."""
 _LONG_CHARS = 2_000
@@ -169,7 +171,7 @@ def _rank_others(message: Message, index: int, age: int, *, in_hand: bool) -> It
         edge, middle = Rank.REQUEST_START, Rank.REQUEST_CONTEXT
     elif age < _RECENT_ANSWERS:
         edge, middle = Rank.RECENT_ANSWER, Rank.RECENT_ANSWER
-    elif age < _OLD_AFTER:
+    elif age < _ANSWERS_SHOWN:
         edge, middle = Rank.OLDER_ANSWER, Rank.OLDER_TEXT if age < _ANSWERS_IN_FULL else None
     for order, piece in enumerate(message.pieces):
         is_edge = not order or piece.kind in ("ending", "question")

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
-from dsh_hooks.history.entries import Entry, Found, Hit, state_of
+from dsh_hooks.history.entries import Entry, Found, Hit
 from dsh_hooks.history.exact import Matched
 from dsh_hooks.history.index import Index, Progress
 from dsh_hooks.history.ranked.database import Database
@@ -136,7 +136,7 @@ class _Gatherer(NamedTuple):
 
         def entry_of(row: int, passage: Passage) -> Entry:
             seq = catalog.seqs[row]
-            state = state_of(seq in visible, passage.shown)
+            state = catalog.state(seq, is_visible=seq in visible, was_shown=passage.shown)
             return Entry(seq, catalog.kind(row), catalog.window(seq), state, passage.time, passage.text)
 
         def look(store: Store) -> _Part:
