@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -14,11 +14,6 @@ from dsh_realms.i18n import Language
 from dsh_realms.storage.paths import state_dir
 
 MAX_CONFIG_BYTES = 1 << 20
-
-if TYPE_CHECKING:
-    LanguageChoice = Any
-else:
-    LanguageChoice = Literal["auto", "en", "zh"]
 
 
 class HookConfig(Struct, kw_only=True, rename="camel"):
@@ -34,7 +29,7 @@ class Settings(Struct, kw_only=True, rename="camel"):
 
     enabled: bool = True
     tool_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,48}$")] = "context_"
-    language: LanguageChoice = "auto"
+    language: Literal["auto", "en", "zh"] = "auto"
     """Ask `ctx.language` for the language of a session."""
     tokenizer: str = ""
     trace: str = ""

@@ -29,8 +29,8 @@ def chat(dsh):
 
 
 def printed(chat, line):
-    """A command that prints a line, and so much after it that no brief keeps it."""
-    return chat.show(line + "\n." * 100)
+    """A command that prints a line, as a passage of its own and so far down that no brief keeps it."""
+    return chat.show(("." * 1_000 + "\n\n") * 5 + line + "\n." * 100)
 
 
 def seqs_in(reply):
@@ -46,7 +46,7 @@ def test_after_a_new_window_other_words_find_the_text(chat):
     for (text, _), request in zip(asked, requests, strict=True):
         reply = request.results[0].text
         assert reply.startswith("No exact hit") and '"shadowed" means no longer in view' in reply
-        assert f"tool/result bash · window 1 · shadowed · ranked\n{text}" in reply
+        assert f"tool/result bash · window 1 · shadowed · ranked\n…\n{text}" in reply
     assert 'or match "ranked"' in chat.use("history_search", query="doubling", match="exact").text
 
 
@@ -105,7 +105,7 @@ def test_words_that_occur_nowhere_leave_room_in_a_long_query_and_a_cut_is_told(c
     unheard = "".join(map(chr, range(0x5200, 0x5500)))
     for query, text in ((" ".join([*words, "heron"]), "the heron flew"), (unheard + "苍鹭", "苍鹭飞走了")):
         reply = chat.use("history_search", query=query, match="ranked").text
-        assert f"ranked\n{text}" in reply and "Warning" not in reply
+        assert f"ranked\n…\n{text}" in reply and "Warning" not in reply
     chat.turn("More.", printed(chat, " ".join(words[:70])))
     reply = chat.use("history_search", query=" ".join(words), match="ranked").text
     assert 'only 64 of its terms were used for ranking. Others, such as "zq64x"' in reply
@@ -115,4 +115,4 @@ def test_a_page_of_exact_hits_leads_on_to_the_ranked_ones(chat):
     chat.turn("Work.", printed(chat, "a gateway timeout"), printed(chat, "timeout of the gateway"))
     asked = {"query": "gateway timeout", "limit": 1, "types": "tool/result"}
     cursor = re.search(r'cursor "(.*)"', chat.use("history_search", **asked).text)[1]
-    assert "ranked\ntimeout of the gateway" in chat.use("history_search", cursor=cursor, **asked).text
+    assert "ranked\n…\ntimeout of the gateway" in chat.use("history_search", cursor=cursor, **asked).text

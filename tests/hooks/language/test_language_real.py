@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from dsh_realms.testing import WebDsh
+from dsh_realms.testing import DshError, WebDsh
 from tests.hooks.handoff.test_handoff_real import delegate, prompt_in
 from tests.support import corpus
 from tests.support.rig import SMALL, Chat, cli, launch, ours
@@ -24,6 +24,10 @@ def dsh(tmp_path_factory):
 @pytest.fixture
 def chat(dsh):
     return Chat(dsh, dsh.create_session())
+
+
+def starts_in_chinese(text):
+    return any("\u4e00" <= letter <= "\u9fff" for letter in text[:20])
 
 
 def language_of(request):
@@ -61,7 +65,7 @@ def test_results_and_errors_of_our_tools_follow_the_session(chat):
         ours("new_window"),
     ]
     for request in chat.turn("ok", *calls)[1:-1]:
-        assert any("\u4e00" <= letter <= "\u9fff" for letter in request.results[0].text[:20]), request.results
+        assert starts_in_chinese(request.results[0].text), request.results
     assert cli(chat.dsh.home, "pin", chat.id, "Never push.").returncode == 0
     assert "Pin #" not in (tail := chat.turn("ok")[0].tail) and "Never push." in tail
 
@@ -88,13 +92,15 @@ def test_after_a_restart_the_language_is_the_same_and_a_command_answers_in_it_un
     preview = dsh.http("GET", f"/dsh-hooks/api/opening?sessionId={chat.id}")
     assert "简报结束。" in preview.json()["texts"][0]["text"]
     dsh.resume(chat.id)
-    assert "Pinned" not in dsh.command("/pin one", chat.id)
+    assert starts_in_chinese(dsh.command("/pin one", chat.id))
     assert language_of(chat.turn("ok")[0]) == "zh"
 
     def replies(language):
         dsh.http("GET", f"/dsh-hooks/api/faults?language={language}")
-        lines = ("/pin two", "/unpin 99", "/context", "/window", "/window nonsense", "/new-window")
-        return {any("\u4e00" <= letter <= "\u9fff" for letter in dsh.command(line, chat.id)[:30]) for line in lines}
+        with pytest.raises(DshError) as refused:
+            dsh.command("/unpin 99", chat.id)
+        answers = [dsh.command(line, chat.id) for line in (f"/pin {language}", "/context", "/window", "/new-window")]
+        return set(map(starts_in_chinese, [str(refused.value), *answers]))
 
     assert (replies("zh"), replies("en")) == ({True}, {False})
     assert language_of(chat.turn("ok")[-1]) == "zh"
