@@ -59,10 +59,10 @@ class Briefs:
         self._archive = ctx.service(Archive)
         self._meter = ctx.service(Meter)
 
-    async def compose(self, session: Session, in_view: Container[int], closing_at: int | None = None) -> str:
+    async def compose(self, session: Session, in_view: Container[int], *, replaces_window: bool = False) -> str:
         """Write the brief of a live session. With `replaces_window`, it is to take the present window's place."""
         briefing = await self.prepare(session, await self._archive.own(session))
-        return await self._write(replace(briefing, in_view=in_view, replaces_window=closing_at is not None))
+        return await self._write(replace(briefing, in_view=in_view, replaces_window=replaces_window))
 
     async def without_transcript(self, session: Session, cause: Exception) -> str:
         """Write a brief that holds only the notes, and says why the rest is missing."""

@@ -188,7 +188,7 @@ class Compactor:
     async def _compose(self, session: Session, staying: set[int]) -> str:
         if (briefs := self._ctx.find(Briefs, session)) is None:
             raise Refusal(texts.BRIEF_IS_OFF.fill())
-        return await briefs.compose(session, staying, closing_at=session.seq)
+        return await briefs.compose(session, staying, replaces_window=True)
 
     async def _by_brief(self, session: Session, usage: Usage, span: Sequence[Node] = (), ending: str = "") -> bool:
         """Put the brief in the place of the window, or of that span. Returns False if it would be no smaller."""
