@@ -7,7 +7,7 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say
 from dsh_hooks.cli.progress import progress_bar
 from dsh_hooks.report import Survey, survey_session
-from dsh_realms import Refusal, write_atomically
+from dsh_realms import Refusal, state_dir, write_atomically
 
 
 def survey(args: argparse.Namespace) -> Survey:
@@ -30,12 +30,14 @@ def as_markdown(found: Survey, *, full: bool = False) -> bytes:
 
 
 def target(args: argparse.Namespace) -> Path:
-    """Return the file that `--out` names. A folder, or a place among the transcripts, is refused."""
+    """Return the file that `--out` names. A folder, or a place among the transcripts or our files, is refused."""
     out: Path = args.out.expanduser().resolve()
     if out.exists() and not out.is_file():
         raise Refusal(f"{out} is not a file. Give --out a file name.")
     if out.is_relative_to(stored.root_in(args).resolve()):
         raise Refusal(f"{out} is among DSH's transcripts, which are never written to. Choose another folder.")
+    if out.is_relative_to(state_dir(args.home).resolve()):
+        raise Refusal(f"{out} is among the notes and settings of dsh-hooks. Choose another folder.")
     return out
 
 

@@ -1,5 +1,6 @@
 """The settings of a home as DSH would load them, for a command that runs outside it."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from dsh_hooks.config import NotesConfig, or_default
 from dsh_hooks.notes import Notebook
 from dsh_hooks.setup import row_config
 from dsh_hooks.suite import SUITE
-from dsh_realms import Plan, load_plan
+from dsh_realms import Plan, Refusal, load_plan
 
 
 def flat_keys(home: Path, profile: str | None = None) -> dict[str, Any]:
@@ -30,5 +31,9 @@ def current_plan(home: Path, profile: str | None = None) -> Plan:
 
 
 def notebook_of(plan: Plan) -> Notebook:
-    """Return the notebook in the folder that the settings name."""
+    """Return the notebook in the folder that the settings name. Raises `Refusal` if only DSH can tell which that is."""
+    computed: list[str] = []
+    row_config(plan.home, warn=computed.append)
+    if any(re.search(r"value of (config;|.*\bnotes_?dir\b)", each, re.IGNORECASE) for each in computed):
+        raise Refusal("The plugin's row sets notesDir by !!js, which only DSH can evaluate. Write the path out.")
     return Notebook(or_default(plan.config_of("notes"), NotesConfig).folder(plan.home), plan.home)

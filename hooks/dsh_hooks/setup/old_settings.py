@@ -34,6 +34,8 @@ def carry_over(home: Path, rows: Iterable[OldRow], remarks: list[str]) -> Row:
             if key == "maxSearchHits" and str(value).strip().isdecimal() and float(value) > MAX_HITS:
                 remarks.append(f"{subject} goes from {value} to {MAX_HITS}, the most hits that one reply holds.")
                 value = MAX_HITS
+            if key == "notesDir" and isinstance(value, str) and not is_computed(value):
+                value = _where_notes_lie(home, value)
             if cause := _why_refused(home, key, value):
                 remarks.append(f"{subject} is left behind: {cause}")
                 continue
@@ -46,6 +48,13 @@ def carry_over(home: Path, rows: Iterable[OldRow], remarks: list[str]) -> Row:
                     f"{subject} now means {configured_path(home, str(value))}. Check that your notes are there."
                 )
     return config
+
+
+def _where_notes_lie(home: Path, given: str) -> str:
+    """Spell out a relative `notesDir` if its notes lie under the present folder or the home, and not under ours."""
+    folders = (configured_path(home, given), Path.cwd() / given, home / given)
+    found = next((folder for folder in folders if given.strip() and any(folder.glob("*.jsonl"))), folders[0])
+    return given if found == folders[0] else str(found)
 
 
 def _why_refused(home: Path, key: str, value: Any) -> str:

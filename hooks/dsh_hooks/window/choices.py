@@ -24,7 +24,7 @@ class WindowConfig(HookConfig):
     headroom_tokens: Annotated[int, Meta(ge=0), ACCEPTS_SIZE] = 65_536
     minimum_window: _Window = 131_072
     default: Annotated[int, Meta(ge=0), ACCEPTS_SIZE] = 0
-    remember: bool = False
+    remember: bool = True
 
     def __post_init__(self) -> None:
         if 0 < self.default < self.minimum_window:

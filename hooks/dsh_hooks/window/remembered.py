@@ -1,4 +1,4 @@
-"""The choices that outlast DSH with `remember = true`: `window/remembered/<sid>.json`, such as `{"window": 307200}`."""
+"""The choices that outlast DSH: `window/remembered/<sid>.json`, such as `{"window": 307200}`."""
 
 from pathlib import Path
 

@@ -11,7 +11,8 @@ def test_a_report_replaces_an_earlier_one_and_makes_its_folder(tmp_path, log, ru
 
 def test_a_report_is_never_written_over_a_transcript_or_a_folder(tmp_path, log, run):
     before = log.path.read_bytes()
-    for out, cause in ((log.path, "never written to"), (tmp_path, "not a file")):
+    notes = tmp_path / "context-budget/notes/s1.jsonl"
+    for out, cause in ((log.path, "never written to"), (tmp_path, "not a file"), (notes, "among the notes")):
         ran = run("report", "s1", "--out", out)
         assert ran.status == 2 and cause in ran.err
     assert log.path.read_bytes() == before

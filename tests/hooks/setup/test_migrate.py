@@ -8,6 +8,7 @@ from dsh_hooks.setup.migrating import plan_migration
 from dsh_hooks.setup.predecessors import rivals
 from dsh_realms import Refusal, config_path
 from tests.hooks.setup.homes import add_budget_row, add_window_bundle, contents, write
+from tests.support.logs import Log
 
 
 def test_it_shows_the_changes_first_and_makes_exactly_those_once(home, run):
@@ -45,6 +46,22 @@ def test_a_setting_that_cannot_stay_as_it_was_is_named(home, run, config, carrie
     add_budget_row(home, config)
     assert remark in run("migrate", "--yes").out
     assert flat_keys(home) == carried and run("hooks").status == 0
+
+
+def test_notes_in_a_relative_folder_are_found_again(home, run, tmp_path, monkeypatch):
+    write(tmp_path / "mine/s1.jsonl", '{"text": "an old note"}')
+    monkeypatch.chdir(tmp_path)
+    add_budget_row(home, "{notesDir: mine}")
+    run("migrate", "--yes")
+    assert flat_keys(home) == {"notesDir": str(tmp_path / "mine")}
+
+
+def test_no_note_is_written_while_only_dsh_knows_their_folder(home, run):
+    Log(home / "sessions").user("hello")
+    write(home / "cordis.patch.yml", "- insert: [{id: dsh-hooks, config: {notesDir: !!js where()}}]")
+    for command in (("notes", "s1", "--add", "a rule"), ("pin", "s1", "a rule"), ("forget", "s1", "hello", "--yes")):
+        assert "only DSH can evaluate" in run(*command).err
+    assert not list(home.rglob("s1.json*"))
 
 
 def test_settings_that_were_already_made_in_dsh_hooks_stay(home, run):

@@ -61,6 +61,8 @@ def test_three_interleaved_sessions_keep_their_own_windows_and_get_the_default_b
         dsh.restart()
         for name in "abc":
             dsh.resume(name)
+        assert round_of_turns() == [narrower, stock, stock]
+        ask(home, "a", "default")
         assert round_of_turns() == [stock, stock, stock]
         assert header("a") == header("c")
 
