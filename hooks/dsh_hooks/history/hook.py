@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from dsh_hooks.config import MAX_HITS, HistoryConfig
 from dsh_hooks.history import texts
+from dsh_hooks.history.cache import cache_root, sweep_outdated
 from dsh_hooks.history.service import History
 from dsh_hooks.notes import Access
 from dsh_realms import Context, Session, SessionClosed
@@ -19,6 +20,7 @@ Config = HistoryConfig
 
 USUAL_EVENTS = 20
 MAX_EVENTS = 100
+_DAY = 24 * 60 * 60
 
 
 class SearchArguments(Struct):
@@ -96,7 +98,7 @@ class _Tools:
 
 
 def apply(ctx: Context, config: HistoryConfig) -> None:
-    """Offer the two tools."""
+    """Offer the two tools, and remove caches that may hold what a hook had masked, even if nobody searches."""
     language = ctx.language()
     about_search = {
         "query": texts.QUERY(language),
@@ -117,3 +119,8 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
     ctx.tool(f"{ctx.settings.tool_prefix}history_search", texts.SEARCH(language), about_search)(tools.search)
     ctx.tool(f"{ctx.settings.tool_prefix}history_read", texts.READ(language), about_read)(tools.read)
     ctx.on(SessionClosed)(tools.release)
+
+    @ctx.every(_DAY)
+    async def remove_outdated_caches() -> None:
+        if (root := cache_root(ctx.home)).exists():
+            await ctx.offload(sweep_outdated, root)

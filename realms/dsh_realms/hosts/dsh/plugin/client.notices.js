@@ -16,12 +16,12 @@ Reflect.get(window, '__ModuleLoader__').load({
     const WORDS = {
       en: {
         down: 'Its Python process is down, so turns go on with no budget line, brief or new window. ',
-        fix: 'It is tried again by itself. If it stays down, run `dsh-hooks doctor`.',
+        fix: 'It is tried again by itself. If it stays down, run `dsh-hooks doctor`. Meanwhile the tool calls that a hook of yours guards fail, unless its table in config.toml has required = false.',
         hide: 'Hide',
       },
       zh: {
         down: 'Python 进程已停止，对话将在没有预算行、简报和新窗口的情况下继续。',
-        fix: '它会自动重试。若一直无法恢复，请运行 `dsh-hooks doctor`。',
+        fix: '它会自动重试。若一直无法恢复，请运行 `dsh-hooks doctor`。在此期间，由你的 hook 把关的工具调用会失败，除非它在 config.toml 中的表写有 required = false。',
         hide: '隐藏',
       },
     }
