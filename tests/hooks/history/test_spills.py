@@ -7,6 +7,8 @@ import pytest
 
 from dsh_hooks.history.cache import cache_root
 from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.suite import SUITE
+from dsh_realms.testing import ScriptedModel, Sim
 from tests.support.hooks import write_config
 
 START = "the first lines\n" * 20
@@ -122,3 +124,13 @@ def test_a_cache_of_an_earlier_release_is_removed_with_what_it_copied(tmp_path, 
     else:
         IndexPool(tmp_path).sweep()
     assert not cached(tmp_path, b"ibis")
+
+
+async def test_such_a_cache_is_also_removed_when_the_hooks_start(tmp_path):
+    for name, files in (("old", ["source", "text"]), ("new", ["checked", "source", "text"])):
+        (folder := cache_root(tmp_path) / name).mkdir(parents=True)
+        for file in files:
+            (folder / file).touch()
+    async with Sim(tmp_path, tmp_path / "work", ScriptedModel(), suite=SUITE) as sim:
+        await sim.run("Hello.")
+    assert [folder.name for folder in cache_root(tmp_path).iterdir()] == ["new"]
