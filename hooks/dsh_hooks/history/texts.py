@@ -95,9 +95,9 @@ NO_EVENTS = Text(
 GO_ON = Text("Continue with {call}", "继续读取：{call}")
 SPILLED = Text(
     "DSH cut part of this result before logging it. That part cannot be searched or read here, "
-    "because the file that the result names is gone or is not one of DSH's: {path}",
+    "because the file that the result names is gone or is not one of DSH's, or hooks have not checked it: {path}",
     "DSH 在记录前删去了此结果的一部分。那部分在这里查不到也读不到，"
-    "因为结果所指的文件已不存在，或不是 DSH 保存的：{path}",
+    "因为结果所指的文件已不存在，不是 DSH 保存的，或未经 hook 检查：{path}",
 )
 WARNING = Text("Warning: {text}", "警告：{text}")
 MORE_WARNINGS = Text("{count} more warnings are not shown.", "另有 {count} 条警告未显示。")
