@@ -14,7 +14,7 @@ from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.formatting import unused_mark
 from dsh_realms import well_formed
 
-SHARE_OF_THRESHOLD = 0.15
+SHARE_OF_THRESHOLD = 0.125
 FLOOR_TOKENS = 3_000
 CEILING_TOKENS = 40_000
 EXTRA_FACTOR = 4
