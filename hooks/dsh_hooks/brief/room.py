@@ -85,9 +85,9 @@ def _ranked_steps(growths: Sequence[Sequence[Growth]], granted: Sequence[int]) -
 
 def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
     """Write a brief that keeps to its room. Its labels start with a mark that occurs nowhere in what it quotes."""
-    parts = [part for part in brief.parts if part.growth()]
-    growths = [part.growth() for part in parts]
-    mark = unused_mark(line for part, growth in zip(parts, growths, strict=True) for line in part.lines(len(growth)))
+    growing = [(part, growth) for part in brief.parts if (growth := part.growth())]
+    parts, growths = [part for part, _ in growing], [growth for _, growth in growing]
+    mark = unused_mark(line for part, growth in growing for line in part.lines(len(growth)))
 
     def spell(lines: Iterable[str]) -> str:
         return "".join(

@@ -26,7 +26,9 @@ from dsh_hooks.transcripts import (
 )
 
 MAX_EARLIER_PIECES = 8_000
-"""Half of this fills the largest room. Past it, the pieces that would go first are forgotten."""
+"""At this many, the pieces that would go first are forgotten."""
+_PIECES_KEPT = 3_000
+"""These fill the largest room."""
 MAX_MESSAGE_CHARS = 400_000
 """A longer message loses its middle."""
 _STEPS_LOOKED_BACK = 12
@@ -185,11 +187,11 @@ class Conversation:
             if message.pieces:
                 self.messages.insert(self._index_of(message.seq + 1), message)
                 self._new_pieces += len(message.pieces)
-        if self._new_pieces > MAX_EARLIER_PIECES // 2:
+        if self._new_pieces > MAX_EARLIER_PIECES - _PIECES_KEPT:
             self._new_pieces = 0
             queue = rank_all(self.messages, Standing(self._index_of(self.in_hand_from)))
             on_top = sum(each.rank > Rank.ESSENTIAL for each in queue)
-            kept = by_message(queue[: on_top + MAX_EARLIER_PIECES // 2])
+            kept = by_message(queue[: on_top + _PIECES_KEPT])
             self.forgotten += sum(each.directs and index not in kept for index, each in enumerate(self.messages))
             self.messages = [replace(self.messages[index], pieces=pieces) for index, pieces in kept.items()]
 

@@ -83,11 +83,18 @@ _NAME = re.compile(r"[a-z][_./][a-z]|(?<![\d.])\d\d")
 """A name in the code, a path, or a number that is no version."""
 _BEFORE_A_WORD = re.compile(r"[-(\"“*\n\t：]")
 _QUESTION = re.compile(r"[?？]\W*$")
+_POINTER = re.compile(r"\b(?:its?|th(?:is|at|ese|ose|e[my]|eir|ere)|same)\b|[它这那其该此]")
+_TOO_SHORT_ALONE = 12
 
 
 def states_a_rule(sentence: str) -> bool:
     """Tell whether a sentence has a word that lays down a rule, states a preference or corrects."""
     return _RULE.are_in(_plain(sentence))
+
+
+def refers_back(sentence: str) -> bool:
+    """Tell whether a sentence may need the one before it: it has a word such as "it", or is too short to name much."""
+    return len(sentence) <= _TOO_SHORT_ALONE or bool(_POINTER.search(sentence.lower()))
 
 
 def read_sentence(sentence: str) -> Reading:

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
+from dsh_hooks.brief.dialogue.cues import refers_back
 from dsh_hooks.brief.dialogue.messages import Message
 from dsh_hooks.brief.dialogue.pieces import TYPED, Kind, Piece
 from dsh_hooks.brief.ranking import Rank
@@ -23,11 +23,10 @@ _SAYINGS = 3
 """A sentence is a repeat if the user has said it this often since."""
 _LONG_CHARS = 2_000
 """People seldom type more than this. The middle of a longer text is likely a document that they pasted."""
-_LEAD_IN_CHARS = 120
-"""The sentences this close before another are kept with it, since they can say what its "it" is."""
 _BARE_CHARS = 20
 """A reply this short, such as "yes", means nothing without its question."""
 _TIER_CHARS = 500
+_NOWHERE = (0, 0)
 
 _EARLIER: dict[Kind, Rank] = {
     "rule": Rank.RULE,
@@ -75,7 +74,7 @@ def rank_all(messages: Sequence[Message], standing: Standing) -> list[Ranked]:
     """Queue the pieces of a conversation. Only age leaves a piece out, and never one of a request or a reply."""
     first = next((message for message in messages if message.is_request), None)
     first_in_hand = next((message for message in messages[standing.in_hand :] if message.is_request), None)
-    said_later: Counter[tuple[str, str]] = Counter()
+    said_later: dict[tuple[str, str], int] = {}
     later: Counter[str] = Counter()
     queue: list[Ranked] = []
     reply: Ranked | None = None
@@ -85,7 +84,7 @@ def rank_all(messages: Sequence[Message], standing: Standing) -> list[Ranked]:
         age = later[side]
         later[side] += 1
         in_hand = index >= standing.in_hand
-        if not message.directs:
+        if side != "user":
             ranked = list(_rank_others(message, index, age, in_hand=in_hand))
             if reply and _asks(message):
                 ranked = _with_question(ranked, message, index, reply)
@@ -96,7 +95,7 @@ def rank_all(messages: Sequence[Message], standing: Standing) -> list[Ranked]:
         else:
             is_open = message.seq in standing.still_open and not message.session_id
             is_central = message is first or message.speaker in ("handoff", "task") or is_open
-            ranked = list(_rank_earlier(message, index, age, said_later, is_central=is_central))
+            ranked = _rank_earlier(message, index, age, said_later, is_central=is_central)
             if _follows_a_question(messages, index):
                 ranked = _as_reply(ranked, message, age)
             reply = max(ranked, default=None)
@@ -119,34 +118,31 @@ def _rank_in_hand(message: Message, index: int, *, is_over: bool) -> Iterator[Ra
 
 
 def _rank_earlier(
-    message: Message, index: int, age: int, said_later: Counter[tuple[str, str]], *, is_central: bool
-) -> Iterator[Ranked]:
-    """Rank an earlier request or reply from its end, so that a sentence can raise those that lead up to it."""
-    typed = sum(len(piece.text) for piece in message.pieces if piece.kind in TYPED)
+    message: Message, index: int, age: int, said_later: dict[tuple[str, str], int], *, is_central: bool
+) -> list[Ranked]:
+    """Rank an earlier request or reply from its end, so that a sentence that refers back raises the one before it."""
+    typed = sum([len(piece.text) for piece in message.pieces if piece.kind in TYPED])
     after = 0
-    following: list[tuple[int, tuple[int, int]]] = []
+    raised = _NOWHERE
+    ranked = []
     for piece in reversed(message.pieces):
         rank, depth = _EARLIER[piece.kind], piece.start
-        if piece.kind in TYPED:
+        if is_typed := piece.kind in TYPED:
             depth = min(typed - after - len(piece.text), 4 * after)
-            after += len(piece.text)
             key = (message.about, piece.text.strip().casefold())
-            rank = Rank.REPEAT if said_later[key] >= _SAYINGS else _rank_of_typed(message, piece, depth, age)
-            said_later[key] += 1
+            said_later[key] = sayings = said_later.get(key, 0) + 1
+            rank = Rank.REPEAT if sayings > _SAYINGS else _rank_of_typed(message, piece, depth, age)
         if is_central and piece is message.pieces[0]:
             rank = Rank.ESSENTIAL
-        elif is_central and piece.kind in (*TYPED, "text"):
+        elif is_central and (is_typed or piece.kind == "text"):
             rank = Rank.FIRST_REQUEST if depth <= _LONG_CHARS else Rank.POSSIBLE_RULE
         place: tuple[int, int] = (rank, -(depth // _TIER_CHARS))
-        if piece.kind in TYPED:
-            following = [(after, place), *(each for each in following if _leads_up(piece, after, each[0]))]
-            place = max(each for _, each in following)
-        yield Ranked(*place, index, -piece.start, index, piece)
-
-
-def _leads_up(piece: Piece, start: int, later_start: int) -> bool:
-    """Tell whether a sentence ends shortly before a later one. Both starts are counted back from the message's end."""
-    return start - len(piece.text) - later_start < _LEAD_IN_CHARS
+        if is_typed:
+            place = max(place, raised)
+            raised = place if piece.start and place[0] > Rank.ONE_OFF and refers_back(piece.text) else _NOWHERE
+            after += len(piece.text)
+        ranked.append(Ranked(*place, index, -piece.start, index, piece))
+    return ranked
 
 
 def _rank_of_typed(message: Message, piece: Piece, depth: int, age: int) -> Rank:
@@ -173,7 +169,7 @@ def _rank_others(message: Message, index: int, age: int, *, in_hand: bool) -> It
         edge, middle = Rank.RECENT_ANSWER, Rank.RECENT_ANSWER
     elif age < _ANSWERS_SHOWN:
         edge, middle = Rank.OLDER_ANSWER, Rank.OLDER_TEXT if age < _ANSWERS_IN_FULL else None
-    for order, piece in enumerate(message.pieces):
+    for order, piece in enumerate(message.pieces if edge else ()):
         is_edge = not order or piece.kind in ("ending", "question")
         if rank := edge if is_edge else middle:
             yield Ranked(rank, 0 if is_edge else -order, index, -order, index, piece)
@@ -184,8 +180,9 @@ def _asks(message: Message) -> bool:
 
 
 def _follows_a_question(messages: Sequence[Message], index: int) -> bool:
-    before = (messages[each] for each in reversed(range(index)) if messages[each].speaker != "calls")
-    return any(map(_asks, islice(before, 1)))
+    while index and messages[index - 1].speaker == "calls":
+        index -= 1
+    return index > 0 and _asks(messages[index - 1])
 
 
 def _as_reply(ranked: list[Ranked], message: Message, age: int) -> list[Ranked]:
