@@ -106,10 +106,12 @@ class Forgotten:
         return BLANK.encode().join([*kept, data[done:]]).decode(errors="surrogatepass")
 
     def blank_data(self, data: Any, *, keep: Container[str] | None = _EVENT_KEYS) -> Any:
-        """Return a copy of an event's data with its texts blanked, and its ids, types and tool names as they were.
+        """Return an event's data with its texts blanked, and its ids, types and tool names as they were.
 
         `keep` names the keys that hold structure and not words. With None, even keys and numbers are blanked.
         """
+        if not self.prints:
+            return data
         try:
             if isinstance(data, str):
                 return self.blank(data)

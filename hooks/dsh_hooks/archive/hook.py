@@ -4,11 +4,13 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from dsh_hooks.archive import texts
 from dsh_hooks.archive.homes import StoredSession, open_session
+from dsh_hooks.archive.lineage import forgotten_in
 from dsh_hooks.transcripts import Fold, Follower
 from dsh_realms import Context, HookConfig, Refusal, Session, SessionClosed, Sessions
 
@@ -56,12 +58,13 @@ class Archive:
 
     def ask(self, stored: StoredSession, kind: type[F], question: Callable[[F], T]) -> T:
         """Do what `consult` does for any stored session, blocking. Only a live session's fold is kept."""
+        forgotten = partial(forgotten_in, self._ctx.home, stored.path)
         if self._ctx.session(stored.id) is None:
-            return question(Follower(stored.path, kind).read())
+            return question(Follower(stored.path, kind, forgotten).read())
         followed = self._followed[stored.id]
         with followed.lock:
             if (stored.path, kind) not in followed.followers:
-                followed.followers[stored.path, kind] = Follower(stored.path, kind)
+                followed.followers[stored.path, kind] = Follower(stored.path, kind, forgotten)
             return question(followed.followers[stored.path, kind].read())
 
     def _forget(self, event: SessionClosed) -> None:

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 
-from dsh_hooks.archive.homes import StoredSession, find_session, root_of
+from dsh_hooks.archive.homes import StoredSession, find_session, open_session, root_of
+from dsh_hooks.forgotten import Forgotten, records_folder
 from dsh_realms import Refusal
 
 
@@ -48,6 +50,18 @@ def ancestry(session: StoredSession) -> Iterator[StoredSession]:
             seen.add(current.id)
             yield current
             current = find_session(root_of(session.path), current.header.parent) if current.header.parent else None
+
+
+def forgotten_in(home: Path, transcript: Path) -> Forgotten:
+    """Return the texts that no reader of a transcript may get: those forgotten in its session or in an ancestor."""
+    return Forgotten.of(home, _lineage(transcript)) if records_folder(home).exists() else Forgotten()
+
+
+@lru_cache(maxsize=256)
+def _lineage(transcript: Path) -> list[str]:
+    """List the ids of a session and its ancestors, down to the first that was deleted."""
+    sessions = list(ancestry(open_session(transcript)))
+    return [each.id for each in sessions] + list(filter(None, [sessions[-1].header.parent]))
 
 
 def _folder(session: StoredSession) -> str | None:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from dsh_hooks.archive import Archive, StoredSession
+from dsh_hooks.archive import Archive, StoredSession, forgotten_in
 from dsh_hooks.brief import notes, texts
 from dsh_hooks.brief.briefing import Brief, Briefing, Contributor
 from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_hand
@@ -125,7 +125,14 @@ class Briefs:
                 pages = _with_warning(pages, texts.HANDOFF_UNREADABLE, error, language)
         return pages, received
 
+    def blank(self, stored: StoredSession | None, text: str) -> str:
+        """Blank what a session has forgotten in a text that is not from its log, such as git's or a hook's."""
+        return forgotten_in(self._ctx.home, stored.path).blank(text) if stored else text
+
     async def _write(self, briefing: Briefing) -> str:
+        return self.blank(briefing.stored, await self._fit(briefing))
+
+    async def _fit(self, briefing: Briefing) -> str:
         brief = await self.collect(briefing)
         if briefing.session.model is None:
             return await self._ctx.offload(

@@ -63,14 +63,24 @@ def strings_in(data: object, key: str | None = None) -> Iterator[str]:
             yield value
 
 
-def quoted_sentences(wholes: Iterable[str], rest: str) -> list[str]:
-    """List the sentences and lines of some texts that stand on their own in `rest`, as they do in a brief."""
-    sentences = dict.fromkeys(each.strip() for whole in wholes for each in _SENTENCE_ENDS.split(whole))
-    telling = (each for each in sentences if sum(map(str.isalnum, each.replace(BLANK, ""))) >= _TELLING_CHARS / 2)
-    return [each for each in telling if len(each.encode()) >= _TELLING_CHARS and _is_quoted(each, rest)]
+def partial_copies(given: list[str], wholes: Iterable[str], rest: str, titles: list[str]) -> list[str]:
+    """List the parts of the `given` texts that `rest` and the titles hold, and that no whole text would match.
+
+    These are the copies that were cut short, and the sentences and lines of `wholes` that are quoted on their own.
+    """
+    sentences = list(filter(_is_telling, (each.strip() for whole in wholes for each in _SENTENCE_ENDS.split(whole))))
+    quoted = [each for each in sentences if each in rest or quote(each)[1:-1] in rest]
+    with_cuts = "\0".join(each for each in rest.split("\0") if "…" in each)
+    cut = [copy for text in {*given, *sentences} for copy in _cut_copies(text, with_cuts, titles)]
+    return list(dict.fromkeys(quoted + cut))
 
 
-def cut_copies(text: str, rest: str, titles: Iterable[str]) -> Iterator[str]:
+def _is_telling(sentence: str) -> bool:
+    words = sentence.replace(BLANK, "")
+    return len(words.encode()) >= _TELLING_CHARS and sum(map(str.isalnum, words)) >= _TELLING_CHARS / 2
+
+
+def _cut_copies(text: str, rest: str, titles: Iterable[str]) -> Iterator[str]:
     """Yield each start or end of a text that stands beside an ellipsis in `rest`, and each start that ends a title."""
     for spelling in {text, " ".join(text.split()), quote(text)[1:-1]}:
         for start, after in _starts(spelling, rest):
@@ -88,10 +98,6 @@ def _starts(text: str, within: str) -> Iterator[tuple[str, str]]:
         there = within[match.start() : match.start() + len(text)]
         if (start := os.path.commonprefix([text, there])) != text:  # noqa: RUF071 (these are no paths)
             yield start, there[len(start) : len(start) + 1]
-
-
-def _is_quoted(sentence: str, rest: str) -> bool:
-    return sentence in rest or quote(sentence)[1:-1] in rest
 
 
 def _is_pruned_copy(item: Item, seq: int) -> bool:

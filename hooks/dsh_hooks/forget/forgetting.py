@@ -12,7 +12,7 @@ import msgspec
 
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.forget import texts
-from dsh_hooks.forget.copies import cut_copies, quoted_sentences, strings_in, texts_in
+from dsh_hooks.forget.copies import partial_copies, strings_in, texts_in
 from dsh_hooks.forget.relatives import relatives_of
 from dsh_hooks.forgotten import BLANK, Forgotten
 from dsh_hooks.notes import Note, Notebook, Pins, blank_note
@@ -101,10 +101,10 @@ class Forgetting:
                 if not isinstance(item, ToolResult):
                     (titles if isinstance(item, Titled) else said).extend(texts_in(item))
         rest = "\0".join(map(Forgotten.from_texts(self.texts).blank, dict.fromkeys(said)))
-        copies = quoted_sentences(wholes, rest)
+        copies = partial_copies(self.texts, wholes, rest, titles)
         if len(copies) + len(self.texts) > MAX_TEXTS:
             raise Refusal(texts.TOO_MANY.fill(most=MAX_TEXTS))
-        return [*copies, *(cut for text in (*self.texts, *copies) for cut in cut_copies(text, rest, titles))]
+        return copies
 
     def _find(self, session_id: str) -> Iterator[Finding]:
         for record, _ in self._events(session_id):

@@ -123,6 +123,10 @@ class Cache:
         with suppress(OSError):
             os.truncate(self.folder / "words.db", 0)
 
+    def remove(self) -> None:
+        """Remove all the files."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+
     def _open(self, name: str) -> BinaryIO:
         source = private_dir(self.folder) / "source"
         if not source.exists() or source.read_bytes() != self._source:

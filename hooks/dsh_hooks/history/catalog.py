@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
+from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.history.cache import StaleError
 from dsh_hooks.history.entries import State
 from dsh_hooks.history.kinds import TEXT_TYPES, Classifier, Kind
@@ -40,7 +41,15 @@ class _TextRecord(Record, gc=False):
     data: _Data = msgspec.field(default_factory=dict)  # type: ignore[assignment]
 
 
-DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_TextRecord)
+_DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_TextRecord)
+
+
+def records_in(lines: bytes, mark: Bookmark, forgotten: Forgotten) -> list[Record]:
+    """Decode what search needs of some lines, with the forgotten texts blanked."""
+    records = decode_records(lines, _DECODER, mark)
+    for record in records if forgotten else ():
+        record.data = forgotten.blank_data(record.data)
+    return records
 
 
 def _column() -> Any:
@@ -111,7 +120,7 @@ class Catalog(msgspec.Struct, dict=True):
             self.inherited = item.seq
         return record.type in TEXT_TYPES
 
-    def read_again(self, path: Path, rows: list[int], size: int) -> Iterator[tuple[int, Item]]:
+    def read_again(self, path: Path, rows: list[int], size: int, forgotten: Forgotten) -> Iterator[tuple[int, Item]]:
         """Yield these rows, given in order, with their items from the transcript. Raises `StaleError` if one is gone.
 
         Nothing is unpacked twice, which matters because all that a fork inherited is one frame.
@@ -122,7 +131,7 @@ class Catalog(msgspec.Struct, dict=True):
             for offset, skip, lines in read_chunks(path, mark, size):
                 if offset == self.offsets[waiting[-1]] and skip < self.skips[waiting[-1]]:
                     continue
-                for record in decode_records(lines, DECODER, mark):
+                for record in records_in(lines, mark, forgotten):
                     if waiting and record.seq == self.seqs[waiting[-1]] and (item := Interpreter().read(record)):
                         if type(item) is ToolResult:  # its call stands in another event, but the name is enough
                             item.call = ToolCall(item.seq, 0, False, None, "", self.kind(waiting[-1]).tool, None)

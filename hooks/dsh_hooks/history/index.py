@@ -7,17 +7,18 @@ from typing import Protocol
 
 import msgspec
 
+from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.history import folded_text, texts
 from dsh_hooks.history.cache import EDITION, Cache
-from dsh_hooks.history.catalog import DECODER, Catalog
+from dsh_hooks.history.catalog import Catalog, records_in
 from dsh_hooks.history.entries import Entry
 from dsh_hooks.history.fingerprint import Fingerprint
 from dsh_hooks.history.folded_text import FoldedText
 from dsh_hooks.history.folding import fold
-from dsh_hooks.history.kinds import Classifier
+from dsh_hooks.history.kinds import Classifier, Kind
 from dsh_hooks.history.spills import Spill, Spills
 from dsh_hooks.history.wording import reasoning_in, text_of
-from dsh_hooks.transcripts import MIB, Record, decode_records, read_chunks
+from dsh_hooks.transcripts import MIB, Item, Record, read_chunks
 from dsh_realms import Refusal
 
 MAX_MEMORY = 512 * MIB
@@ -55,16 +56,24 @@ class Index:
     """
 
     def __init__(
-        self, path: Path, classifier: Classifier, spills: Spills, cache: Cache | None, *, rebuild: bool = False
+        self,
+        path: Path,
+        classifier: Classifier,
+        spills: Spills,
+        forgotten: Forgotten,
+        cache: Cache | None,
+        *,
+        rebuild: bool = False,
     ) -> None:
         self.path = path
+        self.forgotten = forgotten
         self.cache = cache
         self.cache_error: Exception | None = None
         self._classifier = classifier
         self._spills = spills
         self._is_checked = False
         saved = cache.load(_State) if cache and not rebuild else None
-        reading = f"{classifier.tool_prefix} {spills.has_result_hooks}"
+        reading = f"{classifier.tool_prefix} {spills.has_result_hooks} {forgotten.stamp}"
         if cache and saved and saved.reading != reading:
             cache.empty_words()
         self._adopt(saved if saved and saved.reading == reading else _State(reading))
@@ -126,7 +135,7 @@ class Index:
         batch = []
         begun = mark.unpacked + mark.offset
         for offset, skip, lines in read_chunks(self.path, mark, self.size):
-            batch.append((offset, skip, decode_records(lines, DECODER, mark)))
+            batch.append((offset, skip, records_in(lines, mark, self.forgotten)))
             if mark.unpacked + offset - begun >= _BATCH:
                 self._take(batch)
                 batch.clear()
@@ -139,7 +148,7 @@ class Index:
     def _take(self, batch: list[tuple[int, int, list[Record]]]) -> None:
         folded = self._state.text
         for item, kind in self.catalog.add(batch, self._classifier):
-            text, spill = ("", None) if kind.copy else text_of(item, kind, self._spills)
+            text, spill = ("", None) if kind.copy else self._text_of(item, kind)
             folded.add(text)
             if spill:
                 self._state.spills[item.seq] = spill
@@ -147,6 +156,10 @@ class Index:
                 self._write(folded.write_tail)
                 self._check_memory()
         self._check_memory()
+
+    def _text_of(self, item: Item, kind: Kind) -> tuple[str, Spill | None]:
+        text, spill = text_of(item, kind, self._spills)
+        return self.forgotten.blank(text) if spill else text, spill
 
     def _check_memory(self) -> None:
         if self.memory > MAX_MEMORY:
@@ -195,9 +208,9 @@ class Index:
         catalog = self.catalog
         visible = set(catalog.visible)
         uncalled = self._uncalled() if with_uncalled else []
-        for row, item in catalog.read_again(self.path, sorted(rows), self.size):
+        for row, item in catalog.read_again(self.path, sorted(rows), self.size, self.forgotten):
             kind = catalog.kind(row)
-            text, spill = text_of(item, kind, self._spills)
+            text, spill = self._text_of(item, kind)
             text = "\n".join(filter(None, [text, *(call for at, call in uncalled if at == row)]))
             state = catalog.state(item.seq, is_visible=item.seq in visible, was_shown=item.on_surface)
             yield Entry(item.seq, kind, catalog.window(item.seq), state, item.time, text, reasoning_in(item), spill)

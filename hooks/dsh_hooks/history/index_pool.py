@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from dsh_hooks.archive import forgotten_in
 from dsh_hooks.history import texts
 from dsh_hooks.history.cache import Cache, StaleError, cache_root, sweep, sweep_outdated
 from dsh_hooks.history.index import Index, Progress
@@ -43,25 +44,33 @@ class IndexPool:
         with self._lock:
             turn = self._turns.setdefault(path, threading.Semaphore())
 
-        def spills() -> Spills:
-            return Spills(path, has_result_hooks=may_rewrite_results(self._home))
+        def fresh(cache: Cache | None, *, rebuild: bool = False) -> Index:
+            spills = Spills(path, has_result_hooks=may_rewrite_results(self._home))
+            return Index(path, self._classifier, spills, forgotten_in(self._home, path), cache, rebuild=rebuild)
+
+        def is_outdated(index: Index) -> bool:
+            return index.forgotten.stamp != forgotten_in(self._home, path).stamp
 
         with turn:
             cache = Cache(self._root, path.absolute())
             attempts: list[Callable[[], Index]] = [
-                lambda: self.release(path) or Index(path, self._classifier, spills(), cache),
-                lambda: Index(path, self._classifier, spills(), cache, rebuild=True),
-                lambda: Index(path, self._classifier, spills(), None),
+                lambda: idle if (idle := self.release(path)) and not is_outdated(idle) else fresh(cache),
+                lambda: fresh(cache, rebuild=True),
+                lambda: fresh(None),
             ]
             for attempt in attempts:
                 index = attempt()
-                index.refresh(progress)
                 try:
+                    index.refresh(progress)
                     result = work(index)
                 except StaleError:
                     continue
-                self._keep(index)
-                return result
+                finally:
+                    if was_overtaken := is_outdated(index):  # it may have written what was forgotten meanwhile
+                        cache.remove()
+                if not was_overtaken:
+                    self._keep(index)
+                    return result
         raise Refusal(texts.BEING_REWRITTEN.fill(path=path))
 
     def release(self, path: Path) -> Index | None:

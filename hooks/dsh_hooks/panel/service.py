@@ -1,7 +1,11 @@
 """Gathers what the panel shows from the other hooks, and does without those that are off."""
 
+from msgspec.structs import replace
+
+from dsh_hooks.archive import forgotten_in
 from dsh_hooks.brief import Briefs
 from dsh_hooks.config import BudgetConfig
+from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.meter import Meter, Reading, Threshold, Usage, estimate
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.marks import Mark, OpeningText, bars_of, brief_text, marks_of, opening_text
@@ -31,7 +35,7 @@ class Panel:
         self.sources = Sources(ctx)
         self._ctx = ctx
         self._meter = ctx.service(Meter)
-        self._previews: dict[str, dict[int, str]] = {}
+        self._previews: dict[tuple[str, str], dict[int, str]] = {}
 
     async def view(self, shown: Shown, language: Language, *, details: bool = True) -> Overview:
         """Return the session's figures, and with `details` its largest messages, its notes and its windows."""
@@ -57,7 +61,7 @@ class Panel:
         openings = await self.sources.ask(shown, WindowLog, lambda log: [window.opening for window in log.windows])
         if not 1 < number <= len(openings):
             raise Refusal(texts.NO_SUCH_WINDOW.fill(number=number))
-        items = await self._ctx.offload(items_at, shown.transcript().path, openings[number - 1])
+        items = await self._ctx.offload(items_at, self._ctx.home, shown.transcript().path, openings[number - 1])
         return [opening_text(item, language) for item in items]
 
     async def next_opening(self, shown: Shown, language: Language) -> list[OpeningText]:
@@ -102,20 +106,23 @@ class Panel:
     async def _with_previews(self, shown: Shown, largest: list[LargeItem]) -> list[LargeItem]:
         """Give each item a line of its text. That takes the whole window's, so it is fetched only for a new item."""
         wanted = [item.seq for item in largest]
-        known = self._previews.pop(shown.id, {})
+        forgotten = forgotten_in(self._ctx.home, shown.stored.path) if shown.stored else Forgotten()
+        key = shown.id, forgotten.stamp
+        known = self._previews.pop(key, {})
         if not known.keys() >= set(wanted):
-            known = dict.fromkeys(wanted, "") | await self._read_previews(shown, wanted)
-        self._previews = dict([*self._previews.items(), (shown.id, known)][-_PREVIEWS_KEPT:])
+            known = dict.fromkeys(wanted, "") | await self._read_previews(shown, wanted, forgotten)
+        self._previews = dict([*self._previews.items(), (key, known)][-_PREVIEWS_KEPT:])
         for item in largest:
             item.preview = known[item.seq]
         return largest
 
-    async def _read_previews(self, shown: Shown, wanted: list[int]) -> dict[int, str]:
+    async def _read_previews(self, shown: Shown, wanted: list[int], forgotten: Forgotten) -> dict[int, str]:
         if shown.live is None:
-            return previews(await self._ctx.offload(items_at, shown.transcript().path, wanted), wanted)
+            return previews(await self._ctx.offload(items_at, self._ctx.home, shown.transcript().path, wanted), wanted)
         try:
             snapshot = await self._ctx.service(Sessions).snapshot(shown.id)
         except HostError as error:
             self._ctx.log(f"the largest items are shown without their text: {error}")
             return {}
-        return previews(filter(None, map(Interpreter().read, snapshot.events)), wanted)
+        events = (replace(event, data=forgotten.blank_data(event.data)) for event in snapshot.events)
+        return previews(filter(None, map(Interpreter().read, events)), wanted)

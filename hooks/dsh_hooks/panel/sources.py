@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from dsh_hooks.archive import StoredSession, find_session, open_session
+from dsh_hooks.archive import StoredSession, find_session, forgotten_in, open_session
 from dsh_hooks.notes import Notes, Pages
 from dsh_hooks.panel import texts
 from dsh_hooks.transcripts import Fold, Follower
@@ -38,7 +38,9 @@ class Sources:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._sessions = ctx.service(Sessions)
-        self._followed = lru_cache(_FOLDS_KEPT)(lambda path, kind: (Follower(path, kind), threading.Lock()))
+        self._followed = lru_cache(_FOLDS_KEPT)(
+            lambda path, kind: (Follower(path, kind, partial(forgotten_in, ctx.home, path)), threading.Lock())
+        )
 
     async def find(self, session_id: str) -> Shown:
         """Return a session for which the panel is on, or raise `Refusal`."""

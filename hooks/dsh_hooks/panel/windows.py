@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Collection
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
 
 from msgspec import Struct
 
+from dsh_hooks.archive import forgotten_in
 from dsh_hooks.meter import own_sections, recorded_threshold
 from dsh_hooks.transcripts import (
     AssistantMessage,
@@ -92,8 +94,9 @@ def brief_in(message: UserMessage) -> str:
     return "\n\n".join(section.text for section in own_sections(message) if section.kind == "brief")
 
 
-def items_at(path: Path, seqs: Collection[int]) -> list[Item]:
+def items_at(home: Path, path: Path, seqs: Collection[int]) -> list[Item]:
     """Read the messages and summaries with these seqs from a transcript. This blocks."""
-    items = LogReader(path).read_items(types_of(AssistantMessage, Summary, ToolResult, UserMessage))
+    reader = LogReader(path, forgotten=partial(forgotten_in, home, path))
+    items = reader.read_items(types_of(AssistantMessage, Summary, ToolResult, UserMessage))
     last = max(seqs, default=-1)
     return [item for item in takewhile(lambda each: each.seq <= last, items) if item.seq in seqs]

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_hooks.archive import StoredSession
+from dsh_hooks.archive import StoredSession, forgotten_in
+from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.notes import Notebook, Pages
 from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
@@ -23,6 +24,7 @@ class Survey:
     session: StoredSession
     timeline: Timeline
     warnings: list[str]
+    forgotten: Forgotten
     pages: Pages = field(default_factory=lambda: Pages([], []))
     waiting: list[Waiting] = field(default_factory=list)
 
@@ -76,9 +78,10 @@ class Survey:
 
 def survey_session(home: Path, session: StoredSession, notebook: Notebook, progress: Callable[[int], None]) -> Survey:
     """Read a session's transcript, notes and flags. Of the last two, what cannot be read becomes a warning."""
-    reader = LogReader(session.path)
+    forgotten = forgotten_in(home, session.path)
+    reader = LogReader(session.path, forgotten=lambda: forgotten)
     timeline = read_timeline(reader, progress)
-    found = Survey(session, timeline, list(map(str, reader.warnings)))
+    found = Survey(session, timeline, list(map(str, reader.warnings)), forgotten)
     try:
         found.pages = notebook.read_with_inherited(session)
         found.warnings += map(str, found.pages.warnings)

@@ -1,8 +1,10 @@
 """Keeps a fold of a transcript's items up to date as the file grows."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, Generic, Protocol, TypeVar
 
+from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.transcripts.items import Item
 from dsh_hooks.transcripts.log import LogReader
 
@@ -23,12 +25,12 @@ F = TypeVar("F", bound=Fold)
 class Follower(Generic[F]):
     """One transcript and one fold of it. Only one thread may use it at a time."""
 
-    def __init__(self, path: Path, kind: type[F]) -> None:
-        self.reader = LogReader(path)
+    def __init__(self, path: Path, kind: type[F], forgotten: Callable[[], Forgotten] = Forgotten) -> None:
+        self.reader = LogReader(path, forgotten=forgotten)
         self._fold = kind()
 
     def read(self) -> F:
-        """Fold in what was appended since the last call. A file that shrank or was replaced is read afresh."""
+        """Fold in what was appended since the last call. If the reader was rewound, it all is read afresh."""
         if self.reader.rewound():
             self._fold = type(self._fold)()
         for item in self.reader.read_items(self._fold.TYPES):

@@ -1,12 +1,13 @@
 """Follow one transcript as DSH appends to it."""
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.transcripts import texts
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
@@ -65,20 +66,26 @@ class Place(msgspec.Struct):
     seen: int
     seam: tuple[int, bytes]
     last_seq: int
+    forgotten: str = ""
+    """The stamp of what was forgotten when it began to read."""
 
 
 class LogReader:
     """Reads a transcript bit by bit, giving each event once. Whoever folds them asks `rewound()` before each read.
 
     Damage becomes `warnings`. A missing file raises `OSError`; one that cannot be read safely, `Refusal`.
+    `forgotten` tells which texts to blank. Whoever shows or stores the words must give it: see `archive.forgotten_in`.
     """
 
-    def __init__(self, path: Path, place: Place | None = None) -> None:
+    def __init__(self, path: Path, place: Place | None = None, forgotten: Callable[[], Forgotten] = Forgotten) -> None:
         self.path = path
+        self._find_forgotten = forgotten
         self._start(place)
 
     def _start(self, place: Place | None = None) -> None:
         self.header = place.header if place else read_header(self.path)
+        self._forgotten = self._find_forgotten()
+        self._stamp = place.forgotten if place else self._forgotten.stamp
         self._mark = place.mark if place else Bookmark()
         self._interpreter = place.interpreter if place else Interpreter()
         self._waiting: deque[_Envelope] = deque()
@@ -90,7 +97,7 @@ class LogReader:
     @property
     def place(self) -> Place:
         """Where it stands. It is true only after a read has been taken to its end."""
-        return Place(self.header, self._mark, self._interpreter, self._seen, self._seam, self.last_seq)
+        return Place(self.header, self._mark, self._interpreter, self._seen, self._seam, self.last_seq, self._stamp)
 
     @property
     def position(self) -> int:
@@ -103,8 +110,8 @@ class LogReader:
         return self._mark.warnings
 
     def rewound(self) -> bool:
-        """True if the file shrank or was replaced. The reader is then back at the start, and so must its user be."""
-        if self._read_seam() == self._seam:
+        """True if the file shrank or was replaced, or more was forgotten. The reader and its user then start again."""
+        if self._read_seam() == self._seam and self._find_forgotten().stamp == self._stamp:
             return False
         self._start()
         return True
@@ -129,7 +136,7 @@ class LogReader:
             row = self._waiting.popleft()
             self.last_seq = row.seq
             if (types is None or row.type in types) and (data := self._open(row)) is not None:
-                yield Record(row.type, row.seq, row.time, data, row.surface_op)
+                yield Record(row.type, row.seq, row.time, self._forgotten.blank_data(data), row.surface_op)
 
     def _open(self, row: _Envelope) -> dict[str, Any] | None:
         try:

@@ -1,10 +1,12 @@
 """Keeps each session's tally in a cache, so that a later run reads only what DSH has appended since."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
+from dsh_hooks.archive import forgotten_in
 from dsh_hooks.history import Cache, sweep
 from dsh_hooks.report.costs.tally import Tally
 from dsh_hooks.report.timeline import read_timeline
@@ -25,6 +27,7 @@ class TallyStore:
 
     def __init__(self, home: Path, warnings: list[str]) -> None:
         self._root = state_dir(home) / "cache" / "usage"
+        self._home = home
         self._warnings = warnings
         self._can_save = True
         sweep(self._root)
@@ -46,11 +49,12 @@ class TallyStore:
         stamp = (status.st_ino, status.st_size, status.st_mtime_ns)
         cache = Cache(self._root, transcript)
         known = cache.load(_Entry)
-        if known and known.stamp == stamp:
+        forgotten = partial(forgotten_in, self._home, transcript)
+        if known and known.stamp == stamp and known.place.forgotten == forgotten().stamp:
             return known
         if known and status.st_size <= known.stamp[1]:  # it was changed, and not by an append
             known = None
-        reader = LogReader(transcript, known.place if known else None)
+        reader = LogReader(transcript, known.place if known else None, forgotten)
         tally = known.tally if known and not reader.rewound() else Tally(reader.header)
         for item in reader.read_items(Tally.TYPES):
             tally.add(item)
@@ -58,6 +62,8 @@ class TallyStore:
             _estimate(tally, transcript)
         entry = _Entry(stamp, reader.place, tally)
         self._save(cache, entry)
+        if entry.place.forgotten != forgotten().stamp:  # the title may hold what was forgotten meanwhile
+            cache.remove()
         return entry
 
     def _save(self, cache: Cache, entry: _Entry) -> None:
