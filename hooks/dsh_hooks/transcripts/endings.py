@@ -13,6 +13,7 @@ SHELLS = ("bash", "pwsh")
 
 _TAIL_CHARS = 2_000
 _MARKS = {re.compile(pattern): state for pattern, state in ENDINGS.items()}
+_ANY_MARK = re.compile("|".join(pattern.replace("?P<job>", "") for pattern in ENDINGS))
 _GRAVEST_FIRST = ("background", "timed out", "killed", "failed", "unknown", "ok")
 
 
@@ -59,11 +60,9 @@ def _take_marks(lines: list[str]) -> Iterator[Ending]:
     """Take DSH's closing lines off the end of a result, and yield the ending that each names."""
     while lines:
         line = lines[-1]
-        for mark, state in _MARKS.items():
-            if match := mark.fullmatch(line):
-                yield Ending(state, line.strip("[]"), match.groupdict().get("job", ""))
-                break
-        else:
-            if line and not line.startswith(AFTER_ENDINGS):
-                return
+        if _ANY_MARK.fullmatch(line):
+            match, state = next((match, state) for mark, state in _MARKS.items() if (match := mark.fullmatch(line)))
+            yield Ending(state, line.strip("[]"), match.groupdict().get("job", ""))
+        elif line and not line.startswith(AFTER_ENDINGS):
+            return
         lines.pop()

@@ -10,8 +10,8 @@ from dsh_hooks.transcripts.messages import ToolResult
 MAX_STRETCHES = 200
 """Of one file. Past it, those that were seen longest ago are forgotten. So is all after an edit of more places."""
 
-_NUMBERED = re.compile(r"^ *(\d{1,9})(?:: ?|\t|  )(.*)", re.MULTILINE)
-_TOTAL = re.compile(r"^\((?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})", re.MULTILINE)
+_NUMBERED = re.compile(r"\n *(\d{1,9})(?:: ?|\t|  )(.*)")
+_TOTAL = re.compile(r"\n\((?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})")
 _FRAME_LINES = 6
 """So many lines of a result may stand round the numbered ones."""
 
@@ -137,7 +137,7 @@ class FileText:
 
 def _stretches_in(output: str, seq: int, unnumbered_from: int) -> Iterator[Stretch]:
     """Yield the lines that a result shows. Where its middle was cut out, the line at either side may be torn."""
-    found = _NUMBERED.findall(output)
+    found = _NUMBERED.findall(f"\n{output}")
     if not found or 2 * len(found) + _FRAME_LINES < output.count("\n"):
         if unnumbered_from and not output.startswith("<path>"):  # a `read` tool other than DSH's own
             yield Stretch(unnumbered_from, output.removesuffix("\n").split("\n"), seq)

@@ -10,7 +10,8 @@ from dsh_realms.testing import Reply, ScriptedModel, WebDsh, call, run_headless
 from tests.support import corpus
 from tests.support.rig import Chat, brief_in, cli, installed, launch, line_in, ours, shell
 
-OLD = "marker-of-the-old-window\n" + corpus.english(8_000)
+OLD = f"{corpus.english(4_000)}\nmarker-of-the-old-window\n{corpus.english(4_000, 1)}"
+"""A brief keeps the edges of a long result, so the marker is in its middle."""
 NO_ENGINE = [{"id": name, "disabled": True} for name in ("compaction-basic", "command-compact")]
 
 
