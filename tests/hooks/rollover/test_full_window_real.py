@@ -69,7 +69,7 @@ def test_after_pruning_alone_the_next_climb_is_reminded_and_the_old_checkpoint_i
 
 
 def test_where_dsh_never_compacts_the_line_names_the_true_limit_and_we_open_the_window_there(tmp_path):
-    with launch(tmp_path, window=204_800, max_tokens=131_072) as dsh:
+    with launch(tmp_path, window=106_496, max_tokens=32_768) as dsh:
         chat = Chat(dsh)
         requests = chat.turn("Mend the importer.", *reading(chat, 10, chars=30_000))
     assert "before compaction at 73,728, set by the model's limit less its reply" in requests[0].tail
@@ -81,11 +81,12 @@ def test_where_dsh_never_compacts_the_line_names_the_true_limit_and_we_open_the_
 
 
 def test_where_the_retained_tail_holds_dsh_back_the_line_names_the_later_size(tmp_path):
-    with launch(tmp_path, '[hooks.budget]\nbudgetLineEvery = "step"', window=85_920, max_tokens=4_000) as dsh:
+    config = '[hooks.budget]\nbudgetLineEvery = "step"'
+    with launch(tmp_path, config, window=85_920, max_tokens=4_000, compaction={"headroomTokens": 65_000}) as dsh:
         chat = Chat(dsh)
         requests = chat.turn("work", *reading(chat, 10))
     named = line_in(requests[2].tail).point
-    assert named > 18_000, "DSH's formula alone gives 16,384"
+    assert named > 18_000, "DSH's formula alone gives 16,920"
     assert windows(chat)[0]["tokens_before"] == pytest.approx(named, abs=2_500)
 
 

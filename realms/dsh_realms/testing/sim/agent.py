@@ -118,6 +118,12 @@ class Agent:
         self.log.flush()
         spawn(self.sim.link.ask(self))
 
+    @property
+    def engine_window(self) -> int | None:
+        """The window by which the engine compacts, or None while a limit tells it not to."""
+        limit = self.sim.limits.get(self.log.id)
+        return None if limit and not limit.host_compacts else self.model.window
+
     async def _is_continued(self) -> bool:
         """Whether a turn goes on after the model's answer, because a message has come or a hook sends one."""
         link = self.sim.link
@@ -154,7 +160,7 @@ class Agent:
             async with deciding:
                 if not decisions:
                     if self.engine:
-                        await self.engine.relieve(self.log, self.model.window)
+                        await self.engine.relieve(self.log, self.engine_window)
                     decisions.append([*incoming, *self._instructions()])
             return Step(messages=wire.plain(decisions[0]))
 

@@ -184,7 +184,7 @@ class _Pressure:
         agent = self._link.agent(session_id)
 
         async def prune() -> bool:
-            return agent.engine is not None and agent.engine.must_compact(agent.log, agent.model.window)
+            return agent.engine is not None and agent.engine.must_compact(agent.log, agent.engine_window)
 
         return await self._link.call(agent, prune)
 
