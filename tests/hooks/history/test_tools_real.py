@@ -10,7 +10,7 @@ from tests.support.rig import Chat, calls_in, launch, ours
 
 
 def test_text_is_found_in_a_shadowed_turn_and_in_the_running_one(chat):
-    chat.turn("work", chat.show("升级db-proxy之后出现超时告警\n" + corpus.english(6_000)))
+    chat.turn("work", chat.show(f"{corpus.english(3_000)}\n升级db-proxy之后出现超时告警\n{corpus.english(3_000)}"))
     steps = [ours("new_window", checkpoint="go on"), chat.show("the lantern code is 7731")]
     searches = [ours("history_search", query=query) for query in ("超时", "警", "B-PRO", "LANTERN")]
     requests = chat.turn("more", *steps, *searches)

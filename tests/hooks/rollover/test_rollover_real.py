@@ -171,7 +171,7 @@ def test_sdk_minimal_searches_the_running_turn_and_rolls_over(tmp_path):
         steps = [call("bash", command="seq 5000 7000"), ours("history_search", query="6543")]
         *_, found, first = Chat(dsh).turn("work", *steps, ours("new_window", checkpoint="plan"))
     assert "1 of 1 hits" in found.results[0].text
-    assert "[new window: done]" in first.tail and "6543" not in first.text
+    assert "[new window: done]" in first.tail and "6542" not in first.text
 
 
 def test_a_session_with_no_engine_is_told_to_hand_off(tmp_path):
