@@ -90,8 +90,7 @@ class Meter:
         """Return the session's limits. `fixed` is the size of its system prompt and tools, where that is known."""
         limits = self._ctx.find(Limits)
         limit = limits.held.get(session.id) if limits else None
-        model = session.model
-        ceiling = self.ceilings.get(session.id, {}).get(f"{model.provider}/{model.name}") if model else None
+        model, ceiling = session.model, self._ceiling(session)
         guarded = self._is_guarded(session)
         return threshold_of(model, session.engine, limit, fixed=fixed, guarded=guarded, ceiling=ceiling)
 
@@ -99,12 +98,19 @@ class Meter:
         """Return a limit as `fit_to_model` changes it for this session."""
         fixed = usage.fixed if (usage := self._usages.get(session.id)) else 0
         guarded = self._is_guarded(session)
-        return fit_to_model(limit, session.model, session.engine, lower_cap=lower_cap, fixed=fixed, guarded=guarded)
+        model, engine, was_refused = session.model, session.engine, bool(self._ceiling(session))
+        return fit_to_model(
+            limit, model, engine, lower_cap=lower_cap, fixed=fixed, guarded=guarded, was_refused=was_refused
+        )
 
     def guarded_by(self, serves: Callable[[Session], bool]) -> Callable[[], None]:
         """Register a hook that compacts these sessions where the host does not. Returns a function that removes it."""
         self._guards.append(serves)
         return lambda: self._guards.remove(serves)
+
+    def _ceiling(self, session: Session) -> int | None:
+        model = session.model
+        return self.ceilings.get(session.id, {}).get(f"{model.provider}/{model.name}") if model else None
 
     def _is_guarded(self, session: Session) -> bool:
         return any(serves(session) for serves in self._guards)

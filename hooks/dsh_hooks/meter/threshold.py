@@ -117,12 +117,20 @@ def threshold_of(
 
 
 def fit_to_model(
-    limit: Limit, model: Model | None, engine: Engine | None, *, lower_cap: int, fixed: int = 0, guarded: bool = True
+    limit: Limit,
+    model: Model | None,
+    engine: Engine | None,
+    *,
+    lower_cap: int,
+    fixed: int = 0,
+    guarded: bool = True,
+    was_refused: bool = False,
 ) -> Limit:
     """Return a session's limit, changed where the model's own figures would waste its window.
 
     A huge reply cap is lowered to `lower_cap`. Where DSH's rule is then still of no use, DSH is told to leave
-    compacting to the guard, and the summariser's cap is lowered to what is free at its threshold.
+    compacting to the guard, and the summariser's cap is lowered to what is free at its threshold. Once the provider
+    has refused a request, only the cap of a step is known to fit, so the summariser gets no more than that.
     """
     if model is None or not (base := model.window):
         return limit
@@ -132,6 +140,8 @@ def fit_to_model(
         limit = replace(limit, host_compacts=False)
         free = base - (threshold_of(model, engine, limit).tokens or 0)
         limit = replace(limit, summary_tokens=max(free - _SUMMARY_INSTRUCTION, _SUMMARY_INSTRUCTION))
+    if was_refused and (reply := limit.narrow(model).max_tokens):
+        limit = replace(limit, summary_tokens=min(reply, limit.summary_tokens or reply))
     return limit
 
 

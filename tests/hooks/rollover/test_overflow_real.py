@@ -17,7 +17,7 @@ _seeds = count()
 
 
 def strict(**options):
-    """A provider that also refuses every call of the summariser, whose cap is 65,536."""
+    """A provider that counts the reply cap too, and so refuses DSH's summariser, whose cap is 65,536."""
     return ScriptedModel(window=TAKES + CAP, **options)
 
 
@@ -71,7 +71,8 @@ def test_the_turn_goes_on_with_its_task_and_never_meets_that_size_again(chat):
     assert TASK in brief_in(retry) and retry.results == first.results
     assert retry.text.count("Indent with tabs.") == requests[-1].text.count("Indent with tabs.") == 1
     assert 0.85 * TAKES < line_in(retry.tail).point < TAKES
-    assert reasons(chat)[:2] == [("overflow", False), ("window", False)]
+    assert reasons(chat)[:2] == [("overflow", False), ("window", True)]
+    assert refused(chat.summaries) == chat.summaries[:1]
     assert "The summariser failed" in next(note["cause"] for note in chat.notes if note.get("why") == "overflow")
     assert_no_two_compactions_in_a_row(chat)
 
@@ -79,6 +80,7 @@ def test_the_turn_goes_on_with_its_task_and_never_meets_that_size_again(chat):
     chat.dsh.resume(chat.id)
     later = chat.turn("Go on.", *reading(chat, 20))
     assert line_in(later[0].tail).point == line_in(retry.tail).point
+    assert refused(chat.summaries) == chat.summaries[:1]
     assert not refused(later) and TASK in brief_in(later[-1])
     assert line_in(Chat(chat.dsh).turn("Hello.")[0].tail).point > 500_000, "another session is not held back"
 
@@ -193,7 +195,7 @@ def test_a_change_to_a_model_that_cannot_hold_the_session(web, model, steps, ref
     after = chat.turn("Go on.", *reading(chat, 22))
     assert {each.body["model"] for each in after} == {model}
     assert len(refused(after)) == refusals and TASK in brief_in(after[-1])
-    assert refusals or not refused(chat.summaries)
+    assert not refused(chat.summaries)
     assert_no_two_compactions_in_a_row(chat)
 
     web.select_model(chat.id, "deepseek-flash")

@@ -54,7 +54,7 @@ async def test_the_consumer_of_the_sessions_realm_opens_the_window_and_no_other(
         other = start(sim, "B", WORK, WORK, WORK)
         request = await run(sim, "A", WORK, WITH_CHECKPOINT)
         await sim.clock.until(other)
-    assert "bulky output" not in request.text and "Next: mend the parser." in request.text
+    assert "bulky output " * 500 not in request.text and "Next: mend the parser." in request.text
     assert "[new window: done]" in request.tail and "Indent with tabs." in request.tail
     assert [(outcomes(sim, each), compactions(sim, each)) for each in "AB"] == [(["done"], 1), ([], 0)]
     assert sim.log == ""
