@@ -29,8 +29,8 @@ def chat(dsh):
 
 
 def printed(chat, line):
-    """A command that prints a line, as a passage of its own and so far down that no brief keeps it."""
-    return chat.show(("." * 1_000 + "\n\n") * 5 + line + "\n." * 100)
+    """A command that prints a line, as a passage of its own and so far from both ends that no brief keeps it."""
+    return chat.show(("." * 1_000 + "\n\n") * 5 + line + "\n." * 3_000)
 
 
 def seqs_in(reply):
@@ -46,7 +46,7 @@ def test_after_a_new_window_other_words_find_the_text(chat):
     for (text, _), request in zip(asked, requests, strict=True):
         reply = request.results[0].text
         assert reply.startswith("No exact hit") and '"shadowed" means no longer in view' in reply
-        assert f"tool/result bash · window 1 · shadowed · ranked\n…\n{text}" in reply
+        assert re.search(f"tool/result bash · window 1 · shadowed · .* · ranked\n…\n{re.escape(text)}", reply)
     assert 'or match "ranked"' in chat.use("history_search", query="doubling", match="exact").text
 
 
