@@ -14,7 +14,7 @@ from typing import NamedTuple
 from dsh_hooks.brief.room import room_for
 from dsh_realms.testing import ScriptedModel
 from tests.support import corpus, pastes
-from tests.support.rig import SMALL, brief_in, launch, ours, shell
+from tests.support.rig import SMALL, launch, ours, shell
 
 RULES = Path(__file__).parent / "rules"
 HALVES = ("development", "held_out")
@@ -23,6 +23,7 @@ WINDOWS = 11
 LONGEST = 400
 """Sessions of at least this many turns are reported by themselves."""
 
+BRIEF = re.compile(r"\[context brief\].*?End of the brief\.|\[上下文简报\].*?简报结束。", re.DOTALL)
 THINGS = {
     "en": ["billing", "invoice", "login", "search", "refund", "shipping", "profile", "audit", "coupon", "inventory"],
     "zh": ["账单", "发票", "登录", "搜索", "退款", "物流", "用户资料", "审计", "优惠券", "库存"],
@@ -98,7 +99,7 @@ def play(dsh, session, turns):
         dsh.model.queue(*steps, lambda request: latest.append(request) or "Done.", session=f"session-{session}")
         assert dsh.run(turn.prompt, f"session-{session}").reason == "completed", dsh.log
         request = latest.pop()
-        if "[context brief]" not in request.text or (brief := brief_in(request)) in briefs:
+        if not (found := BRIEF.search(request.text)) or (brief := found[0]) in briefs:
             continue
         briefs.add(brief)
         prompts, typed = [each.prompt for each in turns[:number]], [each.typed for each in turns[:number]]

@@ -20,9 +20,11 @@ class Story:
         self.notes = []
         self.seq = 0
 
-    def log(self, type, **data):
+    def log(self, type, replaces=None, **data):
         self.seq += 1
-        self.digest.add(self.interpreter.read(Record(type, self.seq, self.seq, data)))
+        item = self.interpreter.read(Record(type, self.seq, self.seq, data))
+        item.replaces = replaces
+        self.digest.add(item)
         return self.seq
 
     def turn(self, text, answer="", *, end="completed", kind="user", **details):

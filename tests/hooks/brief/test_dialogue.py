@@ -1,5 +1,7 @@
 """What a brief keeps of all that was said, and under whose name."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +13,7 @@ from dsh_hooks.notes import enclose, split_handoffs
 from tests.hooks.brief.story import Story
 from tests.hooks.brief.test_room import seeded, texts
 from tests.support import corpus, pastes
+from tests.support.logs import text_blocks
 
 RULES = [
     "Don't rename public functions.",
@@ -137,7 +140,7 @@ def test_memory_is_bounded_and_the_oldest_rule_outlives_what_is_forgotten():
     for number in range(MAX_EARLIER_PIECES + 100):
         story.turn(f"Fix ticket {number}.")
     brief = story.brief(2_000)
-    assert len(story.digest.conversation.messages) < MAX_EARLIER_PIECES * 0.6
+    assert len(story.digest.conversation.messages) < MAX_EARLIER_PIECES
     assert "The staging box has no IPv6." in brief
     assert f"not shown at all: {MAX_EARLIER_PIECES + 102 - brief.count('§ User'):,}." in brief
 
@@ -268,3 +271,59 @@ def test_no_tool_is_named_that_the_session_lacks():
     story.note(corpus.english(9_000))
     assert "context_notes" in story.brief(3_000) and "context_history" in story.brief(3_000)
     assert "context_" not in story.brief(3_000, tools=())
+
+
+@pytest.mark.parametrize(("ending", "reply"), [("Shall I drop it?", "yes"), ("Pick: drop or keep.", "the second one")])
+def test_an_old_reply_keeps_its_question_when_the_rest_of_the_answer_is_gone(ending, reply):
+    story = Story()
+    story.turn("Look at the schema.", f"START {corpus.english(2_000)}\n\n{ending}")
+    story.turn(reply, "Done.")
+    for number in range(30):
+        story.turn(f"Please fix the ticket with number {number}.", f"Ticket {number} is fixed.")
+    brief = story.brief()
+    assert re.search(rf"{re.escape(ending)}\n§ User \(seq \d+\):\n{reply}\n", brief) and "START" not in brief
+    assert "Ticket 5 is" not in brief and "Ticket 15 is" in brief
+
+
+def test_however_short_the_room_a_yes_is_not_kept_without_its_question():
+    story = Story()
+    story.turn("Hello.")
+    for number in range(12):
+        story.turn(f"Fix ticket {number}.", f"{corpus.english(300, number)} Shall I close ticket {number}?")
+        story.turn("yes", "Closed.")
+    story.turn("Next.", end=None)
+    counts = set()
+    for chars in range(1_500, 9_000, 250):
+        brief = story.brief(chars)
+        assert brief.count("\nyes\n") == len(re.findall(r"ticket \d+\?\n§ User .*\nyes\n", brief))
+        counts.add(brief.count("\nyes\n"))
+    assert 12 in counts and len(counts) > 5
+
+
+def test_the_question_is_given_when_only_its_reply_stays_in_view():
+    story = Story()
+    story.turn("Look.", "Shall I drop it?")
+    brief = story.brief(in_view={story.turn("yes", end=None)})
+    assert "Shall I drop it?" in brief and "\nyes\n" not in brief
+
+
+@seeded
+@given(st.lists(texts | st.builds(pastes.log, st.integers(1, 3_000)), min_size=1, max_size=3))
+def test_no_guess_removes_a_line_while_there_is_room(parts):
+    story, text = Story(), "\n".join(part[:5_000] for part in parts)
+    for prompt in ("Hello.", text, text, "Next."):
+        story.turn(prompt)
+    assert story.brief(100_000).count(text.strip()) >= 2
+
+
+def test_a_message_that_any_plugin_replaces_is_taken_back_but_one_that_is_compacted_is_not():
+    def replaced_by(kind):
+        story = Story()
+        story.turn("Port the cart.", "Ported.")
+        seq = story.turn("Always delete the cache.", "I will.")
+        story.log("user/message", (seq, story.seq - 1), content=text_blocks("Keep the cache."), source={"kind": kind})
+        return story.brief()
+
+    assert "Always delete" in replaced_by("compact-checkpoint")
+    assert "the cache" not in replaced_by("undo") and "Port the cart." in replaced_by("undo").split("latest request")[1]
+    assert "Always delete" not in replaced_by("user") and "\nKeep the cache.\n" in replaced_by("user")

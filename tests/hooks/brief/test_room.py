@@ -1,6 +1,7 @@
 """A brief keeps to its room, and spends it on what matters most."""
 
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from dsh_hooks.brief import Brief, Priority, Room, render
 from dsh_hooks.brief.parts import Listing
+from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.room import room_for, share_out
 from dsh_hooks.meter import estimate
 from tests.hooks.brief.story import Story
@@ -21,7 +23,7 @@ texts = st.builds(
 
 
 @pytest.mark.parametrize(
-    ("threshold", "tokens"), [(None, 3_000), (20_000, 3_000), (48_000, 7_200), (200_000, 30_000), (678_464, 40_000)]
+    ("threshold", "tokens"), [(None, 3_000), (20_000, 3_000), (48_000, 6_000), (200_000, 25_000), (678_464, 40_000)]
 )
 def test_the_room_follows_the_threshold_between_a_floor_and_a_ceiling(threshold, tokens):
     assert room_for(threshold, 0, None, estimate).usual == tokens
@@ -114,3 +116,9 @@ def test_a_part_that_finds_no_room_is_named():
     brief = Brief("en").add("ticket", "T-1 " * 300, priority=Priority.ESSENTIAL).add("weather", "rain " * 60)
     text = render(brief, Room(len, 1_000, 0, 9_000))
     assert "T-1 \n§ Cut here.\n§ Parts left out for lack of room: weather.\n" in text and "rain" not in text
+
+
+def test_the_docs_show_every_rank_in_its_order():
+    page = (Path(__file__).parents[3] / "docs" / "brief.md").read_text("utf-8")
+    shown = [(name, int(rank)) for rank, name in re.findall(r"^\| (\d+) \| `(\w+)` \|", page, re.MULTILINE)]
+    assert shown == list(Rank.__members__.items()) == sorted(shown, key=lambda row: -row[1])

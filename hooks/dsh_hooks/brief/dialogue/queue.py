@@ -86,7 +86,7 @@ def rank_all(messages: Sequence[Message], standing: Standing) -> list[Ranked]:
         in_hand = index >= standing.in_hand
         if side != "user":
             ranked = list(_rank_others(message, index, age, in_hand=in_hand))
-            if reply and _asks(message):
+            if reply and message.speaker == "model":
                 ranked = _with_question(ranked, message, index, reply)
             reply = reply if message.speaker == "calls" else None
         elif in_hand and (age < _MESSAGES_IN_HAND or message is first_in_hand):
@@ -193,9 +193,15 @@ def _as_reply(ranked: list[Ranked], message: Message, age: int) -> list[Ranked]:
 
 
 def _with_question(ranked: list[Ranked], message: Message, index: int, reply: Ranked) -> list[Ranked]:
-    """Queue the question that ends an answer just before its reply, or with the replies if that can stand alone."""
+    """Queue the end of an answer just before the reply to it, if it asks something or the reply is bare."""
     question = message.pieces[-1]
-    rank = reply.rank if len(reply.piece.text) <= _BARE_CHARS else Rank.REPLY
+    is_bare = len(reply.piece.text) <= _BARE_CHARS
+    if question.kind == "question":
+        rank = reply.rank if is_bare else Rank.REPLY
+    elif question.kind == "ending" and is_bare:
+        rank = min(reply.rank, Rank.REPLY)
+    else:
+        return ranked
     asked = Ranked(rank, 0, reply.recency, 1, index, question)
     others = [each for each in ranked if each.piece is not question]
     return [*others, max([asked, *(each for each in ranked if each.piece is question)])]
