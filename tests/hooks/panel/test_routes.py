@@ -88,7 +88,7 @@ def test_new_window_opens_one_at_the_next_step(web, session, checkpoint):
     before = view(web, session)["used"]
     web.run("go on", session)
     request, after = web.model.steps(session)[-1].text, view(web, session)
-    assert "7998\n7999" not in request
+    assert "3998\n3999" not in request
     assert (checkpoint or "the secret plan") in request
     assert (after["compactions"], after["newWindow"]) == (1, {"waiting": False})
     assert after["used"] < before - 8000
