@@ -47,6 +47,8 @@ def test_a_result_is_whole_when_the_model_first_sees_it_and_can_be_pruned_afterw
 
 
 def test_a_result_that_the_provider_refuses_as_too_long_is_no_longer_spared(chat):
-    prepare(chat)
-    _, refused, retried = chat.turn("Look.", ours("history_read", from_seq=0), Reply(overflow=True))
-    assert PRUNED not in refused.results[0].text and refused.results[0].text not in retried.text
+    chat.turn(LONG)
+    read = Reply(calls=ours("history_read", from_seq=0).calls * 16)
+    _, refused, retried = chat.turn("Look.", read, Reply(overflow=True))
+    assert not any(PRUNED in result.text for result in refused.results)
+    assert PRUNED in retried.results[0].text
