@@ -152,7 +152,7 @@ export class Limits {
  * @param {any} object @param {string} name
  * @param {(inner: Function, ...args: any[]) => any} wrap Gets the method, and then the call's arguments.
  */
-function shadow(object, name, wrap) {
+export function shadow(object, name, wrap) {
   const before = Object.getOwnPropertyDescriptor(object, name)
   const inner = object[name]
   let isInPlace = true

@@ -3,6 +3,7 @@
 
 import { randomUUID } from 'node:crypto'
 import { isCompactingForHooks, placeOf, readySummary } from './engines.mjs'
+import { shadow } from './limits.mjs'
 import { causeOf } from './types.mjs'
 
 /** @import { Bridge } from './bridge.mjs' */
@@ -85,22 +86,10 @@ export function forwardRecovery(ctx, bridge) {
     return text ? { ...written, summary: [{ type: 'text', text }] } : written
   }
 
-  /** Shadow an engine's `summarize` with an own property. @param {any} engine */
-  function shadow(engine) {
-    const before = Object.getOwnPropertyDescriptor(engine, 'summarize')
-    const inner = engine.summarize
-    /** @this {unknown} @param {any} input @param {Agent} agent @param {AbortSignal} [signal] */
-    function summarize(input, agent, signal) {
-      const summarise = async () => reviewed(await inner.call(this, input, agent, signal), agent, signal)
-      if (bridge.down || isCompactingForHooks(agent)) return summarise()
-      return summariseOrStandIn(summarise, input.messages, agent, signal)
-    }
-    engine.summarize = summarize
-    shadowed.set(engine, () => {
-      if (engine.summarize !== summarize) return // another plugin has wrapped ours, which now only passes calls on
-      if (before) Object.defineProperty(engine, 'summarize', before)
-      else delete engine.summarize
-    })
+  /** What an engine's `summarize` becomes. @param {Function} inner @param {any} input @param {Agent} agent @param {AbortSignal} [signal] */
+  function summarize(inner, input, agent, signal) {
+    const summarise = async () => reviewed(await inner(input, agent, signal), agent, signal)
+    return bridge.down || isCompactingForHooks(agent) ? summarise() : summariseOrStandIn(summarise, input.messages, agent, signal)
   }
 
   ctx.on('agent/request-error', recover, { prepend: true })
@@ -112,7 +101,8 @@ export function forwardRecovery(ctx, bridge) {
     else commanded.delete(session)
     const { engine } = placeOf(ctx, agent)
     const original = engine?.[Symbol.for('cordis.original')] ?? engine
-    if (typeof original?.summarize === 'function' && !shadowed.has(original)) shadow(original)
+    if (typeof original?.summarize !== 'function' || shadowed.has(original)) return
+    shadowed.set(original, shadow(original, 'summarize', summarize))
   })
   ctx.effect(() => () => shadowed.forEach((undo) => undo()))
 }
