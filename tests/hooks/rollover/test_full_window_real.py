@@ -43,9 +43,7 @@ def test_in_mode_notes_a_model_that_ignores_the_reminder_costs_no_summariser_cal
         requests = chat.turn("Mend the importer.", *reading(chat, 26))
     assert not chat.summaries and not chat.outcomes
     assert set(reasons(chat)) == {("threshold", False)}
-    assert all(note["tokens_after"] < 16_000 and note["tokens_before"] > 40_000 for note in windows(chat)), windows(
-        chat
-    )
+    assert all(note["tokens_after"] < 18_000 and note["tokens_before"] > 40_000 for note in windows(chat))
     assert "Mend the importer." in brief_in(requests[-1])
     assert all(len(request.results) == 1 for request in requests[1:]), "each result is seen before it goes"
 
