@@ -46,8 +46,8 @@ def test_its_sessions_go_on_in_the_real_dsh(home, released):
     assert "Tests need port 6000." in noted.results[0].text and "repaint the lighthouse" in noted.results[0].text
     assert "7391" in found.results[0].text and "7391" in inherited.text
 
-    # The reminder in the old log counts as sent. The settings and the user's own hook hold.
-    assert nearly_full.text.count("⚠") == 1 and "⚠" not in nearly_full.tail
+    # The old turn ended on its reminder, so the new one gets its own, once. The settings and the user's hook hold.
+    assert nearly_full.tail.count("⚠") == 1 and looped.text.count("⚠") == 2
     assert "[context]" in looped.tail and "[loop] You have made this call 2 times" in looped.tail
 
     schemas = {tool["name"]: tool["input_schema"] for tool in first.body["tools"]}
