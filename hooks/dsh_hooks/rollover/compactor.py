@@ -74,7 +74,9 @@ class Compactor:
             return await self._summarise(session, usage)
 
         outcome = await self._open(session, "overflow", False, summarise)
-        if outcome.name != "done" and not await self._replace_everything(session, usage, "overflow"):
+        if outcome.name == "done" or await self._replace_everything(session, usage, "overflow"):
+            return
+        if not (await self._meter.read(session)).is_too_small:  # the hook `window` tells the person of that, once
             self._ctx.log(f"session {session.id!r} was refused as too long. {self._explain(session, outcome.text)}")
 
     async def in_place_of_summariser(self, event: Summarising) -> str | None:

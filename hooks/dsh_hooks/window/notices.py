@@ -21,7 +21,10 @@ class LimitNotices:
         if not (session.model and threshold.window):
             return
         if reading.is_too_small:
-            await self._tell(session, "too-small", reading.fixed, threshold.window)
+            # Where a provider takes far less than the listed window, the listed size would make no sense to the reader.
+            is_misstated = threshold.cause == "refused" and threshold.tokens and threshold.tokens < threshold.window / 2
+            size = threshold.tokens if is_misstated else None
+            await self._tell(session, "too-small", reading.fixed, size or threshold.window)
         elif not threshold.narrowed and threshold.max_tokens < session.model.max_tokens:
             await self._tell(session, "reply-cap", session.model.max_tokens, threshold.max_tokens)
 

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from dsh_hooks.budget.lines import budget_line
 from dsh_hooks.meter import Reading, fit_to_model, threshold_of
+from dsh_hooks.suite import SUITE
 from dsh_realms import Engine, Limit, Model
+from dsh_realms.testing import ScriptedModel, Sim
 from tests.support.rig import line_in
 
 FLASH = Model("deepseek", "flash", 1_000_000, 256_000)
@@ -57,6 +59,17 @@ def test_figures_that_waste_the_window_are_corrected_and_the_users_own_settings_
 def test_dsh_is_not_held_back_without_a_guard_to_take_its_place():
     model = Model("p", "m", 131_072, 32_768)
     assert fit_to_model(Limit(2**40, 2**40), model, Engine(), lower_cap=32_768, guarded=False).host_compacts
+
+
+@pytest.mark.parametrize(("config", "compactions"), [({}, 0), ({"hooks": {"window": {"enabled": False}}}, 1)])
+async def test_the_simulated_engine_is_held_back_as_dshs_is(tmp_path, config, compactions):
+    model = ScriptedModel()
+    model.queue("word " * 16_000, "word " * 16_000)
+    sizes = {"window": 131_072, "max_tokens": 32_768}
+    async with Sim(tmp_path / "home", tmp_path / "work", model, suite=SUITE, config=config, **sizes) as sim:
+        for _ in range(3):
+            await sim.run("Go on.")
+    assert len(model.summaries) == compactions
 
 
 def test_a_ceiling_counts_only_where_it_comes_first():
