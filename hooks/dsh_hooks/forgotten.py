@@ -62,6 +62,7 @@ class Forgotten:
 
     def __init__(self, prints: Iterable[TextPrint] = ()) -> None:
         self.prints = tuple(dict.fromkeys(prints))
+        self._sieves = {each.sieve for each in self.prints}
         self.stamp = _digest(b"".join(sorted(each.digest for each in self.prints)), b"").hex() if self.prints else ""
         """Changes when more is forgotten. Whatever was derived under another stamp must be derived again."""
 
@@ -93,7 +94,8 @@ class Forgotten:
             return text
         data = _utf8(text)
         sieved = data.translate(_TWO_BITS)
-        places = [place for each in self.prints if each.sieve in sieved for place in each.places(data, sieved)]
+        passing = {sieve for sieve in self._sieves if sieve in sieved}
+        places = [place for each in self.prints if each.sieve in passing for place in each.places(data, sieved)]
         if not places:
             return text
         places += [match.span() for match in _BLANKS.finditer(data)]  # so that none is blanked again in part

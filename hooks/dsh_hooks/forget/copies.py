@@ -14,7 +14,10 @@ from dsh_realms import Refusal
 
 _TELLING_CHARS = 12
 """A part of a text that is shorter than this could be anybody's words, and is not taken for a copy."""
-_SENTENCE_ENDS = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？；])")
+_MOST_SINGLY = 50
+_MOST_IN_A_TEXT = 3
+"""Each fingerprint slows every later read, so past these counts a long quotation takes one, and not one a line."""
+_SENTENCE_ENDS = re.compile(r"(?<=[\n。！？；])|(?<=[.!?]\s)")
 
 
 def texts_of_event(session: StoredSession, seq: int) -> list[str]:
@@ -70,9 +73,20 @@ def partial_copies(given: list[str], wholes: Iterable[str], rest: str, titles: l
     """
     sentences = list(filter(_is_telling, (each.strip() for whole in wholes for each in _SENTENCE_ENDS.split(whole))))
     quoted = [each for each in sentences if each in rest or quote(each)[1:-1] in rest]
+    if len(quoted) > _MOST_SINGLY:
+        spellings = {*quoted, *(quote(each)[1:-1] for each in quoted)}
+        quoted = [part for text in rest.split("\0") for part in _parts_in(text, spellings)]
     with_cuts = "\0".join(each for each in rest.split("\0") if "…" in each)
     cut = [copy for text in {*given, *sentences} for copy in _cut_copies(text, with_cuts, titles)]
     return list(dict.fromkeys(quoted + cut))
+
+
+def _parts_in(text: str, sentences: Iterable[str]) -> list[str]:
+    """List the sentences that a text quotes or, if they are many, the one passage from the first to the last."""
+    found = [each for each in sentences if each in text]
+    if len(found) <= _MOST_IN_A_TEXT:
+        return found
+    return [text[min(map(text.find, found)) : max(text.rfind(each) + len(each) for each in found)]]
 
 
 def _is_telling(sentence: str) -> bool:

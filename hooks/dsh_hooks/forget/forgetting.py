@@ -20,7 +20,7 @@ from dsh_hooks.transcripts import Interpreter, Item, LogReader, Record, Titled, 
 from dsh_realms import Refusal, state_dir, unescape_id
 
 MIN_BYTES = 4
-MAX_TEXTS = 500
+MAX_TEXTS = 100
 """Each is looked for in all that is read of the session from then on."""
 
 _TRIES = 50

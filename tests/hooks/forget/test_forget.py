@@ -108,6 +108,15 @@ def test_an_event_goes_with_its_quoted_sentences_and_its_cut_and_pruned_copies(l
     assert [word for word in private if word in everything or files_holding(tmp_path, word)] == []
 
 
+def test_a_long_result_goes_from_each_place_that_quotes_a_part_of_it(log, run, tmp_path):
+    lines = [f"patient {number} is Quillfeather" for number in range(900)]
+    _, result = log.tool("read", {"file_path": "ward.txt"}, "\n".join(lines))
+    log.assistant(f"At the harbour: {lines[40]}!")
+    log.compact("In hand:\n" + "\n".join(lines[:800]))
+    assert run("forget", "s1", "--seq", result, "--yes").status == 0
+    assert "quillfeather" not in shown(run, tmp_path, "s1")
+
+
 def test_a_note_goes_and_no_number_shifts(log, run, notebook, tmp_path):
     log.user("hello")
     run("notes", "s1", "--add", "first")
