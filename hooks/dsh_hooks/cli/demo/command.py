@@ -20,6 +20,8 @@ from dsh_realms import Refusal, testing
 from dsh_realms.testing import ModelRequest, Reply, ScriptedModel
 
 _BRIEF = re.compile(r"\[context brief\].*?End of the brief\.", re.DOTALL)
+_FILE_LINES = re.compile(r"((?:^\d+: .*\n){3})(?:^\d+: .*\n)+", re.MULTILINE)
+"""The lines of a file in a brief, of which the first three are printed."""
 _OURS = re.compile(rf"{_BRIEF.pattern}|⚠[^\n]*\n[^\n]*|\[(?:context\]|new window:)[^\n]*", re.DOTALL)
 _BAR = 24
 
@@ -80,7 +82,7 @@ def _narrate(console: Console, number: int, request: ModelRequest, reply: Reply)
     bar = ("#" * filled, "cyan"), ("." * (_BAR - filled), "dim")
     console.print(Text.assemble((f"Request {number:<3}", "bold"), *bar, f" {request.prompt_tokens:,} tokens"))
     shown = [result.text for result in request.results if result.name == "context_history_search"]
-    for text in [*shown, *_OURS.findall(request.tail)]:
+    for text in [*shown, *_OURS.findall(_FILE_LINES.sub(r"\1[…]\n", request.tail))]:
         console.print(Padding(Text(text, "yellow" if text.startswith("⚠") else "dim"), (0, 0, 0, 4), expand=False))
     action = ", ".join(spell_call(each.name, **each.arguments) for each in reply.calls) or reply.text
     console.print(Text.assemble(("  Model: ", "bold"), action))
