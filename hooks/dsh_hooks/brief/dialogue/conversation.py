@@ -87,7 +87,8 @@ class Conversation:
                 if self._owes_an_answer:
                     self._keep_answer()
             case ToolResult():
-                self._take_replies(item, item.answers)
+                if answers := item.answers:
+                    self._take_replies(item, answers)
             case UserMessage() if span := item.withdraws:
                 self._withdraw(span)
                 if item.author == "user":  # the message was edited
@@ -185,7 +186,8 @@ class Conversation:
         """Add messages. When the pieces have grown too many, forget those that a brief would leave out first."""
         for message in messages:
             if message.pieces:
-                self.messages.insert(self._index_of(message.seq + 1), message)
+                is_latest = not self.messages or self.messages[-1].seq <= message.seq
+                self.messages.insert(len(self.messages) if is_latest else self._index_of(message.seq + 1), message)
                 self._new_pieces += len(message.pieces)
         if self._new_pieces > MAX_EARLIER_PIECES - _PIECES_KEPT:
             self._new_pieces = 0

@@ -29,6 +29,7 @@ _BREAK = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 """The end of a sentence. A full stop after a lone digit, or a number that starts a line, marks a list's item."""
+_QUESTION_MARK = re.compile("[?？]")
 _ITEM = re.compile(r"[-+*•`]|\d{1,2}[.)、]")
 _BRIEF_END = "|".join(map(re.escape, texts.END))
 _OURS = re.compile(
@@ -83,14 +84,16 @@ def cut_answer(text: str) -> tuple[Piece, ...]:
             )
             pieces.append(Piece(start, text[start:stop], "text"))
             start = stop
-    asks = any(mark in text[max(last - _QUESTION_CHARS, ending) : last] for mark in "?？")
+    asks = _QUESTION_MARK.search(text, max(last - _QUESTION_CHARS, ending), last)
     return (*pieces, Piece(ending, text[ending:last], "question" if asks else "ending"))
 
 
 def _place_to_cut(text: str, earliest: int, latest: int) -> int:
     """Find a place to cut between two offsets: the start of a paragraph, else of a line, a sentence or a word."""
-    found = ((text.find(gap, earliest, latest), gap) for gap in ("\n\n", "\n", ". ", "。", " "))
-    return next((at + len(gap) for at, gap in found if at >= 0), latest)
+    for gap in ("\n\n", "\n", ". ", "。", " "):
+        if (at := text.find(gap, earliest, latest)) >= 0:
+            return at + len(gap)
+    return latest
 
 
 def cut_evenly(text: str, start: int, end: int, kind: Kind) -> Iterator[Piece]:
