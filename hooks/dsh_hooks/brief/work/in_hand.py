@@ -27,7 +27,8 @@ RECENT_CALLS = 20
 CALLS_IN_HAND = 40
 """A file or a result that the model has had nothing to do with for so many calls stays out."""
 EDGE_CHARS = 1_000
-"""A long result keeps so much of its start, and a long command's result of its end too."""
+"""A long result keeps so much of its start, or of its end if it is a command's."""
+_COMMAND_START_CHARS = 300
 NEAR_LINES = 3
 """So many lines on either side of an edit count as seen with it."""
 _BLOCK_CHARS = 500
@@ -192,7 +193,8 @@ def _result(answered: AnsweredCall, label: str, *, is_last_error: bool) -> Itera
     if is_whole and not (is_last_error and end.strip()):
         yield from _blocks(seq, label, start)
         return
-    yield from _blocks(seq, label, start[: start.rfind(end)] if is_whole else start[:EDGE_CHARS])
+    kept = start.rfind(end) if is_whole else _COMMAND_START_CHARS if end else EDGE_CHARS
+    yield from _blocks(seq, label, start[:kept])
     if not is_whole:
         yield Block(0, 0, (label,))
     yield Block(Rank.LAST_ERROR if is_last_error else Rank.TEXT_IN_HAND, seq, (label,), end.splitlines())
