@@ -26,6 +26,8 @@ MAX_TOKENS = 11_000
 RECENT_CALLS = 20
 CALLS_IN_HAND = 40
 """A file or a result that the model has had nothing to do with for so many calls stays out."""
+CALLS_WITH_LONG_RESULTS = 15
+"""A long result stays out after so many calls. Sessions seldom come back to one."""
 EDGE_CHARS = 1_000
 """A long result keeps so much of its start, or of its end if it is a command's."""
 _COMMAND_START_CHARS = 300
@@ -164,13 +166,14 @@ def _label_of_file(briefing: Briefing, path: Path, text: FileText) -> str:
 def _results(briefing: Briefing, calls: Sequence[AnsweredCall]) -> Iterator[Block]:
     """Cut the results into blocks, each after its call if that is too long for the outline. A repeat counts once."""
     last_command = next((each for each in reversed(calls) if each.call.name in SHELLS), None)
+    stale = {each.result_seq for each in calls[:-CALLS_WITH_LONG_RESULTS] if each.length > len(each.start)}
     latest = {
         (name, str(each.call.given)): each
         for each in calls
         if (name := each.call.name) not in _SHOWN_ELSEWHERE and not name.startswith((briefing.tool_prefix, "schedule_"))
     }
     for each in sorted(latest.values(), key=lambda each: each.result_seq):
-        if not _is_wanted(briefing, each.result_seq):
+        if not _is_wanted(briefing, each.result_seq) or (each.result_seq in stale and each is not last_command):
             continue
         call, seq = each.call, each.result_seq
         subject = subject_of(call)
