@@ -112,7 +112,7 @@ class Forgotten:
 
         `keep` names the keys that hold structure and not words. With None, even keys and numbers are blanked.
         """
-        if not self.prints:
+        if not self:
             return data
         try:
             if isinstance(data, str):

@@ -13,7 +13,7 @@ from dsh_hooks.archive.homes import (
     resolve_session,
     root_of,
 )
-from dsh_hooks.archive.lineage import Scope, ancestry, forgotten_in
+from dsh_hooks.archive.lineage import Scope, ancestry, redaction_of
 from dsh_hooks.features import hook_on_first_use
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ __all__ = [
     "StoredSession",
     "ancestry",
     "find_session",
-    "forgotten_in",
     "forks_behind",
     "list_sessions",
     "list_transcripts",
     "newest_transcript",
     "open_session",
+    "redaction_of",
     "resolve_session",
     "root_of",
 ]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 
 from dsh_hooks.archive import texts
 from dsh_hooks.archive.homes import StoredSession, open_session
-from dsh_hooks.archive.lineage import forgotten_in
+from dsh_hooks.archive.lineage import redaction_of
 from dsh_hooks.transcripts import Fold, Follower
 from dsh_realms import Context, HookConfig, Refusal, Session, SessionClosed, Sessions
 
@@ -23,10 +23,10 @@ F = TypeVar("F", bound=Fold)
 
 @dataclass
 class _Followed:
-    """The folds that are kept for one live session, by transcript and kind."""
+    """The folds that are kept for one live session, by transcript, kind and whether they are masked."""
 
     lock: threading.RLock = field(default_factory=threading.RLock)
-    followers: dict[tuple[Path, type], Follower[Any]] = field(default_factory=dict)
+    followers: dict[tuple[Path, type, bool], Follower[Any]] = field(default_factory=dict)
 
 
 class Archive:
@@ -51,21 +51,23 @@ class Archive:
         if self._ctx.session(session_id):
             await self._sessions.flush(session_id)
 
-    async def consult(self, session: Session, kind: type[F], question: Callable[[StoredSession, F], T]) -> T:
+    async def consult(
+        self, session: Session, kind: type[F], question: Callable[[StoredSession, F], T], *, masks: bool = True
+    ) -> T:
         """Put a question to a fold of the session as it is now. It runs in a thread, and must not keep the fold."""
         stored = await self.own(session)
-        return await self._ctx.offload(self.ask, stored, kind, lambda fold: question(stored, fold))
+        return await self._ctx.offload(lambda: self.ask(stored, kind, partial(question, stored), masks=masks))
 
-    def ask(self, stored: StoredSession, kind: type[F], question: Callable[[F], T]) -> T:
+    def ask(self, stored: StoredSession, kind: type[F], question: Callable[[F], T], *, masks: bool = True) -> T:
         """Do what `consult` does for any stored session, blocking. Only a live session's fold is kept."""
-        forgotten = partial(forgotten_in, self._ctx.home, stored.path)
+        redaction = partial(redaction_of, self._ctx.home, stored.path, masks=masks)
         if self._ctx.session(stored.id) is None:
-            return question(Follower(stored.path, kind, forgotten).read())
+            return question(Follower(stored.path, kind, redaction).read())
         followed = self._followed[stored.id]
         with followed.lock:
-            if (stored.path, kind) not in followed.followers:
-                followed.followers[stored.path, kind] = Follower(stored.path, kind, forgotten)
-            return question(followed.followers[stored.path, kind].read())
+            if (stored.path, kind, masks) not in followed.followers:
+                followed.followers[stored.path, kind, masks] = Follower(stored.path, kind, redaction)
+            return question(followed.followers[stored.path, kind, masks].read())
 
     def _forget(self, event: SessionClosed) -> None:
         self._followed.pop(event.session_id, None)

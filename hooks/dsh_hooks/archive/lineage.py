@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dsh_hooks.archive.homes import StoredSession, find_session, open_session, root_of
 from dsh_hooks.forgotten import Forgotten, records_folder
+from dsh_hooks.redaction import Redaction
 from dsh_realms import Refusal
 
 
@@ -52,9 +53,13 @@ def ancestry(session: StoredSession) -> Iterator[StoredSession]:
             current = find_session(root_of(session.path), current.header.parent) if current.header.parent else None
 
 
-def forgotten_in(home: Path, transcript: Path) -> Forgotten:
-    """Return the texts that no reader of a transcript may get: those forgotten in its session or in an ancestor."""
-    return Forgotten.of(home, _lineage(transcript)) if records_folder(home).exists() else Forgotten()
+def redaction_of(home: Path, transcript: Path, *, masks: bool = True) -> Redaction:
+    """Return what to keep from a transcript's reader: what its session or an ancestor has forgotten, and credentials.
+
+    `masks=False` is for words that go only to the session's own model or its user. What is forgotten stays so.
+    """
+    forgotten = Forgotten.of(home, _lineage(transcript)) if records_folder(home).exists() else Forgotten()
+    return Redaction(forgotten.prints, masks=masks)
 
 
 @lru_cache(maxsize=256)

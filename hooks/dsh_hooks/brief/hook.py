@@ -6,20 +6,21 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from dsh_hooks.archive import Archive, StoredSession, forgotten_in
+from dsh_hooks.archive import Archive, StoredSession, redaction_of
 from dsh_hooks.brief import notes, texts
 from dsh_hooks.brief.briefing import Brief, Briefing, Contributor
 from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_hand
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.room import render, room_for
-from dsh_hooks.brief.windows import today, windows
+from dsh_hooks.brief.windows import about_masks, today, windows
 from dsh_hooks.brief.work import attachments, in_hand
 from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import excerpt, quote
 from dsh_hooks.meter import Meter, estimate, section_name
-from dsh_hooks.notes import Access, Mention, Pages, Received, verify
+from dsh_hooks.notes import Access, Mention, Pages, Received, blank_pages, verify
+from dsh_hooks.redaction import Redaction
 from dsh_realms import (
     ROOT,
     Context,
@@ -55,6 +56,8 @@ class Briefs:
     def __init__(self, ctx: Context) -> None:
         self.notebook = Access(ctx).notebook
         self.max_chars = or_default(ctx.config_of("rollover"), RolloverConfig).brief_max_chars
+        self.masks = True
+        """Whether credentials are masked. Only `--unmasked` turns it off, in a process of its own."""
         self._ctx = ctx
         self._archive = ctx.service(Archive)
         self._meter = ctx.service(Meter)
@@ -83,7 +86,7 @@ class Briefs:
             raise Refusal(texts.IS_OFF.fill())
         if languages := ctx.find(Languages, session):  # a session that is not open has had no step to learn it in
             await languages.learn(session)
-        digest = await ctx.offload(self._archive.ask, stored, Digest, deepcopy) if stored else Digest()
+        digest = await ctx.offload(self._digest, stored)
         pages, received = await ctx.offload(self._read_notes, session, stored, digest.conversation.mentions)
         prefix = ctx.settings.tool_prefix
         tools = {name for name in ("history_read", "history_search", "notes") if ctx.has_tool(prefix + name, session)}
@@ -106,7 +109,11 @@ class Briefs:
         async def empty() -> Brief:
             return Brief(briefing.language)
 
-        return await self._ctx.bus.waterfall(briefing, empty)
+        brief = await self._ctx.bus.waterfall(briefing, empty)
+        return brief.add_parts(await self._ctx.offload(lambda: list(about_masks(briefing, brief))))
+
+    def _digest(self, stored: StoredSession | None) -> Digest:
+        return self._archive.ask(stored, Digest, deepcopy, masks=self.masks) if stored else Digest()
 
     def _read_notes(
         self, session: Session, stored: StoredSession | None, mentions: Iterable[Mention]
@@ -123,14 +130,17 @@ class Briefs:
                 received |= verify([mention], self.notebook)
             except (Refusal, OSError) as error:
                 pages = _with_warning(pages, texts.HANDOFF_UNREADABLE, error, language)
-        return pages, received
+        return blank_pages(pages, Redaction(masks=self.masks)), received
 
-    def blank(self, stored: StoredSession | None, text: str) -> str:
-        """Blank what a session has forgotten in a text that is not from its log, such as git's or a hook's."""
-        return forgotten_in(self._ctx.home, stored.path).blank(text) if stored else text
+    async def blank(self, stored: StoredSession | None, text: str) -> str:
+        """Redact a text that is not from a session's log, such as git's or a hook's."""
+        redaction = (
+            redaction_of(self._ctx.home, stored.path, masks=self.masks) if stored else Redaction(masks=self.masks)
+        )
+        return await self._ctx.offload(redaction.blank, text)
 
     async def _write(self, briefing: Briefing) -> str:
-        return self.blank(briefing.stored, await self._fit(briefing))
+        return await self.blank(briefing.stored, await self._fit(briefing))
 
     async def _fit(self, briefing: Briefing) -> str:
         brief = await self.collect(briefing)

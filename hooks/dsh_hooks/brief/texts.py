@@ -93,3 +93,13 @@ LOOK_BACK = Text(
     "The log keeps the full text of all that came before. Search it with {search} and read it with {read}",
     "之前的全部原文都保存在记录中。用 {search} 查找，用 {read} 读取",
 )
+MASKS = Text(
+    "“[masked: …]” stands for a credential. Never copy a mask into a file or a command. {how}",
+    "“[masked: …]”代表一项凭据。不要把这个标记抄进文件或命令。{how}",
+)
+UNMASK = Text(
+    "If the work needs the original, read its seq with {read}, or read the file or note again. If it came from another "
+    "session, ask the user.",
+    "如果工作需要原文，用 {read} 读取对应的 seq，或重新读取该文件或笔记。如果它来自其他会话，请向用户索取。",
+)
+ASK_FOR_IT = Text("If the work needs the original, ask the user.", "如果工作需要原文，请向用户索取。")

@@ -10,6 +10,7 @@ from dsh_hooks.cli.output import complain, say, warn
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     stored.add_session(parser)
+    stored.add_unmasked(parser)
     parser.add_argument("--out", metavar="FILE.md", type=Path, help="the file to write or replace (default: print)")
     parser.add_argument("--full", action="store_true", help="add reasoning, tool output and each window's summary")
 

@@ -16,13 +16,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--checkpoint", metavar="TEXT", default="", help="a new checkpoint; - reads stdin")
     parser.add_argument("--json", action="store_true", help="print JSON")
     stored.add_root(parser)
+    stored.add_unmasked(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Save the handoff and print its prompt."""
     found = stored.one_session(args, args.session)
     arguments = Arguments(typed_text(args.task), typed_text(args.checkpoint))
-    prompt = with_hooks(args.home, found, lambda ctx, session: hand_off(ctx, session, found, arguments, "user"))
+    prompt = with_hooks(
+        args.home, found, lambda ctx, session: hand_off(ctx, session, found, arguments, "user"), masks=not args.unmasked
+    )
     warnings = damage_in(found)
     if args.json:
         say_json({"session_id": found.id, "prompt": prompt, "warnings": warnings})

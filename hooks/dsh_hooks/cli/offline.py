@@ -9,7 +9,7 @@ import anyio
 import msgspec
 
 from dsh_hooks.archive import StoredSession
-from dsh_hooks.brief import session_of
+from dsh_hooks.brief import Briefs, session_of
 from dsh_hooks.cli.output import complain
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.suite import SUITE
@@ -36,7 +36,9 @@ class _StoredSessions:
         raise HostError("No DSH is running.")
 
 
-def with_hooks(home: Path, stored: StoredSession, work: Callable[[Context, Session], Awaitable[T]]) -> T:
+def with_hooks(
+    home: Path, stored: StoredSession, work: Callable[[Context, Session], Awaitable[T]], *, masks: bool = True
+) -> T:
     """Run `work` in the place of the `handoff` hook, beside the user's own. None that opens windows is loaded."""
     plan = current_plan(home)
     contexts: list[Context] = []
@@ -50,6 +52,7 @@ def with_hooks(home: Path, stored: StoredSession, work: Callable[[Context, Sessi
         async with open_runtime(Plan(home, settings, specs), log=complain) as runtime:
             runtime.provide(Sessions, _StoredSessions())
             runtime.enter(session := session_of(stored))
+            contexts[0].service(Briefs).masks = masks
             return await work(contexts[0], session)
 
     return anyio.run(run)

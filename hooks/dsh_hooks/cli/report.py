@@ -11,6 +11,7 @@ from dsh_hooks.report.page import render
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     stored.add_session(parser)
+    stored.add_unmasked(parser)
     parser.add_argument("--out", metavar="FILE.html", type=Path, required=True, help="the page to write or replace")
 
 

@@ -17,6 +17,7 @@ _FILES = 5
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     stored.add_session(parser)
+    stored.add_unmasked(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 

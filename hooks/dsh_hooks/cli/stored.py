@@ -24,6 +24,11 @@ def add_session(parser: argparse.ArgumentParser) -> None:
     add_root(parser)
 
 
+def add_unmasked(parser: argparse.ArgumentParser) -> None:
+    """Add the `--unmasked` option."""
+    parser.add_argument("--unmasked", action="store_true", help="show credentials, which are masked by default")
+
+
 def add_folder(parser: argparse.ArgumentParser) -> None:
     """Add the `--folder` option. See `is_in_folder`."""
     about = "only sessions started in this folder or below it (with no DIR: the present one)"

@@ -16,7 +16,7 @@ def survey(args: argparse.Namespace) -> Survey:
     warnings: list[str] = []
     notebook = stored.notebook_in(args.home, warnings)
     with progress_bar(session.size) as progress:
-        found = survey_session(args.home, session, notebook, progress)
+        found = survey_session(args.home, session, notebook, progress, masks=not args.unmasked)
     found.warnings += warnings
     return found
 

@@ -29,7 +29,7 @@ async def hand_off(ctx: Context, session: Session, stored: StoredSession, args: 
     if len(args.task) > MAX_TASK_CHARS:
         raise Refusal(texts.LONG_TASK.fill(length=len(args.task), most=MAX_TASK_CHARS))
     briefs = ctx.service(Briefs)
-    args = Arguments(briefs.blank(stored, args.task), briefs.blank(stored, args.checkpoint))
+    args = Arguments(await briefs.blank(stored, args.task), await briefs.blank(stored, args.checkpoint))
     briefing = await briefs.prepare(session, stored)
     has_checkpoint = bool(args.checkpoint.strip())
     note = Note(
@@ -44,7 +44,7 @@ async def hand_off(ctx: Context, session: Session, stored: StoredSession, args: 
     brief = await briefs.collect(briefing)
     handoff = await ctx.offload(describe_handoff, briefing, brief, args.task)
     await ctx.offload(briefs.notebook.append, session.id, replace(note, handoff=handoff))
-    return briefs.blank(stored, await ctx.offload(write_prompt, briefing, brief, handoff, briefs.max_chars))
+    return await briefs.blank(stored, await ctx.offload(write_prompt, briefing, brief, handoff, briefs.max_chars))
 
 
 def apply(ctx: Context, config: HookConfig) -> None:

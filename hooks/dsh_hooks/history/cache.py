@@ -64,11 +64,12 @@ def _remove_if_outdated(folder: Path) -> None:
 class Cache:
     """One transcript's files: `source` names it, `text` holds its folded text, and `index` all else of its index.
 
-    `words.db` is the database of ranked search, which checks it in a way of its own.
+    `words.db` is the database of ranked search, which checks it in a way of its own. What other sessions search has
+    its credentials masked, and lies in a folder of its own.
     """
 
-    def __init__(self, root: Path, transcript: Path) -> None:
-        self.folder = root / xxh3_64_hexdigest(os.fsencode(transcript.parent))
+    def __init__(self, root: Path, transcript: Path, *, masked: bool = False) -> None:
+        self.folder = root / xxh3_64_hexdigest(os.fsencode(transcript.parent), seed=int(masked))
         self._source = os.fsencode(transcript)
 
     def load(self, type: type[T]) -> T | None:

@@ -9,10 +9,10 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.history.cache import StaleError
 from dsh_hooks.history.entries import State
 from dsh_hooks.history.kinds import TEXT_TYPES, Classifier, Kind
+from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import (
     AssistantMessage,
     Bookmark,
@@ -44,11 +44,12 @@ class _TextRecord(Record, gc=False):
 _DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_TextRecord)
 
 
-def records_in(lines: bytes, mark: Bookmark, forgotten: Forgotten) -> list[Record]:
-    """Decode what search needs of some lines, with the forgotten texts blanked."""
+def records_in(lines: bytes, mark: Bookmark, redaction: Redaction) -> list[Record]:
+    """Decode what search needs of some lines, and blank what the reader may not get."""
     records = decode_records(lines, _DECODER, mark)
-    for record in records if forgotten else ():
-        record.data = forgotten.blank_data(record.data)
+    may_change = redaction.may_change(lines)
+    for record in records if redaction else ():
+        record.data = redaction.blank_event(record.type, record.data, may_change=may_change)
     return records
 
 
@@ -120,7 +121,7 @@ class Catalog(msgspec.Struct, dict=True):
             self.inherited = item.seq
         return record.type in TEXT_TYPES
 
-    def read_again(self, path: Path, rows: list[int], size: int, forgotten: Forgotten) -> Iterator[tuple[int, Item]]:
+    def read_again(self, path: Path, rows: list[int], size: int, redaction: Redaction) -> Iterator[tuple[int, Item]]:
         """Yield these rows, given in order, with their items from the transcript. Raises `StaleError` if one is gone.
 
         Nothing is unpacked twice, which matters because all that a fork inherited is one frame.
@@ -131,7 +132,7 @@ class Catalog(msgspec.Struct, dict=True):
             for offset, skip, lines in read_chunks(path, mark, size):
                 if offset == self.offsets[waiting[-1]] and skip < self.skips[waiting[-1]]:
                     continue
-                for record in records_in(lines, mark, forgotten):
+                for record in records_in(lines, mark, redaction):
                     if waiting and record.seq == self.seqs[waiting[-1]] and (item := Interpreter().read(record)):
                         if type(item) is ToolResult:  # its call stands in another event, but the name is enough
                             item.call = ToolCall(item.seq, 0, False, None, "", self.kind(waiting[-1]).tool, None)

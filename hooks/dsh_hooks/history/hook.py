@@ -62,7 +62,7 @@ class _Tools:
         limit = min(args.limit or self._config.max_search_hits, MAX_HITS)
         match = args.match or "auto"
         found = await self._history.search(
-            sessions, args.query, limit=limit, match=match, types=args.types, cursor=args.cursor
+            sessions, args.query, limit=limit, match=match, types=args.types, cursor=args.cursor, reader=session.id
         )
         if unreadable:
             found.warnings.append(texts.UNOPENED.fill(count=unreadable))
@@ -77,7 +77,9 @@ class _Tools:
         replies = await self._begin(session)
         limit = min(args.limit or USUAL_EVENTS, MAX_EVENTS)
         span = {"from_seq": args.from_seq, "to_seq": args.to_seq}
-        page = await self._history.read(stored, limit=limit, offset=args.offset or 0, **span)
+        page = await self._history.read(
+            stored, limit=limit, offset=args.offset or 0, masks=stored.id != session.id, **span
+        )
         return replies.page(page, stored.id, own=stored.id == session.id, **span)
 
     async def _begin(self, session: Session) -> "Replies":

@@ -7,7 +7,6 @@ from typing import Protocol
 
 import msgspec
 
-from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.history import folded_text, texts
 from dsh_hooks.history.cache import EDITION, Cache
 from dsh_hooks.history.catalog import Catalog, records_in
@@ -18,6 +17,7 @@ from dsh_hooks.history.folding import fold
 from dsh_hooks.history.kinds import Classifier, Kind
 from dsh_hooks.history.spills import Spill, Spills
 from dsh_hooks.history.wording import reasoning_in, text_of
+from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import MIB, Item, Record, read_chunks
 from dsh_realms import Refusal
 
@@ -60,20 +60,20 @@ class Index:
         path: Path,
         classifier: Classifier,
         spills: Spills,
-        forgotten: Forgotten,
+        redaction: Redaction,
         cache: Cache | None,
         *,
         rebuild: bool = False,
     ) -> None:
         self.path = path
-        self.forgotten = forgotten
+        self.redaction = redaction
         self.cache = cache
         self.cache_error: Exception | None = None
         self._classifier = classifier
         self._spills = spills
         self._is_checked = False
         saved = cache.load(_State) if cache and not rebuild else None
-        reading = f"{classifier.tool_prefix} {spills.has_result_hooks} {forgotten.stamp}"
+        reading = f"{classifier.tool_prefix} {spills.has_result_hooks} {redaction.stamp}"
         if cache and saved and saved.reading != reading:
             cache.empty_words()
         self._adopt(saved if saved and saved.reading == reading else _State(reading))
@@ -135,7 +135,7 @@ class Index:
         batch = []
         begun = mark.unpacked + mark.offset
         for offset, skip, lines in read_chunks(self.path, mark, self.size):
-            batch.append((offset, skip, records_in(lines, mark, self.forgotten)))
+            batch.append((offset, skip, records_in(lines, mark, self.redaction)))
             if mark.unpacked + offset - begun >= _BATCH:
                 self._take(batch)
                 batch.clear()
@@ -159,7 +159,7 @@ class Index:
 
     def _text_of(self, item: Item, kind: Kind) -> tuple[str, Spill | None]:
         text, spill = text_of(item, kind, self._spills)
-        return self.forgotten.blank(text) if spill else text, spill
+        return self.redaction.blank(text) if spill else text, spill
 
     def _check_memory(self) -> None:
         if self.memory > MAX_MEMORY:
@@ -208,7 +208,7 @@ class Index:
         catalog = self.catalog
         visible = set(catalog.visible)
         uncalled = self._uncalled() if with_uncalled else []
-        for row, item in catalog.read_again(self.path, sorted(rows), self.size, self.forgotten):
+        for row, item in catalog.read_again(self.path, sorted(rows), self.size, self.redaction):
             kind = catalog.kind(row)
             text, spill = self._text_of(item, kind)
             text = "\n".join(filter(None, [text, *(call for at, call in uncalled if at == row)]))

@@ -50,6 +50,7 @@ def read(
     types: str | None = None,
     room: int = sys.maxsize,
     progress: Progress = lambda done: None,
+    masks: bool = False,
 ) -> Page:
     """Read from `from_seq` on, until `room` characters are used. With no `from_seq`, read the latest events.
 
@@ -78,7 +79,7 @@ def read(
         return Page(excerpts, next_seq, catalog.windows(), catalog.last_seq, index.warnings)
 
     try:
-        return pool.use(session.path, page_of, progress)
+        return pool.use(session.path, page_of, progress, masks=masks)
     except OSError as error:
         raise Refusal(texts.UNREADABLE.fill(id=session.id, cause=error)) from error
 

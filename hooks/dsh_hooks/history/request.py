@@ -12,7 +12,8 @@ from dsh_hooks.history.entries import Entry, NoteLabel
 from dsh_hooks.history.index import Index, Progress
 from dsh_hooks.history.index_pool import IndexPool
 from dsh_hooks.history.kinds import NOTE
-from dsh_hooks.notes import Notebook, Pages
+from dsh_hooks.notes import Notebook, Pages, blank_pages
+from dsh_hooks.redaction import Redaction
 from dsh_realms import Refusal
 
 T = TypeVar("T")
@@ -55,6 +56,8 @@ class Request:
     cursor: Cursor
     notebook: Notebook | None
     progress: Progress
+    reader: str | None = None
+    """The id of the session whose model searches, or None for the user. It gets no credential of another."""
     warnings: dict[str, None] = field(default_factory=dict)
     done: int = 0
     """Bytes of transcripts walked over so far. A ranked search walks twice."""
@@ -77,7 +80,9 @@ class Request:
             return None
         progress = partial(lambda before, offset: self.progress(before + offset), self.done)
         try:
-            result, warnings = self.pool.use(session.path, lambda it: (work(it, progress), it.warnings), progress)
+            result, warnings = self.pool.use(
+                session.path, lambda it: (work(it, progress), it.warnings), progress, masks=self._masks(session)
+            )
         except (Refusal, OSError) as error:
             if len(self.sessions) == 1:
                 raise Refusal(texts.UNREADABLE.fill(id=session.id, cause=error)) from error
@@ -106,7 +111,11 @@ class Request:
         has_calls = not self.wanted or bool(self.wanted & {"tool", "tool/call"})
         logged = {n for n, note in enumerate(pages.notes, 1) if note.source == "model" and note.seq is not None}
         inherited = len(pages.notes) - len(own.notes)
+        pages = blank_pages(pages, Redaction(masks=self._masks(session)))
         return {n: entry for n, entry in written(pages).items() if n > inherited and not (has_calls and n in logged)}
+
+    def _masks(self, session: StoredSession) -> bool:
+        return self.reader not in (None, session.id)
 
     def warn(self, session: StoredSession, warnings: list[str]) -> None:
         """Add warnings about a session, each once."""

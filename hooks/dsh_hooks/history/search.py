@@ -29,14 +29,16 @@ def search(
     cursor: str | None = None,
     notebook: Notebook | None = None,
     progress: Progress = lambda done: None,
+    reader: str | None = None,
 ) -> Found:
     """Find a page of hits. The sessions must come in the same order for each page, as `newest_first` gives them.
 
     Notes are searched if there is a `notebook`. `progress` counts the sessions' bytes twice if hits are ranked.
+    `reader` is the id of the session whose model searches: credentials in the other sessions are masked.
     Raises `Refusal` for a bad query, type or cursor, and if the only session cannot be read.
     """
     needles = needles_for(query)
-    request = Request(pool, sessions, parse_types(types), Cursor.parse(cursor, sessions), notebook, progress)
+    request = Request(pool, sessions, parse_types(types), Cursor.parse(cursor, sessions), notebook, progress, reader)
     resumes_ranked = request.cursor.sort == "k"
     if request.cursor.sort and match == ("exact" if resumes_ranked else "ranked"):
         raise Refusal(texts.BAD_CURSOR.fill())

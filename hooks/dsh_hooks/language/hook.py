@@ -59,7 +59,9 @@ class SessionLanguages:
 
     def _read(self, transcript: Path) -> tuple[TypedLanguage, Language | None]:
         """Return a copy of the session's fold, and the first language that it or an ancestor has."""
-        folds = (self._archive.ask(each, TypedLanguage, copy) for each in ancestry(open_session(transcript)))
+        folds = (
+            self._archive.ask(each, TypedLanguage, copy, masks=False) for each in ancestry(open_session(transcript))
+        )
         own = next(folds)
         return own, own.language or next((each.language for each in folds if each.language), None)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.notes.handoffs import Mention, Mentions, Received, chain_of, enclose, split_handoffs, verify
 from dsh_hooks.notes.note import MAX_NOTE_CHARS, Excerpt, Handoff, Note, Pages, Quote, Source
-from dsh_hooks.notes.notebook import Notebook, blank_note
+from dsh_hooks.notes.notebook import Notebook, blank_note, blank_pages
 from dsh_hooks.notes.pins import MAX_PINNED_CHARS, MAX_PINS, Pins
 from dsh_hooks.notes.texts import who
 
@@ -31,6 +31,7 @@ __all__ = [
     "Received",
     "Source",
     "blank_note",
+    "blank_pages",
     "chain_of",
     "enclose",
     "split_handoffs",

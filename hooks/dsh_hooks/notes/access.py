@@ -54,7 +54,7 @@ class Access:
 
     def predecessors(self, stored: StoredSession) -> list[str]:
         """List the ids of the sessions whose task was handed to this one, the earliest first. This blocks."""
-        mentions = self._archive.ask(stored, Mentions, lambda fold: list(fold.found))
+        mentions = self._archive.ask(stored, Mentions, lambda fold: list(fold.found), masks=False)
         return chain_of(verify(mentions, self.notebook).values())
 
     def _scope(self, session: Session, own: StoredSession) -> Scope | None:

@@ -8,9 +8,11 @@ from dsh_hooks.config import NotesConfig
 from dsh_hooks.formatting import quote
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.access import Access
+from dsh_hooks.notes.notebook import blank_pages
 from dsh_hooks.notes.pages import show_notes
 from dsh_hooks.notes.pin_news import announce_pins
 from dsh_hooks.notes.service import Notes
+from dsh_hooks.redaction import Redaction
 from dsh_realms import CompactionEnd, Context, Refusal, Session
 
 __all__ = ["Access", "Notes"]
@@ -70,6 +72,7 @@ def _offer_tool(ctx: Context, notes: Notes) -> None:
     async def read(session: Session, other: str | None, tag: str) -> str:
         if other:
             pages = await ctx.offload(notes.notebook.read_with_inherited, await Access(ctx).readable(session, other))
+            pages = await ctx.offload(blank_pages, pages, Redaction(masks=True))
         else:
             pages = await notes.read(session.id)
         path = notes.notebook.path(other or session.id)

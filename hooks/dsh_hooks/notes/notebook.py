@@ -13,6 +13,7 @@ from dsh_hooks.archive import StoredSession, forks_behind
 from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.note import MAX_NOTE_CHARS, MAX_TAG_CHARS, Note, Pages
+from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import UNREADABLE, mend
 from dsh_realms import Refusal, escape_id, file_lock, sync_dir, write_atomically
 
@@ -120,6 +121,15 @@ class Notebook:
 def blank_note(note: Note, forgotten: Forgotten) -> Note:
     """Return a note as it is stored once some texts are forgotten."""
     return (forgotten and _parse(_blank_line(msgspec.json.encode(note), forgotten))) or note
+
+
+def blank_pages(pages: Pages, redaction: Redaction) -> Pages:
+    """Return some notes as a reader with this redaction gets them."""
+
+    def blank(note: Note) -> Note:
+        return blank_note(note, redaction) if redaction.may_change(msgspec.json.encode(note)) else note
+
+    return pages._replace(notes=list(map(blank, pages.notes))) if redaction else pages
 
 
 def _blank_lines(lines: bytes, forgotten: Forgotten) -> bytes:

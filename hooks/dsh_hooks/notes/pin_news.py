@@ -87,7 +87,7 @@ def announce_pins(ctx: Context, notes: Notes) -> None:
             return []
         own = (await ctx.offload(notes.notebook.read, event.session.id)).notes
         try:
-            announced = await archive.consult(event.session, Announced, lambda _, fold: set(fold.names))
+            announced = await archive.consult(event.session, Announced, lambda _, fold: set(fold.names), masks=False)
         except Refusal:
             if event.step > 1:
                 raise

@@ -2,10 +2,9 @@
 
 from msgspec.structs import replace
 
-from dsh_hooks.archive import forgotten_in
+from dsh_hooks.archive import redaction_of
 from dsh_hooks.brief import Briefs
 from dsh_hooks.config import BudgetConfig
-from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.meter import Meter, Reading, Threshold, Usage, estimate
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.marks import Mark, OpeningText, bars_of, brief_text, marks_of, opening_text
@@ -13,6 +12,7 @@ from dsh_hooks.panel.notes import shown_notes
 from dsh_hooks.panel.overview import LargeItem, Overview, large_item, largest_nodes, overview, previews
 from dsh_hooks.panel.sources import Shown, Sources
 from dsh_hooks.panel.windows import WindowLog, items_at
+from dsh_hooks.redaction import Redaction
 from dsh_hooks.rollover import Rollover
 from dsh_hooks.transcripts import Interpreter
 from dsh_hooks.window import Windows
@@ -106,17 +106,17 @@ class Panel:
     async def _with_previews(self, shown: Shown, largest: list[LargeItem]) -> list[LargeItem]:
         """Give each item a line of its text. That takes the whole window's, so it is fetched only for a new item."""
         wanted = [item.seq for item in largest]
-        forgotten = forgotten_in(self._ctx.home, shown.stored.path) if shown.stored else Forgotten()
-        key = shown.id, forgotten.stamp
+        redaction = redaction_of(self._ctx.home, shown.stored.path, masks=False) if shown.stored else Redaction()
+        key = shown.id, redaction.stamp
         known = self._previews.pop(key, {})
         if not known.keys() >= set(wanted):
-            known = dict.fromkeys(wanted, "") | await self._read_previews(shown, wanted, forgotten)
+            known = dict.fromkeys(wanted, "") | await self._read_previews(shown, wanted, redaction)
         self._previews = dict([*self._previews.items(), (key, known)][-_PREVIEWS_KEPT:])
         for item in largest:
             item.preview = known[item.seq]
         return largest
 
-    async def _read_previews(self, shown: Shown, wanted: list[int], forgotten: Forgotten) -> dict[int, str]:
+    async def _read_previews(self, shown: Shown, wanted: list[int], redaction: Redaction) -> dict[int, str]:
         if shown.live is None:
             return previews(await self._ctx.offload(items_at, self._ctx.home, shown.transcript().path, wanted), wanted)
         try:
@@ -124,5 +124,5 @@ class Panel:
         except HostError as error:
             self._ctx.log(f"the largest items are shown without their text: {error}")
             return {}
-        events = (replace(event, data=forgotten.blank_data(event.data)) for event in snapshot.events)
+        events = (replace(event, data=redaction.blank_data(event.data)) for event in snapshot.events)
         return previews(filter(None, map(Interpreter().read, events)), wanted)

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from dsh_hooks.archive import StoredSession, find_session, forgotten_in, open_session
+from dsh_hooks.archive import StoredSession, find_session, open_session, redaction_of
 from dsh_hooks.notes import Notes, Pages
 from dsh_hooks.panel import texts
 from dsh_hooks.transcripts import Fold, Follower
@@ -39,7 +39,10 @@ class Sources:
         self._ctx = ctx
         self._sessions = ctx.service(Sessions)
         self._followed = lru_cache(_FOLDS_KEPT)(
-            lambda path, kind: (Follower(path, kind, partial(forgotten_in, ctx.home, path)), threading.Lock())
+            lambda path, kind: (
+                Follower(path, kind, partial(redaction_of, ctx.home, path, masks=False)),
+                threading.Lock(),
+            )
         )
 
     async def find(self, session_id: str) -> Shown:

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from dsh_hooks.archive import forgotten_in
+from dsh_hooks.archive import redaction_of
 from dsh_hooks.meter import own_sections, recorded_threshold
 from dsh_hooks.transcripts import (
     AssistantMessage,
@@ -96,7 +96,7 @@ def brief_in(message: UserMessage) -> str:
 
 def items_at(home: Path, path: Path, seqs: Collection[int]) -> list[Item]:
     """Read the messages and summaries with these seqs from a transcript. This blocks."""
-    reader = LogReader(path, forgotten=partial(forgotten_in, home, path))
+    reader = LogReader(path, redaction=partial(redaction_of, home, path, masks=False))
     items = reader.read_items(types_of(AssistantMessage, Summary, ToolResult, UserMessage))
     last = max(seqs, default=-1)
     return [item for item in takewhile(lambda each: each.seq <= last, items) if item.seq in seqs]

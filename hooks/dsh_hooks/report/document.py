@@ -14,7 +14,7 @@ from dsh_hooks.transcripts import LogReader
 
 def compose(survey: Survey, progress: Callable[[int], None], *, full: bool = False) -> bytes:
     """Return the document in UTF-8. The transcript is read a second time, now that the survey knows its windows."""
-    reader = LogReader(survey.session.path, forgotten=lambda: survey.forgotten)
+    reader = LogReader(survey.session.path, redaction=lambda: survey.redaction)
     story = Story(reader.header, survey.timeline.windows, full=full)
     for item in reader.read_items(TYPES):
         story.add(item)

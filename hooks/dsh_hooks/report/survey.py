@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_hooks.archive import StoredSession, forgotten_in
-from dsh_hooks.forgotten import Forgotten
+from dsh_hooks.archive import StoredSession, redaction_of
 from dsh_hooks.formatting import excerpt
-from dsh_hooks.notes import Notebook, Pages
+from dsh_hooks.notes import Notebook, Pages, blank_pages
+from dsh_hooks.redaction import Redaction
 from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
 from dsh_hooks.report.timeline import Timeline, read_timeline
 from dsh_hooks.report.waiting import waiting_requests
@@ -24,7 +24,7 @@ class Survey:
     session: StoredSession
     timeline: Timeline
     warnings: list[str]
-    forgotten: Forgotten
+    redaction: Redaction
     pages: Pages = field(default_factory=lambda: Pages([], []))
     waiting: list[Waiting] = field(default_factory=list)
 
@@ -76,14 +76,16 @@ class Survey:
         )
 
 
-def survey_session(home: Path, session: StoredSession, notebook: Notebook, progress: Callable[[int], None]) -> Survey:
+def survey_session(
+    home: Path, session: StoredSession, notebook: Notebook, progress: Callable[[int], None], *, masks: bool = True
+) -> Survey:
     """Read a session's transcript, notes and flags. Of the last two, what cannot be read becomes a warning."""
-    forgotten = forgotten_in(home, session.path)
-    reader = LogReader(session.path, forgotten=lambda: forgotten)
+    redaction = redaction_of(home, session.path, masks=masks)
+    reader = LogReader(session.path, redaction=lambda: redaction)
     timeline = read_timeline(reader, progress)
-    found = Survey(session, timeline, list(map(str, reader.warnings)), forgotten)
+    found = Survey(session, timeline, list(map(str, reader.warnings)), redaction)
     try:
-        found.pages = notebook.read_with_inherited(session)
+        found.pages = blank_pages(notebook.read_with_inherited(session), redaction)
         found.warnings += map(str, found.pages.warnings)
     except (Refusal, OSError) as error:
         found.warnings.append(f"The notes could not be read: {error}")

@@ -140,7 +140,9 @@ class Watchdog:
         """
         try:
             if session:
-                seen = await self._ctx.service(Archive).consult(session, _Compactions, lambda _, fold: copy(fold))
+                seen = await self._ctx.service(Archive).consult(
+                    session, _Compactions, lambda _, fold: copy(fold), masks=False
+                )
             else:
                 seen = await self._ctx.offload(self._read_stored, claim.session_id)
         except Refusal as error:

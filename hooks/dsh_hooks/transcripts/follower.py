@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, Generic, Protocol, TypeVar
 
-from dsh_hooks.forgotten import Forgotten
+from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts.items import Item
 from dsh_hooks.transcripts.log import LogReader
 
@@ -25,8 +25,8 @@ F = TypeVar("F", bound=Fold)
 class Follower(Generic[F]):
     """One transcript and one fold of it. Only one thread may use it at a time."""
 
-    def __init__(self, path: Path, kind: type[F], forgotten: Callable[[], Forgotten] = Forgotten) -> None:
-        self.reader = LogReader(path, forgotten=forgotten)
+    def __init__(self, path: Path, kind: type[F], redaction: Callable[[], Redaction] = Redaction) -> None:
+        self.reader = LogReader(path, redaction=redaction)
         self._fold = kind()
 
     def read(self) -> F:

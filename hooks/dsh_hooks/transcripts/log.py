@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from dsh_hooks.forgotten import Forgotten
+from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import texts
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
@@ -67,25 +67,25 @@ class Place(msgspec.Struct):
     seam: tuple[int, bytes]
     last_seq: int
     forgotten: str = ""
-    """The stamp of what was forgotten when it began to read."""
+    """The stamp of its `Redaction` when it began to read."""
 
 
 class LogReader:
     """Reads a transcript bit by bit, giving each event once. Whoever folds them asks `rewound()` before each read.
 
     Damage becomes `warnings`. A missing file raises `OSError`; one that cannot be read safely, `Refusal`.
-    `forgotten` tells which texts to blank. Whoever shows or stores the words must give it: see `archive.forgotten_in`.
+    `redaction` tells what to blank. Whoever shows or stores the words must give it: see `archive.redaction_of`.
     """
 
-    def __init__(self, path: Path, place: Place | None = None, forgotten: Callable[[], Forgotten] = Forgotten) -> None:
+    def __init__(self, path: Path, place: Place | None = None, redaction: Callable[[], Redaction] = Redaction) -> None:
         self.path = path
-        self._find_forgotten = forgotten
+        self._find_redaction = redaction
         self._start(place)
 
     def _start(self, place: Place | None = None) -> None:
         self.header = place.header if place else read_header(self.path)
-        self._forgotten = self._find_forgotten()
-        self._stamp = place.forgotten if place else self._forgotten.stamp
+        self._redaction = self._find_redaction()
+        self._stamp = place.forgotten if place else self._redaction.stamp
         self._mark = place.mark if place else Bookmark()
         self._interpreter = place.interpreter if place else Interpreter()
         self._waiting: deque[_Envelope] = deque()
@@ -111,7 +111,7 @@ class LogReader:
 
     def rewound(self) -> bool:
         """True if the file shrank or was replaced, or more was forgotten. The reader and its user then start again."""
-        if self._read_seam() == self._seam and self._find_forgotten().stamp == self._stamp:
+        if self._read_seam() == self._seam and self._find_redaction().stamp == self._stamp:
             return False
         self._start()
         return True
@@ -136,7 +136,9 @@ class LogReader:
             row = self._waiting.popleft()
             self.last_seq = row.seq
             if (types is None or row.type in types) and (data := self._open(row)) is not None:
-                yield Record(row.type, row.seq, row.time, self._forgotten.blank_data(data), row.surface_op)
+                if redaction := self._redaction:
+                    data = redaction.blank_event(row.type, data, may_change=redaction.may_change(bytes(row.data)))
+                yield Record(row.type, row.seq, row.time, data, row.surface_op)
 
     def _open(self, row: _Envelope) -> dict[str, Any] | None:
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dsh_hooks.archive import forgotten_in
+from dsh_hooks.archive import redaction_of
 from dsh_hooks.history import Cache, sweep
 from dsh_hooks.report.costs.tally import Tally
 from dsh_hooks.report.timeline import read_timeline
@@ -49,12 +49,12 @@ class TallyStore:
         stamp = (status.st_ino, status.st_size, status.st_mtime_ns)
         cache = Cache(self._root, transcript)
         known = cache.load(_Entry)
-        forgotten = partial(forgotten_in, self._home, transcript)
-        if known and known.stamp == stamp and known.place.forgotten == forgotten().stamp:
+        redaction = partial(redaction_of, self._home, transcript, masks=False)
+        if known and known.stamp == stamp and known.place.forgotten == redaction().stamp:
             return known
         if known and status.st_size <= known.stamp[1]:  # it was changed, and not by an append
             known = None
-        reader = LogReader(transcript, known.place if known else None, forgotten)
+        reader = LogReader(transcript, known.place if known else None, redaction)
         tally = known.tally if known and not reader.rewound() else Tally(reader.header)
         for item in reader.read_items(Tally.TYPES):
             tally.add(item)
@@ -62,7 +62,7 @@ class TallyStore:
             _estimate(tally, transcript)
         entry = _Entry(stamp, reader.place, tally)
         self._save(cache, entry)
-        if entry.place.forgotten != forgotten().stamp:  # the title may hold what was forgotten meanwhile
+        if entry.place.forgotten != redaction().stamp:  # the title may hold what was forgotten meanwhile
             cache.remove()
         return entry
 
