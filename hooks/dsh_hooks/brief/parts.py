@@ -1,8 +1,11 @@
 """The parts that a brief is made of. Each can be shown at several sizes, and says what it has left out."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from math import ceil
+from typing import NamedTuple, Protocol, Self
 
 from dsh_hooks.brief.ranking import Priority
 
@@ -106,3 +109,30 @@ class Listing:
         yield from self.entries[:steps]
         if steps < len(self.entries):
             yield Label(self.notice(len(self.entries) - steps))
+
+
+@dataclass(frozen=True)
+class WordList:
+    """Words on one line, the most wanted first. A brief shows only those that none of its other parts has."""
+
+    name: str
+    label: str
+    words: Sequence[str]
+    priority: int
+    max_chars: int
+
+    def growth(self) -> list[Growth]:
+        """Grow by a few words at a time."""
+        chars = min(sum(len(word) + 1 for word in self.words), self.max_chars)
+        return [Growth(self.priority, _STEP_CHARS)] * ceil(chars / _STEP_CHARS)
+
+    def lines(self, steps: int) -> Iterator[str]:
+        """Yield the label and the first words, or nothing if there are none."""
+        ends = list(accumulate(len(word) + 1 for word in self.words))
+        if shown := self.words[: bisect_right(ends, steps * _STEP_CHARS)]:
+            yield Label(self.label)
+            yield " ".join(shown)
+
+    def not_in(self, text: str) -> Self:
+        """Return the list without the words that a text has."""
+        return replace(self, words=[word for word in self.words if word not in text])

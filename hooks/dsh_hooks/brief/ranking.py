@@ -33,6 +33,7 @@ class Rank(IntEnum):
     RECENT_ANSWER = 50
     RECENT_CALL = 50
     TEXT_IN_HAND = 50
+    NAME = 50
     OLDER_ONE_OFF = 45
     LONG_MESSAGE = 45
     OLDER_ANSWER = 40

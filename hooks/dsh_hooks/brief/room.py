@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.briefing import Brief
-from dsh_hooks.brief.parts import Growth, Label, Part
+from dsh_hooks.brief.parts import Growth, Label, Part, WordList
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.formatting import unused_mark
 from dsh_realms import well_formed
 
-SHARE_OF_THRESHOLD = 0.125
+SHARE_OF_THRESHOLD = 0.13
 FLOOR_TOKENS = 3_000
 CEILING_TOKENS = 40_000
 EXTRA_FACTOR = 4
@@ -115,6 +115,11 @@ def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
     ]
     limit = min(taken + room.usual, room.most) - room.size(opening + ending(parts))
     grown = list(zip(parts, share_out(going_on, granted, limit, size), strict=True))
-    body = "".join(spell(part.lines(steps)) for part, steps in grown if steps)
-    text = opening + body + ending(part for part, steps in grown if not steps)
+    spelled = [spell(part.lines(steps)) if steps and type(part) is not WordList else "" for part, steps in grown]
+    for index, (part, steps) in enumerate(grown):
+        if type(part) is WordList:  # other words take the place of those that are shown elsewhere, in no more room
+            rest = part.not_in("".join(spelled))
+            versions = (spell(rest.lines(fewer)) for fewer in range(steps, -1, -1))
+            spelled[index] = next(each for each in versions if not each or room.size(each) <= size(index, steps))
+    text = opening + "".join(spelled) + ending(part for part, steps in grown if not steps)
     return well_formed(text)  # the name of a file can hold a lone surrogate

@@ -15,7 +15,17 @@ _PROMPT_CHARS = 46_000
 _BRIEF_CHARS = 32_000
 _GOAL_CHARS = 16_000
 _REQUEST_CHARS = 12_000
-_NOT_EXCERPTED = ("pins", "messages", "request", "handed over", "sessions", "done since", "text in hand", "masks")
+_NOT_EXCERPTED = (
+    "pins",
+    "messages",
+    "request",
+    "handed over",
+    "sessions",
+    "done since",
+    "names",
+    "text in hand",
+    "masks",
+)
 """The parts that reach the successor's own briefs in another form, or that would soon be out of date there."""
 
 

@@ -23,7 +23,7 @@ texts = st.builds(
 
 
 @pytest.mark.parametrize(
-    ("threshold", "tokens"), [(None, 3_000), (20_000, 3_000), (48_000, 6_000), (200_000, 25_000), (678_464, 40_000)]
+    ("threshold", "tokens"), [(None, 3_000), (20_000, 3_000), (48_000, 6_240), (200_000, 26_000), (678_464, 40_000)]
 )
 def test_the_room_follows_the_threshold_between_a_floor_and_a_ceiling(threshold, tokens):
     assert room_for(threshold, 0, None, estimate).usual == tokens

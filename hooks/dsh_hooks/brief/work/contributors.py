@@ -1,7 +1,7 @@
 """The contributors that show the work in hand, in the order in which a brief has them."""
 
 from dsh_hooks.brief.briefing import Contributor
-from dsh_hooks.brief.work import attachments, files, guidance, in_hand, running
+from dsh_hooks.brief.work import attachments, files, guidance, in_hand, outline, running
 
 CONTRIBUTORS: tuple[Contributor, ...] = (
     attachments.not_handed_over,
@@ -15,5 +15,6 @@ CONTRIBUTORS: tuple[Contributor, ...] = (
     running.schedules,
     files.changed_files,
     files.read_files,
+    outline.names_used,
     in_hand.text_in_hand,
 )

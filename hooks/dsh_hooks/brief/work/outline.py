@@ -1,13 +1,14 @@
-"""The outline of the work: a line for each recent tool call, and one for each run of older calls."""
+"""The outline of the work: a line for each recent tool call or run of older ones, and the names that they used."""
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import PurePath
 
 from dsh_hooks.brief.briefing import Briefing
-from dsh_hooks.brief.parts import Deed
+from dsh_hooks.brief.parts import Deed, Part, WordList
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
 from dsh_hooks.formatting import excerpt, quote
@@ -35,6 +36,13 @@ _SUBJECTS_IN_A_RUN = 4
 _SUBJECT_CHARS = 40
 _HIDES_A_STATUS = re.compile(r"[|;\n]")
 """A pipe or a list of commands exits as its last part does, so `pytest | tail` gives 0 whatever it found."""
+_WORD = re.compile(r"\b\w[\w.]{4,78}\w\b", re.ASCII)
+_SIGN_OF_A_NAME = re.compile(r"[\d._]|.[A-Z]")
+_NAME_CHARS = 1_500
+_MAX_NAMES = 600
+_CHARS_WITH_NAMES = 6_000
+_HALF_WEIGHT_AGE = 10
+"""A use that lies so many calls back counts half as much as the latest."""
 
 
 def outline(briefing: Briefing) -> Iterator[Deed]:
@@ -50,6 +58,22 @@ def outline(briefing: Briefing) -> Iterator[Deed]:
             yield Deed(run[0].call.seq, text, Rank.OLDER_CALLS)
     for each in recent:
         yield Deed(each.call.seq, _line(briefing, each), Rank.RECENT_CALL)
+
+
+def names_used(briefing: Briefing) -> Iterator[Part]:
+    """List the identifiers, file names and hashes in the model's own calls, by how often and how lately it used them.
+
+    Work goes on with names long after the text that held them has stopped being worth its room.
+    """
+    weights: defaultdict[str, float] = defaultdict(float)
+    for age, each in enumerate(reversed(briefing.digest.activity.outline.calls)):
+        is_left_out = each.result_seq in briefing.in_view or briefing.digest.conversation.is_withdrawn(each.result_seq)
+        if not (is_left_out or each.call.name.startswith((briefing.tool_prefix, "todo_write"))):
+            values = "\n".join(str(value) for value in each.call.arguments.values() if isinstance(value, str | int))
+            for word in dict.fromkeys(_WORD.findall(values, 0, _CHARS_WITH_NAMES)):
+                weights[word] += 1 / (_HALF_WEIGHT_AGE + age)
+    names = sorted(filter(_SIGN_OF_A_NAME.search, weights), key=weights.__getitem__, reverse=True)
+    yield WordList("names", briefing.say(texts.NAMES_USED), names[:_MAX_NAMES], Rank.NAME, _NAME_CHARS)
 
 
 def has_failed(answered: AnsweredCall) -> bool:

@@ -63,6 +63,10 @@ STATES: dict[State, Text] = {
     "unknown": Text("exit status not known", "退出状态不详"),
 }
 
+NAMES_USED = Text(
+    "Other names that your earlier calls used, as you spelled them. Some may have changed since:",
+    "你之前的调用还用过这些名称，拼写与当时一致，其中有些可能已经改变：",
+)
 IN_HAND = Text(
     "The text in hand follows, from the log: lines of files as you last saw them, with your later edits applied, "
     "and then the latest results. “…” marks what is left out. {edits}",

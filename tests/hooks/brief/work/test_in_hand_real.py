@@ -156,3 +156,11 @@ def test_the_rules_of_a_subfolder_are_there_for_as_long_as_their_file_is(chat):
     assert "in euros" in brief and "in cents" not in brief
     (folder / "AGENTS.md").unlink()
     assert "in euros" not in new_window(chat)
+
+
+def test_a_name_that_the_model_used_outlasts_the_text_that_held_it_and_is_not_said_twice(chat, file):
+    written = call("write", file_path=f"{chat.id}.txt", content="The plain words of retryBudget and order_total.\n")
+    brief = new_window(chat, written, *[read(file, limit=1)] * 40, shell("true order_total"))
+    (names,) = re.findall(r"§ Other names that your earlier calls used.*\n(.*)", brief)
+    assert names.split() == ["retryBudget"]
+    assert "plain words" not in brief and "order_total" in brief
