@@ -19,7 +19,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from dsh_hooks.archive import open_session
-from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.history.index import IndexPool
 from dsh_hooks.history.reading import read
 from tests.support import corpus
 from tests.support.logs import Log

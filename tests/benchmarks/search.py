@@ -20,7 +20,7 @@ from statistics import median
 
 import psutil
 
-from dsh_hooks.history.cache import cache_root
+from dsh_hooks.caches import cache_root
 from dsh_hooks.setup import install
 from dsh_realms.testing.dsh import Dsh
 from dsh_realms.testing.model import ScriptedModel, call

@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
+from dsh_hooks.caches import sweep_caches
 from dsh_hooks.cli.output import one_line
 from dsh_hooks.cli.stored import settings_in
 from dsh_hooks.formatting import local_time
 from dsh_hooks.history.entries import Entry
-from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.history.index import IndexPool
 
 
 def open_pool(home: Path, warnings: list[str]) -> IndexPool:
     """Make a pool that keeps no index in memory, and remove the caches of deleted sessions."""
-    pool = IndexPool(home, settings_in(home, warnings).tool_prefix, max_idle=0)
-    pool.sweep()
+    pool = IndexPool(home, settings_in(home, warnings).tool_prefix, max_kept=0)
+    sweep_caches(home, "search")
     return pool
 
 

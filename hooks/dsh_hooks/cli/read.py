@@ -7,8 +7,8 @@ from dsh_hooks.cli import entries, stored
 from dsh_hooks.cli.arguments import whole_number
 from dsh_hooks.cli.output import HEADING, paint, say, say_json, warn
 from dsh_hooks.cli.progress import progress_bar
-from dsh_hooks.history.kinds import parse_types
-from dsh_hooks.history.reading import Excerpt, Page, read
+from dsh_hooks.history.entries import parse_types
+from dsh_hooks.history.reading import EntryPart, Page, read
 from dsh_realms import Refusal
 
 _WINDOWS_SHOWN = 10
@@ -48,19 +48,19 @@ def run(args: argparse.Namespace) -> int:
     return 0 if page.excerpts else 1
 
 
-def _describe(excerpt: Excerpt) -> dict[str, object]:
+def _describe(excerpt: EntryPart) -> dict[str, object]:
     entry = excerpt.entry
     text = {"text": entry.text, "offset": excerpt.offset, "spilled_to": entry.spill and entry.spill.named}
     return entries.describe(entry) | text | ({"reasoning": _reasoning(excerpt)} if entry.reasoning else {})
 
 
-def _reasoning(excerpt: Excerpt) -> list[tuple[int, int]]:
+def _reasoning(excerpt: EntryPart) -> list[tuple[int, int]]:
     """List the spans of the excerpt's own text that are reasoning."""
     skipped = excerpt.offset
     return [(max(start - skipped, 0), end - skipped) for start, end in excerpt.entry.reasoning if end > skipped]
 
 
-def _labelled(excerpt: Excerpt) -> list[tuple[str, str]]:
+def _labelled(excerpt: EntryPart) -> list[tuple[str, str]]:
     """Split an excerpt into reasoning and answer, each with its label. Text without reasoning has no label."""
     text = excerpt.entry.text
     if not excerpt.entry.reasoning:

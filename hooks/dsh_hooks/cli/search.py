@@ -9,8 +9,7 @@ from dsh_hooks.cli.arguments import whole_number
 from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, printable, say, say_json, warn
 from dsh_hooks.cli.progress import progress_bar
 from dsh_hooks.formatting import counted
-from dsh_hooks.history.entries import Found, Hit
-from dsh_hooks.history.kinds import parse_types
+from dsh_hooks.history.entries import Found, Hit, parse_types
 from dsh_hooks.history.search import newest_first, search
 
 

@@ -3,12 +3,12 @@
 import argparse
 
 from dsh_hooks.archive import StoredSession
+from dsh_hooks.caches import sweep_caches
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import whole_number
 from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
 from dsh_hooks.cli.progress import progress_bar
 from dsh_hooks.formatting import clip, local_time, printable, short, table
-from dsh_hooks.history import cache_root, sweep
 from dsh_hooks.report.costs import Tally, TallyStore
 
 
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     warnings: list[str] = []
     sessions = stored.all_sessions(args, warnings)
     sessions = [each for each in sessions if stored.is_in_folder(args, each.header.cwd)][: args.limit]
-    sweep(cache_root(args.home))
+    sweep_caches(args.home, "search")
     store = TallyStore(args.home, warnings)
     listed = []
     with progress_bar(len(sessions)) as progress:

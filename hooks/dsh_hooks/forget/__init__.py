@@ -6,7 +6,7 @@ the text from every later reader is `dsh_hooks.forgotten`.
 
 from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.forget.copies import texts_of_event, texts_of_note
-from dsh_hooks.forget.forgetting import Forgetting, cache_folders, remove_caches
+from dsh_hooks.forget.forgetting import Forgetting
 
-__all__ = ["Forgetting", "cache_folders", "remove_caches", "texts_of_event", "texts_of_note"]
+__all__ = ["Forgetting", "texts_of_event", "texts_of_note"]
 __getattr__ = hook_on_first_use(__name__)

@@ -1,9 +1,6 @@
 """One act of forgetting: first where the text is, and then its removal."""
 
-import shutil
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,20 +8,19 @@ from typing import NamedTuple
 import msgspec
 
 from dsh_hooks.archive import StoredSession
+from dsh_hooks.caches import remove_caches, retry_while_in_use
 from dsh_hooks.forget import texts
 from dsh_hooks.forget.copies import partial_copies, strings_in, texts_in
 from dsh_hooks.forget.relatives import relatives_of
 from dsh_hooks.forgotten import BLANK, Forgotten
 from dsh_hooks.notes import Note, Notebook, Pins, blank_note
 from dsh_hooks.transcripts import Interpreter, Item, LogReader, Record, Titled, ToolResult
-from dsh_realms import Refusal, state_dir, unescape_id
+from dsh_realms import Refusal, unescape_id
 
 MIN_BYTES = 4
 MAX_TEXTS = 100
 """Each is looked for in all that is read of the session from then on."""
 
-_TRIES = 50
-_PAUSE_SECONDS = 0.1
 _SHOWN_AROUND = 40
 
 
@@ -68,10 +64,10 @@ class Forgetting:
         The record comes first. From then on nothing shows or stores the texts, even if the rest is cut short.
         """
         for session_id in self.sessions:
-            _patiently(partial(self._forgotten.save, self._home, session_id))
+            retry_while_in_use(partial(self._forgotten.save, self._home, session_id))
         try:
             for session_id in self.sessions:
-                _patiently(partial(self._notebook.rewrite, session_id, Forgotten.of(self._home, [session_id])))
+                retry_while_in_use(partial(self._notebook.rewrite, session_id, Forgotten.of(self._home, [session_id])))
             remove_caches(self._home)
         except OSError as error:
             raise Refusal(texts.STILL_STORED.fill(cause=error)) from error
@@ -139,37 +135,6 @@ class Forgetting:
         except (Refusal, OSError) as error:
             self.warnings.append(str(error))
             return False
-
-
-def cache_roots(home: Path) -> dict[str, Path]:
-    """Return, by kind, where the caches lie that hold what was read from a transcript."""
-    return {kind: state_dir(home) / "cache" / kind for kind in ("search", "usage")}
-
-
-def cache_folders(home: Path) -> dict[str, list[Path]]:
-    """List, by kind, the folder of each session's cache."""
-    return {kind: sorted(root.glob("[0-9a-f]" * 16)) for kind, root in cache_roots(home).items()}
-
-
-def remove_caches(home: Path) -> None:
-    """Remove the caches of search and usage, whole files and all. Whoever is using one builds it again."""
-
-    def remove(folder: Path) -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(folder)
-
-    for folders in cache_folders(home).values():
-        for folder in folders:
-            _patiently(partial(remove, folder))
-
-
-def _patiently(change: Callable[[], None]) -> None:
-    """Try a change for some seconds. Windows cannot replace or remove a file while another process is reading it."""
-    for _ in range(_TRIES):
-        with suppress(PermissionError):
-            return change()
-        time.sleep(_PAUSE_SECONDS)
-    return change()
 
 
 def _snippet(blanked: object) -> str:

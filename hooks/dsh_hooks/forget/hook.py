@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from dsh_hooks.archive import Archive, ancestry, find_session, root_of
+from dsh_hooks.caches import PURPOSES, sweep_caches
 from dsh_hooks.forget import texts
-from dsh_hooks.forget.forgetting import Forgetting, cache_roots
+from dsh_hooks.forget.forgetting import Forgetting
 from dsh_hooks.forgotten import Forgotten, records_folder
-from dsh_hooks.history import sweep
 from dsh_hooks.notes import Access, Notebook, chain_of, split_handoffs, verify
 from dsh_realms import Context, HookConfig, Next, Opening, Session, Step, Summarised, translate
 
@@ -32,9 +32,9 @@ def apply(ctx: Context, config: HookConfig) -> None:
         return " ".join(translate(each, language) for each in (*forgetting.outcome(), *forgetting.warnings))
 
     @ctx.every(_SWEEP_SECONDS)
-    async def sweep_caches() -> None:
-        for root in cache_roots(ctx.home).values():
-            await ctx.offload(sweep, root)
+    async def sweep() -> None:
+        for purpose in PURPOSES:
+            await ctx.offload(sweep_caches, ctx.home, purpose)
 
     @ctx.on(Summarised)
     async def blank_summary(event: Summarised) -> str | None:

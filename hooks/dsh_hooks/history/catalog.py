@@ -9,9 +9,8 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from dsh_hooks.history.cache import StaleError
-from dsh_hooks.history.entries import State
-from dsh_hooks.history.kinds import TEXT_TYPES, Classifier, Kind
+from dsh_hooks.caches import StaleError
+from dsh_hooks.history.entries import TEXT_TYPES, Classifier, Kind, State
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import (
     AssistantMessage,

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from dsh_hooks.caches import cache_root, sweep_caches
 from dsh_hooks.config import MAX_HITS, HistoryConfig
 from dsh_hooks.history import texts
-from dsh_hooks.history.cache import cache_root, sweep_outdated
 from dsh_hooks.history.service import History
 from dsh_hooks.notes import Access
 from dsh_realms import Context, Session, SessionClosed
@@ -88,7 +88,7 @@ class _Tools:
 
         if session.id not in self._users:
             self._users.add(session.id)
-            await self._ctx.offload(self._history.pool.sweep)
+            await self._ctx.offload(sweep_caches, self._ctx.home, "search")
         prefix = self._ctx.settings.tool_prefix
         return Replies(self._ctx.language(session), prefix, self._ctx.has_tool(f"{prefix}notes", session))
 
@@ -124,5 +124,5 @@ def apply(ctx: Context, config: HistoryConfig) -> None:
 
     @ctx.every(_DAY)
     async def remove_outdated_caches() -> None:
-        if (root := cache_root(ctx.home)).exists():
-            await ctx.offload(sweep_outdated, root)
+        if cache_root(ctx.home).exists():
+            await ctx.offload(sweep_caches, ctx.home, "search")

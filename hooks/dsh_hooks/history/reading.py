@@ -7,14 +7,12 @@ import msgspec
 
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
-from dsh_hooks.history.entries import Entry
-from dsh_hooks.history.index import Index, Progress
-from dsh_hooks.history.index_pool import IndexPool
-from dsh_hooks.history.kinds import parse_types
+from dsh_hooks.history.entries import Entry, parse_types
+from dsh_hooks.history.index import Index, IndexPool, Progress
 from dsh_realms import Refusal
 
 
-class Excerpt(msgspec.Struct, frozen=True):
+class EntryPart(msgspec.Struct, frozen=True):
     """A part of an event. `entry.text` is that part, which starts at `offset` of the whole text."""
 
     entry: Entry
@@ -31,7 +29,7 @@ class Excerpt(msgspec.Struct, frozen=True):
 class Page(msgspec.Struct):
     """The events that one read gives, and where they lie in the session."""
 
-    excerpts: list[Excerpt]
+    excerpts: list[EntryPart]
     next_seq: int | None
     """The first event of the range that this page has no part of."""
     windows: list[tuple[int, int]]
@@ -84,8 +82,8 @@ def read(
         raise Refusal(texts.UNREADABLE.fill(id=session.id, cause=error)) from error
 
 
-def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> list[Excerpt]:
-    excerpts: list[Excerpt] = []
+def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> list[EntryPart]:
+    excerpts: list[EntryPart] = []
     for entry in entries:
         start = offset if entry.seq == first else 0
         if start and start >= len(entry.text):
@@ -97,7 +95,7 @@ def _in_turn(entries: Iterable[Entry], first: int, offset: int, room: int) -> li
     return excerpts
 
 
-def _shared(entries: Iterable[Entry], room: int) -> list[Excerpt]:
+def _shared(entries: Iterable[Entry], room: int) -> list[EntryPart]:
     """Fit all the entries in the room: short ones whole, and of the long ones equal parts of what is left."""
     excerpts = [excerpt_of(entry, 0, room) for entry in entries]
     share = room
@@ -109,6 +107,6 @@ def _shared(entries: Iterable[Entry], room: int) -> list[Excerpt]:
     return [msgspec.structs.replace(excerpt, entry=excerpt.entry.cut(0, share)) for excerpt in excerpts]
 
 
-def excerpt_of(entry: Entry, start: int, size: int) -> Excerpt:
+def excerpt_of(entry: Entry, start: int, size: int) -> EntryPart:
     """Take `size` characters of an entry, from `start` on."""
-    return Excerpt(entry.cut(start, start + size), start, len(entry.text))
+    return EntryPart(entry.cut(start, start + size), start, len(entry.text))

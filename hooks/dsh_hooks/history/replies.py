@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dsh_hooks.formatting import excerpt, quote, spell_call, unused_mark
 from dsh_hooks.history import texts
 from dsh_hooks.history.entries import Entry, Found, Hit
-from dsh_hooks.history.reading import Excerpt, Page
+from dsh_hooks.history.reading import EntryPart, Page
 from dsh_hooks.history.service import ROOM
 from dsh_realms import Language, translate
 
@@ -105,7 +105,7 @@ class Replies(NamedTuple):
                 lines.append(go_on(from_seq=page.next_seq, to_seq=to_seq))
         return "\n".join(lines)
 
-    def _legend(self, mark: str, parts: Sequence[Hit | Excerpt]) -> str:
+    def _legend(self, mark: str, parts: Sequence[Hit | EntryPart]) -> str:
         """Say how labels are marked, and what the states in them mean."""
         states = {part.entry.state for part in parts}
         meanings = [text(self.language) for state, text in texts.STATES.items() if state in states]
@@ -115,7 +115,7 @@ class Replies(NamedTuple):
         session = f"{texts.IN_SESSION(self.language, id=quote(hit.session_id))} · " if name_session else ""
         return session + self._label(hit) + (f" · {texts.RANKED(self.language)}" if hit.ranked else "")
 
-    def _label(self, part: Hit | Excerpt) -> str:
+    def _label(self, part: Hit | EntryPart) -> str:
         size = len(part.entry.text)
         label = _label_of(part.entry, self.language)
         if size == part.length:

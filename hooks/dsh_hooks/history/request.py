@@ -8,15 +8,16 @@ from typing import NamedTuple, TypeVar
 
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
-from dsh_hooks.history.entries import Entry, NoteLabel
-from dsh_hooks.history.index import Index, Progress
-from dsh_hooks.history.index_pool import IndexPool
-from dsh_hooks.history.kinds import NOTE
+from dsh_hooks.history.entries import NOTE, Entry, NoteLabel
+from dsh_hooks.history.index import Index, IndexPool, Progress
 from dsh_hooks.notes import Notebook, Pages, blank_pages
 from dsh_hooks.redaction import Redaction
 from dsh_realms import Refusal
 
 T = TypeVar("T")
+
+Matched = dict[tuple[int, str], list[int]]
+"""The notes ("n") or rows ("r") that hold the query, by the position of their session and that letter."""
 
 
 class Cursor(NamedTuple):
@@ -46,7 +47,7 @@ class Cursor(NamedTuple):
 
 
 @dataclass
-class Request:
+class SearchRequest:
     """What the exact and the ranked part of a search share."""
 
     pool: IndexPool

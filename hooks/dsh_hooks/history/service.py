@@ -14,7 +14,7 @@ from dsh_realms import Context, Language, Refusal, translate
 
 if TYPE_CHECKING:
     from dsh_hooks.history.entries import Found
-    from dsh_hooks.history.index_pool import IndexPool
+    from dsh_hooks.history.index import IndexPool
     from dsh_hooks.history.reading import Page
 
 PATIENCE_SECONDS = 15
@@ -37,7 +37,7 @@ class History:
     @cached_property
     def pool(self) -> "IndexPool":
         """The indexes in memory, which all the hooks of a process share."""
-        from dsh_hooks.history.index_pool import IndexPool
+        from dsh_hooks.history.index import IndexPool
 
         key = self._ctx.home, self._ctx.settings.tool_prefix
         return _pools.setdefault(key, IndexPool(*key))

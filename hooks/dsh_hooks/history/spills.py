@@ -9,8 +9,10 @@ A file can also hold what a hook took out of the result, or would have. Such a f
 import os
 import re
 import stat
+import sys
 from functools import cached_property
-from pathlib import Path
+from hashlib import sha256
+from pathlib import Path, PurePath
 
 from msgspec import Struct
 
@@ -90,8 +92,6 @@ class Spills:
     @cached_property
     def _owners(self) -> set[str]:
         """DSH names a folder by a hash of the session's id. A fork's inherited results lie in its ancestors'."""
-        from hashlib import sha256
-
         ids = {id for each in ancestry(open_session(self._transcript)) for id in (each.id, each.header.parent) if id}
         return {sha256(id.encode()).hexdigest()[:12] for id in ids}
 
@@ -106,12 +106,25 @@ def _with_stream(text: str, notice: re.Match[str], whole: str) -> str:
 
 
 def _read_private(path: Path) -> str:
-    """Read a plain file that has no other name, in a folder that only this user can open."""
-    folder = path.parent.lstat()
-    if not stat.S_ISDIR(folder.st_mode) or folder.st_uid != os.geteuid() or folder.st_mode & 0o077:
+    """Read a plain file that has no other name, in a folder that is this user's own."""
+    if sys.platform == "win32":
+        # The place is judged first, since even asking about a file on a network share logs in to its host.
+        is_private = _lies_in_own_folder(path) and not any(each.lstat().st_reparse_tag for each in (path.parent, path))
+        guards = 0
+    else:
+        folder = path.parent.lstat()
+        is_private = stat.S_ISDIR(folder.st_mode) and folder.st_uid == os.geteuid() and not folder.st_mode & 0o077
+        guards = os.O_NOFOLLOW | os.O_NONBLOCK
+    if not is_private:
         raise PermissionError(path.parent)
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | guards)) as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode) or status.st_nlink != 1 or status.st_size > MAX_SAVED:
             raise PermissionError(path)
         return file.read(status.st_size).decode(errors="replace")
+
+
+def _lies_in_own_folder(path: PurePath) -> bool:
+    """Tell whether a Windows path is in the user's profile or temporary folder, whose access rights it inherits."""
+    folders = filter(None, map(os.environ.get, ("USERPROFILE", "TEMP", "TMP")))
+    return ".." not in path.parts and any(map(path.is_relative_to, folders))

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsh_hooks.archive import list_sessions
+from dsh_hooks.caches import cache_folders
 from dsh_hooks.config import NotesConfig, RolloverConfig
-from dsh_hooks.forget import cache_folders
 from dsh_hooks.forgotten import records_folder
 from dsh_hooks.notes import Mentions, Notebook, Pages, chain_of, verify
 from dsh_hooks.rollover import asker_of, expired, rollover_flags

@@ -1,8 +1,8 @@
 import pytest
 
 from dsh_hooks.archive.homes import open_session
-from dsh_hooks.history import folded_text, index
-from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.history import folding, index
+from dsh_hooks.history.index import IndexPool
 from dsh_hooks.history.search import search
 
 
@@ -28,5 +28,5 @@ def seqs(find):
 @pytest.fixture
 def small_segments(monkeypatch):
     """So that a few short events exercise the cache as a long session does."""
-    monkeypatch.setattr(folded_text, "SEGMENT", 64)
+    monkeypatch.setattr(folding, "SEGMENT", 64)
     monkeypatch.setattr(index, "_SAVE_EVERY", 1)

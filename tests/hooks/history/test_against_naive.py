@@ -10,8 +10,8 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dsh_hooks.history.cache import cache_root
-from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.caches import cache_root
+from dsh_hooks.history.index import IndexPool
 from tests.support.logs import FORMATS, Log
 
 LETTERS = 'aAbBsßＡｂ超时，,"\\\n🦊Σς '

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_hooks.history import folded_text, index
-from dsh_hooks.history.cache import Cache, cache_root
-from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.caches import Cache, cache_root, sweep_caches
+from dsh_hooks.history import folding, index
+from dsh_hooks.history.index import IndexPool
 from dsh_realms.errors import Refusal
 from tests.support.logs import Log
 
@@ -37,8 +37,8 @@ def cached(home, name):
 
 def test_a_new_process_folds_only_what_was_appended(log, filled, anew, monkeypatch):
     anew(log)
-    folded, fold = [], folded_text.fold
-    monkeypatch.setattr(folded_text, "fold", lambda text: folded.append(text) or fold(text))
+    folded, add = [], folding.FoldedText.add
+    monkeypatch.setattr(folding.FoldedText, "add", lambda self, text: folded.append(text) or add(self, text))
     added = log.user("word added")
     assert anew(log) == [*filled, added]
     assert folded == ["word added"]
@@ -81,7 +81,7 @@ def test_a_migrated_session_is_indexed_with_its_new_seqs(root, anew):
 
 @pytest.mark.parametrize("writes", [0, 1, 3, 6, 7])
 def test_a_full_disk_costs_only_a_warning(log, filled, find, anew, monkeypatch, writes):
-    real, left = Cache._open, iter(range(writes))
+    real, left = Cache.open, iter(range(writes))
 
     def open_until_full(self, name):
         if next(left, None) is None:
@@ -89,7 +89,7 @@ def test_a_full_disk_costs_only_a_warning(log, filled, find, anew, monkeypatch, 
         return real(self, name)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Cache, "_open", open_until_full)
+        patch.setattr(Cache, "open", open_until_full)
         found = find(log, "word")
     assert found.total == len(filled)
     assert "No space left" in found.warnings[0]
@@ -107,9 +107,10 @@ def test_text_that_fits_neither_the_cache_nor_memory_is_refused(tmp_path, log, f
 SEARCH = """
 import itertools, os, sys
 from dsh_hooks.cli import main
-from dsh_hooks.history import cache, folded_text
+from dsh_hooks import caches
+from dsh_hooks.history import folding
 
-folded_text.SEGMENT, real, count = 64, cache.Cache._open, itertools.count()
+folding.SEGMENT, real, count = 64, caches.Cache.open, itertools.count()
 
 def open_or_die(self, name):
     file = real(self, name)
@@ -119,7 +120,7 @@ def open_or_die(self, name):
         os._exit(9)
     return file
 
-cache.Cache._open = open_or_die
+caches.Cache.open = open_or_die
 sys.exit(main(["--home", sys.argv[1], "search", "word"]))
 """
 
@@ -147,7 +148,7 @@ def test_the_cache_of_a_deleted_session_is_removed(tmp_path, root, pool, log, fi
     other = Log(root, "other")
     find([log, other], "word")
     shutil.rmtree(log.path.parent)
-    pool.sweep()
+    sweep_caches(tmp_path, "search")
     assert cached(tmp_path, "source").read_bytes() == os.fsencode(other.path)
 
 
@@ -157,8 +158,8 @@ def test_a_search_leaves_the_transcript_and_its_folder_untouched(log, filled, fi
     assert (log.path.read_bytes(), log.path.stat().st_mtime_ns, list(log.path.parent.iterdir())) == before
 
 
-def test_idle_indexes_are_dropped_under_the_cap(tmp_path, root, find):
-    pool, logs = IndexPool(tmp_path, max_idle=20_000), [Log(root, f"s{number}") for number in range(30)]
+def test_kept_indexes_are_dropped_under_the_cap(tmp_path, root, find):
+    pool, logs = IndexPool(tmp_path, max_kept=20_000), [Log(root, f"s{number}") for number in range(30)]
     for log in logs:
         log.user("word")
     assert find(logs, "word", using=pool).total == 30

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.archive.homes import open_session
-from dsh_hooks.history.kinds import TEXT_TYPES
+from dsh_hooks.history.entries import TEXT_TYPES
 from dsh_hooks.history.reading import read
 from dsh_hooks.transcripts import frames
 from dsh_hooks.transcripts.frames import MIB

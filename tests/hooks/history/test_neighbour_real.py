@@ -6,10 +6,10 @@ from dsh_hooks.setup import install
 from dsh_realms.testing import Dsh, ScriptedModel, call
 
 ENDLESS_INDEXING = """
-from dsh_hooks.history import folded_text
+from dsh_hooks.history import folding
 
 def apply(ctx, config):
-    fold = folded_text.fold
+    fold = folding.fold
 
     def busy_until_released(text):
         if text == "a very long session":
@@ -18,7 +18,7 @@ def apply(ctx, config):
                 fold("work that holds the interpreter's lock, 折叠" * 10_000)
         return fold(text)
 
-    folded_text.fold = busy_until_released
+    folding.fold = busy_until_released
 """
 
 

@@ -9,20 +9,20 @@ from contextlib import closing
 
 import pytest
 
-from dsh_hooks.history.cache import cache_root
-from dsh_hooks.history.index_pool import IndexPool
-from dsh_hooks.history.ranked import database, store
+from dsh_hooks.caches import cache_root, sweep_caches
+from dsh_hooks.history import index, word_index
+from dsh_hooks.history.index import IndexPool
 from tests.support import corpus
 from tests.support.logs import Log
 
 SEARCH = """
 import os, sys
 from dsh_hooks.cli import main
-from dsh_hooks.history.ranked.store import Store
+from dsh_hooks.history.word_index import WordTables
 
 if sys.argv[2] == "dies":
-    add = Store.add
-    Store.add = lambda self, entries: (self._run("PRAGMA cache_size = 1"), add(self, entries), os._exit(9))
+    add = WordTables.add
+    WordTables.add = lambda self, entries: (self._run("PRAGMA cache_size = 1"), add(self, entries), os._exit(9))
 sys.exit(main(["--home", sys.argv[1], "search", "herons", "--match", "ranked"]))
 """
 
@@ -55,14 +55,14 @@ def test_it_is_built_by_the_first_ranked_query_and_is_private_and_goes_with_its_
     path = words_file(tmp_path)
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     shutil.rmtree(log.path.parent)
-    pool.sweep()
+    sweep_caches(tmp_path, "search")
     assert not list(cache_root(tmp_path).iterdir())
 
 
 def test_a_new_process_indexes_only_what_was_appended(log, filled, anew, monkeypatch):
     anew(log)
     indexed = []
-    monkeypatch.setattr(store, "spell_out", lambda text: indexed.append(text) or text)
+    monkeypatch.setattr(word_index, "spell_out", lambda text: indexed.append(text) or text)
     added = log.user("heron added")
     assert anew(log) == [*filled, added]
     assert indexed == ["heron added"]
@@ -144,7 +144,7 @@ def test_when_time_is_up_and_another_process_has_it_the_exact_hits_come_with_a_w
 @pytest.mark.parametrize("match", ["exact", "ranked"])
 def test_when_time_is_up_it_answers_from_what_it_has_and_each_search_gets_further(log, find, monkeypatch, match):
     filled = [log.system(f"heron {corpus.english(300_000, number)}") for number in range(9)]
-    monkeypatch.setattr(database, "_ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(index, "_ROWS_AT_ONCE", 2)
     totals = []
     while (found := find(log, "heron", match=match, progress=lambda done: True)).warnings:
         assert all("still being indexed" in warning for warning in found.warnings)

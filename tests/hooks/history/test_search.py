@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from dsh_hooks.history.folding import MAX_QUERY, fold
-from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.history.index import IndexPool
 from dsh_realms import Refusal, translate
 from tests.support.logs import Log, text_blocks
 

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 import pytest
 
-from dsh_hooks.history.cache import cache_root
-from dsh_hooks.history.index_pool import IndexPool
+from dsh_hooks.caches import cache_root, sweep_caches
+from dsh_hooks.history.index import IndexPool
 from dsh_hooks.suite import SUITE
 from dsh_realms.testing import ScriptedModel, Sim
 from tests.support.hooks import write_config
@@ -122,7 +122,7 @@ def test_a_cache_of_an_earlier_release_is_removed_with_what_it_copied(tmp_path, 
     if searched_again:
         find(log, "last lines", using=IndexPool(tmp_path))
     else:
-        IndexPool(tmp_path).sweep()
+        sweep_caches(tmp_path, "search")
     assert not cached(tmp_path, b"ibis")
 
 

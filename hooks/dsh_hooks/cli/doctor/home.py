@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_hooks.archive import find_session, newest_transcript
+from dsh_hooks.caches import cache_root
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.config import NotesConfig, RolloverConfig, or_default
 from dsh_hooks.formatting import counted, local_time
-from dsh_hooks.history.cache import cache_root
 from dsh_hooks.meter.tokens.vocabulary import load
 from dsh_hooks.report.records import Waiting
 from dsh_hooks.report.waiting import waiting_requests

@@ -12,14 +12,12 @@ from msgspec import structs
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
 from dsh_hooks.history.entries import Entry, Found, Hit
-from dsh_hooks.history.exact import Matched
 from dsh_hooks.history.index import Index, Progress
-from dsh_hooks.history.ranked.database import Database
 from dsh_hooks.history.ranked.query import Query, parse_query
 from dsh_hooks.history.ranked.scoring import MAX_RANKED, Scored, Scorer, rarities, score
 from dsh_hooks.history.ranked.snippets import Snippet, Snippets
-from dsh_hooks.history.ranked.store import Layout, Passage, Store
-from dsh_hooks.history.request import Request
+from dsh_hooks.history.request import Matched, SearchRequest
+from dsh_hooks.history.word_index import PassageLayout, StoredPassage, WordTables
 
 MAX_TERMS = 64
 """How many of a query's terms rank the hits of one session. One that occurs nowhere in it does not count."""
@@ -32,12 +30,12 @@ class _Candidate(NamedTuple):
     session_id: str
     entry: Entry
     """Its text is the passage's."""
-    passage: Passage
+    passage: StoredPassage
     scored: Scored
 
 
-class _Part(NamedTuple):
-    """What one store has for the query."""
+class _Share(NamedTuple):
+    """What one transcript, or one session's notes, has for the query."""
 
     candidates: list[_Candidate]
     counts: list[int]
@@ -45,7 +43,7 @@ class _Part(NamedTuple):
     latest: int
 
 
-def add_ranked_hits(found: Found, request: Request, text: str, limit: int, matched: Matched) -> None:
+def add_ranked_hits(found: Found, request: SearchRequest, text: str, limit: int, matched: Matched) -> None:
     """Fill the rest of a page with ranked hits. The notes and rows in `matched` are exact hits, and are left out."""
     query = parse_query(text)
     if not query.terms:
@@ -54,12 +52,12 @@ def add_ranked_hits(found: Found, request: Request, text: str, limit: int, match
     total = latest = 0
     weights: list[float] = []
     candidates: list[_Candidate] = []
-    for part in _Gatherer(request, query, matched).parts():
-        counts = [sum(pair) for pair in zip(counts, part.counts, strict=True)]
-        total += part.total
-        latest = max(latest, part.latest)
+    for share in _Gatherer(request, query, matched).shares():
+        counts = [sum(pair) for pair in zip(counts, share.counts, strict=True)]
+        total += share.total
+        latest = max(latest, share.latest)
         weights = rarities(query, counts, total)
-        candidates = sorted(candidates + part.candidates, key=partial(_rank, weights))[: 3 * MAX_RANKED]
+        candidates = sorted(candidates + share.candidates, key=partial(_rank, weights))[: 3 * MAX_RANKED]
     # A quoted phrase that stands nowhere was misremembered, so then its words must do.
     candidates = [each for each in candidates if each.scored.has_phrases] or candidates
     if not candidates:
@@ -100,58 +98,56 @@ def _hit(candidate: _Candidate, snippet: Snippet, cursor: str) -> Hit:
 
 
 class _Gatherer(NamedTuple):
-    request: Request
+    request: SearchRequest
     query: Query
     matched: Matched
 
-    def parts(self) -> Iterator[_Part]:
+    def shares(self) -> Iterator[_Share]:
         for position, session in self.request.walk():
             if notes := self.request.notes(session):
                 yield self._in_notes(session, notes, set(self.matched.get((position, "n"), ())))
             exact = set(self.matched.get((position, "r"), ()))
-            if part := self.request.consult(session, partial(self._in_transcript, session, exact)):
-                yield part
+            if share := self.request.consult(session, partial(self._in_transcript, session, exact)):
+                yield share
 
-    def _in_notes(self, session: StoredSession, notes: dict[int, Entry], exact: set[int]) -> _Part:
+    def _in_notes(self, session: StoredSession, notes: dict[int, Entry], exact: set[int]) -> _Share:
         """Notes are few and short, so they are indexed anew for each query."""
 
-        def entry_of(number: int, passage: Passage) -> Entry:
+        def entry_of(number: int, passage: StoredPassage) -> Entry:
             return structs.replace(notes[number], text=passage.text)
 
         with closing(sqlite3.connect(":memory:")) as connection:
-            store = Store(connection)
-            store.add(notes.items())
-            store.extend(layout := Layout(), max(notes) + 1)
-            return self._part(session, store, layout, lambda number: number not in exact, entry_of, related=False)
+            tables = WordTables(connection, PassageLayout())
+            tables.add(notes.items())
+            tables.extend_layout(max(notes) + 1)
+            return self._share(session, tables, lambda number: number not in exact, entry_of, related=False)
 
-    def _in_transcript(self, session: StoredSession, exact: set[int], index: Index, progress: Progress) -> _Part | None:
+    def _in_transcript(
+        self, session: StoredSession, exact: set[int], index: Index, progress: Progress
+    ) -> _Share | None:
         catalog = index.catalog
         first_seq = self.request.first_seq(session, index)
         wanted = [kind.is_among(self.request.wanted) for kind in catalog.kinds]
         visible = set(catalog.visible)
-        database = index.ranked = index.ranked if isinstance(index.ranked, Database) else Database()
 
         def is_wanted(row: int) -> bool:
             return wanted[catalog.kind_numbers[row]] and row not in exact and catalog.seqs[row] >= first_seq
 
-        def entry_of(row: int, passage: Passage) -> Entry:
+        def entry_of(row: int, passage: StoredPassage) -> Entry:
             seq = catalog.seqs[row]
             state = catalog.state(seq, is_visible=seq in visible, was_shown=passage.shown)
             return Entry(seq, catalog.kind(row), catalog.window(seq), state, passage.time, passage.text)
 
-        def look(store: Store) -> _Part:
-            return self._part(session, store, database.layout, is_wanted, entry_of, related=True)
+        return index.consult_words(
+            lambda tables: self._share(session, tables, is_wanted, entry_of, related=True), progress
+        )
 
-        part = database.consult(index, look, progress)
-        self.request.warn(session, database.warnings)
-        return part
-
-    def _holders(self, store: Store, last: int) -> list[list[int]]:
+    def _holders(self, tables: WordTables, last: int) -> list[list[int]]:
         """List the passages that hold each term. Those past the limit get none, with a warning if they matter."""
         holders: list[list[int]] = [[] for _ in self.query.terms]
         used = 0
         for position, term in enumerate(self.query.terms):
-            if not (passages := store.holding(term.phrases, last)):
+            if not (passages := tables.holding(term.phrases, last)):
                 continue
             if used == MAX_TERMS:
                 if position in self.query.major:
@@ -161,20 +157,20 @@ class _Gatherer(NamedTuple):
             used += 1
         return holders
 
-    def _part(
+    def _share(
         self,
         session: StoredSession,
-        store: Store,
-        layout: Layout,
+        tables: WordTables,
         is_wanted: Callable[[int], bool],
-        entry_of: Callable[[int, Passage], Entry],
+        entry_of: Callable[[int, StoredPassage], Entry],
         *,
         related: bool,
-    ) -> _Part:
-        last, latest = store.last(len(layout.rows), self.request.cursor.until)
-        holders = self._holders(store, last)
+    ) -> _Share:
+        layout = tables.layout
+        last, latest = tables.last(len(layout.rows), self.request.cursor.until)
+        holders = self._holders(tables, last)
         candidates = []
         for scored in Scorer(self.query, holders, layout, last + 1, related=related).best(is_wanted):
-            passage = store.passage(scored.id)
+            passage = tables.passage(scored.id)
             candidates.append(_Candidate(session.id, entry_of(layout.rows[scored.id], passage), passage, scored))
-        return _Part(candidates, list(map(len, holders)), last + 1, latest)
+        return _Share(candidates, list(map(len, holders)), last + 1, latest)

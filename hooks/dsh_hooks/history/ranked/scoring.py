@@ -10,7 +10,7 @@ from math import log
 from typing import NamedTuple
 
 from dsh_hooks.history.ranked.query import Query
-from dsh_hooks.history.ranked.store import Layout
+from dsh_hooks.history.word_index import PassageLayout
 
 MAX_RANKED = 100
 
@@ -49,9 +49,11 @@ def score(strengths: list[float], weights: list[float]) -> float:
 
 
 class Scorer:
-    """Scores the first `total` passages of one store. `holders` lists those that hold each of the query's terms."""
+    """Scores the first `total` passages of one transcript. `holders` lists those that hold each term."""
 
-    def __init__(self, query: Query, holders: list[list[int]], layout: Layout, total: int, *, related: bool) -> None:
+    def __init__(
+        self, query: Query, holders: list[list[int]], layout: PassageLayout, total: int, *, related: bool
+    ) -> None:
         self._query = query
         self._layout = layout
         self._total = total
@@ -66,7 +68,12 @@ class Scorer:
         rows = self._layout.rows
         order = self._by_own_words()
         seeds = self._varied(id for id in order if is_wanted(rows[id]))
-        near = {other for id in (*seeds[:30], *order[:10]) for other in self._lent_to(id) if is_wanted(rows[other])}
+        near = {
+            other
+            for id in (*seeds[:30], *order[:10])
+            for other in self._passages_that_gain_from(id)
+            if is_wanted(rows[other])
+        }
         found = list(filter(None, map(self._scored, {*seeds, *near})))
         found.sort(key=lambda each: (each.has_phrases, score(each.strengths, self._weights), each.id))
         by_row = {rows[each.id]: each for each in found}
@@ -110,7 +117,7 @@ class Scorer:
                 break
         return (first + alike)[:MAX_RANKED]
 
-    def _lent_to(self, id: int) -> list[int]:
+    def _passages_that_gain_from(self, id: int) -> list[int]:
         """List the passages for which this one's words count."""
         near = [id - distance for distance in self._neighbours if 0 <= id - distance < self._total]
         if self._neighbours and self._layout.roles[id] == "user":
@@ -118,14 +125,14 @@ class Scorer:
             near.append(next((other for other in later if self._layout.roles[other] == "user"), later.stop) - 1)
         return near
 
-    def _lenders(self, id: int) -> list[tuple[int, float]]:
+    def _passages_that_count_for(self, id: int) -> list[tuple[int, float]]:
         """List the passages whose words count for this one, and how much."""
         roles = self._layout.roles
-        lenders = [(id, 1.0), *((id + distance, share) for distance, share in self._neighbours.items())]
+        counting = [(id, 1.0), *((id + distance, share) for distance, share in self._neighbours.items())]
         if self._neighbours and roles[id] == "assistant" and (id + 1 == self._total or roles[id + 1] == "user"):
             earlier = range(id - 1, max(id - _LONGEST_TURN, -1), -1)
-            lenders.append((next((other for other in earlier if roles[other] == "user"), -1), _PROMPT))
-        return lenders
+            counting.append((next((other for other in earlier if roles[other] == "user"), -1), _PROMPT))
+        return counting
 
     def _may_answer(self, id: int) -> bool:
         """Tell whether a passage with none of the query's words may be a hit all the same, by its neighbours.
@@ -134,11 +141,11 @@ class Scorer:
         """
         rows, roles = self._layout.rows, self._layout.roles
         if roles[id] in ("user", "assistant"):
-            lenders = [other for other, _ in self._lenders(id)]
+            counting = [other for other, _ in self._passages_that_count_for(id)]
         else:
-            lenders = [id - 1] if id and roles[id] == roles[id - 1] == "tool" and rows[id] != rows[id - 1] else []
+            counting = [id - 1] if id and roles[id] == roles[id - 1] == "tool" and rows[id] != rows[id - 1] else []
         major = self._query.major
-        return self._query.has_several_words and any(not major.isdisjoint(self._held(n)) for n in lenders)
+        return self._query.has_several_words and any(not major.isdisjoint(self._held(n)) for n in counting)
 
     def _scored(self, id: int) -> Scored | None:
         query = self._query
@@ -151,7 +158,7 @@ class Scorer:
                 return None
             weight *= _BY_NEIGHBOURS_ALONE
         strengths = [0.0] * len(query.terms)
-        for other, share in self._lenders(id):
+        for other, share in self._passages_that_count_for(id):
             if positions := self._held(other):
                 strength = share * self._brevity(other) * weight
                 for position in positions:

@@ -9,15 +9,15 @@ from unicodedata import normalize
 
 from dsh_hooks.history.entries import Span
 from dsh_hooks.history.ranked.query import Term
-from dsh_hooks.history.ranked.words import UNSPACED, stems
+from dsh_hooks.history.words import UNSPACED, compiled, stems
 
 _MEETING = 160
 _SNIPPET = 260
 _MOST_PLACES = 20
-_UNUSUAL = re.compile(f"[^\x00-\x7f{UNSPACED}]")
+_UNUSUAL = f"[^\x00-\x7f{UNSPACED}]"
 _INSIDE_WORD = re.compile("(?<=[A-Za-z])[a-z]")
 _HUMP = re.compile("[A-Z]")
-_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W\d_{UNSPACED}]{{3,}}")
+_WORD = rf"[{UNSPACED}]{{1,2}}|[^\W\d_{UNSPACED}]{{3,}}"
 
 
 class Snippet(NamedTuple):
@@ -40,7 +40,7 @@ class Snippets:
 
     def of(self, text: str) -> Snippet:
         """Choose the snippet of a passage. One that holds no term gives its start."""
-        plain = _UNUSUAL.sub(lambda letter: _plain(letter[0]), text).lower()
+        plain = compiled(_UNUSUAL).sub(lambda letter: _plain(letter[0]), text).lower()
         places = sorted(
             (*match.span(), position)
             for position, (pattern, _) in enumerate(self._patterns)
@@ -56,7 +56,7 @@ class Snippets:
             if (weight := sum(self._patterns[position][1] for position in ends)) > best:
                 best, start, end = weight, begins, min(max(ends.values()), begins + _SNIPPET)
         offset = max(min(start - (_SNIPPET - (end - start)) // 3, len(text) - _SNIPPET), 0)
-        words = frozenset(_WORD.findall(plain, offset, offset + _SNIPPET))
+        words = frozenset(compiled(_WORD).findall(plain, offset, offset + _SNIPPET))
         return Snippet((offset, offset + _SNIPPET), (start - offset, end - offset) if end else (0, 0), words)
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from dsh_hooks.archive import redaction_of
-from dsh_hooks.history import Cache, sweep
+from dsh_hooks.caches import Cache, sweep_caches
 from dsh_hooks.report.costs.tally import Tally
 from dsh_hooks.report.timeline import read_timeline
 from dsh_hooks.transcripts import LogReader, Place
-from dsh_realms import Refusal, state_dir, unescape_id
+from dsh_realms import Refusal, unescape_id
 
 
 class _Entry(Struct, tag=1):
@@ -26,11 +26,10 @@ class TallyStore:
     """The tallies of a home's sessions. What could not be read or kept is told in `warnings`."""
 
     def __init__(self, home: Path, warnings: list[str]) -> None:
-        self._root = state_dir(home) / "cache" / "usage"
         self._home = home
         self._warnings = warnings
         self._can_save = True
-        sweep(self._root)
+        sweep_caches(home, "usage")
 
     def tally_of(self, transcript: Path) -> Tally | None:
         """Return a session's tally, or None if its transcript cannot be read. An unchanged file is not opened."""
@@ -47,7 +46,7 @@ class TallyStore:
     def _refresh(self, transcript: Path) -> _Entry:
         status = transcript.stat()
         stamp = (status.st_ino, status.st_size, status.st_mtime_ns)
-        cache = Cache(self._root, transcript)
+        cache = Cache(self._home, "usage", transcript)
         known = cache.load(_Entry)
         redaction = partial(redaction_of, self._home, transcript, masks=False)
         if known and known.stamp == stamp and known.place.forgotten == redaction().stamp:

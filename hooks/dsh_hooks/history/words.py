@@ -1,4 +1,4 @@
-"""Prepares text for the engine, which splits at spaces and punctuation and stems English words.
+"""Prepares text for SQLite's FTS5, the engine, which splits at spaces and punctuation and stems English words.
 
 Texts and queries go through the same `spell_out`, so that what is one word in either is one word in both.
 """
@@ -6,28 +6,31 @@ Texts and queries go through the same `spell_out`, so that what is one word in e
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from unicodedata import normalize
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 UNSPACED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
 """Chinese, Japanese and Korean letters, for a character class. Each is indexed as a word of its own."""
-WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+WORD = rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+"
 """A word, or a run of unspaced letters."""
 PASSAGE = 1200
 
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_UNSPACED_RUN = f"[{UNSPACED}]+"
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _IDENTIFIER = re.compile(r"(?<![A-Za-z0-9])[A-Za-z][a-z0-9]*+[A-Z][A-Za-z0-9]*")
 _STEMMING = threading.Lock()
 _BREAKS = ("\n\n", "\n", "。", ". ", "，", " ")
 
+compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
+"""Compiles a pattern at its first use. Each with `UNSPACED` takes milliseconds, which exact search need not spend."""
+
 
 def spell_out(text: str) -> str:
     """Follow each camel-case name with its parts, and put spaces round the letters of unspaced scripts."""
     if not text.isascii():
-        text = _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", normalize("NFKC", text))
+        text = compiled(_UNSPACED_RUN).sub(lambda run: f" {' '.join(run[0])} ", normalize("NFKC", text))
     if _HUMP.search(text):
         text = _IDENTIFIER.sub(lambda name: _with_parts(name[0]), text)
     return text.casefold()
@@ -35,7 +38,7 @@ def spell_out(text: str) -> str:
 
 def phrase(text: str) -> str:
     """Reduce a text to the words that the engine would see, with a space between them."""
-    return " ".join(WORD.findall(spell_out(text)))
+    return " ".join(compiled(WORD).findall(spell_out(text)))
 
 
 @lru_cache(maxsize=4096)
