@@ -19,8 +19,8 @@ from typing import BinaryIO, Literal, TypeVar
 import msgspec
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 
+from dsh_base import private_dir, state_dir
 from dsh_hooks import __version__
-from dsh_realms import private_dir, state_dir
 
 Purpose = Literal["search", "usage"]
 PURPOSES: tuple[Purpose, ...] = ("search", "usage")

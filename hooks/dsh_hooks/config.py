@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
 
-from dsh_realms import HookConfig, configured_path
+from dsh_base import HookConfig, configured_path
 
 C = TypeVar("C", bound=HookConfig)
 

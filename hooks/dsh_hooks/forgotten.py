@@ -16,7 +16,7 @@ from unicodedata import normalize
 
 import msgspec
 
-from dsh_realms import Refusal, Text, escape_id, file_lock, state_dir, write_atomically
+from dsh_base import Refusal, Text, escape_id, file_lock, state_dir, write_atomically
 
 BLANK = "[forgotten]"
 """Stands where a forgotten text stood."""

@@ -1,22 +1,22 @@
 """The hooks that come with the product, in the order in which they are loaded."""
 
-from dsh_realms import Suite
+from dsh_base import Suite
 
 _HOOKS = {
-    "meter": "dsh_hooks.meter",
-    "archive": "dsh_hooks.archive",
-    "language": "dsh_hooks.language",
-    "notes": "dsh_hooks.notes",
-    "history": "dsh_hooks.history",
-    "budget": "dsh_hooks.budget",
-    "brief": "dsh_hooks.brief",
-    "handoff": "dsh_hooks.handoff",
-    "forget": "dsh_hooks.forget",
-    "rollover": "dsh_hooks.rollover",
+    "meter": "dsh_hooks.meter.hook",
+    "archive": "dsh_hooks.archive.hook",
+    "language": "dsh_hooks.language.hook",
+    "notes": "dsh_hooks.notes.hook",
+    "history": "dsh_hooks.history.hook",
+    "budget": "dsh_hooks.budget.hook",
+    "brief": "dsh_hooks.brief.hook",
+    "handoff": "dsh_hooks.handoff.hook",
+    "forget": "dsh_hooks.forget.hook",
+    "rollover": "dsh_hooks.rollover.hook",
     "rollover_consumer": "dsh_hooks.rollover.consumer",
-    "window": "dsh_hooks.window",
+    "window": "dsh_hooks.window.hook",
     "window_guard": "dsh_hooks.rollover.guard",
-    "panel": "dsh_hooks.panel",
+    "panel": "dsh_hooks.panel.hook",
 }
 _ROW_KEYS = {
     "injectBudgetLine": "budget",

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from dsh_hooks.rollover.requests import post_request, rollover_flags
+from dsh_hooks.flags import post_request, rollover_flags
 from tests.benchmarks.recordings import play, read_recordings, replaying
 from tests.support import corpus
 

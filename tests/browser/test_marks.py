@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from dsh_hooks.rollover.requests import rollover_flags
+from dsh_hooks.flags import rollover_flags
 from dsh_realms import state_dir
 from dsh_realms.testing.model import Reply, say
 from tests.support.page import HOSTILE, open_ui

@@ -6,8 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from dsh_hooks.notes import Note, Notebook
-from dsh_realms.storage.paths import state_dir
+from dsh_base.storage.paths import state_dir
+from dsh_hooks.notebook import Note, Notebook
 from dsh_realms.testing.model import call, say
 from tests.support.page import HOSTILE, open_ui
 from tests.support.rig import ours, shell

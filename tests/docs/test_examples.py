@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
+from dsh_base import events
 from dsh_hooks.cli import main
 from dsh_hooks.suite import SUITE
-from dsh_realms import ConfigError, config_path, events
+from dsh_realms import ConfigError, config_path
 from dsh_realms.testing import ScriptedModel, Sim, WebDsh, call
 from tests.docs.pages import FENCE, ROOT, blocks
 from tests.support.hooks import write_config

@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from dsh_hooks.notes import Notebook
+from dsh_hooks.notebook import Notebook
 from dsh_hooks.suite import SUITE
 from dsh_realms import load_plan
 from tests.docs.pages import FENCE, ROOT, blocks

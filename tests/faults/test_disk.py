@@ -10,10 +10,10 @@ import sys
 
 import pytest
 
-from dsh_hooks.notes import Note, Notebook
-from dsh_hooks.rollover.requests import rollover_flags
+from dsh_base.storage.flags import Flags
+from dsh_hooks.flags import rollover_flags
+from dsh_hooks.notebook import Note, Notebook
 from dsh_hooks.suite import SUITE
-from dsh_realms.storage.flags import Flags
 from dsh_realms.testing import ScriptedModel, Sim, call
 from tests.faults.rig import notes_of, outcomes_of
 from tests.support.commands import run_command

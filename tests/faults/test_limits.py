@@ -6,8 +6,8 @@ import sys
 import pytest
 import zstandard
 
-from dsh_hooks.notes import Notebook
-from dsh_realms.config.settings import config_path
+from dsh_base.config.settings import config_path
+from dsh_hooks.notebook import Notebook
 from dsh_realms.hosts.dsh.pipe import MAX_MESSAGE_BYTES
 from tests.support.hooks import write_config
 from tests.support.logs import Log

@@ -11,12 +11,12 @@ from collections import Counter
 
 import pytest
 
+from dsh_base.storage.flags import Flags
 from dsh_hooks.cli.simulate.play import Play, mark
 from dsh_hooks.cli.simulate.scenario import read_scenario
 from dsh_hooks.cli.simulate.warden import CHECK, SECRET
 from dsh_hooks.setup.configured import notebook_of
 from dsh_hooks.transcripts import AssistantMessage, LogReader, Summary, ToolResult, TurnBegan, TurnEnded, UserMessage
-from dsh_realms.storage.flags import Flags
 
 SEEDS = range(int(os.environ.get("DSH_HOOKS_SCHEDULES", 200)) // 100)
 INJECTED = (

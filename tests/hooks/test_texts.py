@@ -9,6 +9,7 @@ from string import Formatter
 
 import pytest
 
+import dsh_base
 import dsh_hooks
 import dsh_realms
 from dsh_realms import Text
@@ -20,7 +21,7 @@ CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def all_texts():
-    for package in (dsh_hooks, dsh_realms):
+    for package in (dsh_base, dsh_hooks, dsh_realms):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if module.name.endswith("texts"):
                 for value in vars(importlib.import_module(module.name)).values():

@@ -53,7 +53,7 @@ def build_wheel(folder):
     listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "realms", "hooks", cwd=ROOT)
     sources = {name.partition("/")[2] for name in listed.split("\0") if name}
     assert sources <= packed, f"missing from the wheel: {sorted(sources - packed)}"
-    assert {"dsh_hooks/py.typed", "dsh_realms/py.typed"} <= packed
+    assert {"dsh_base/py.typed", "dsh_hooks/py.typed", "dsh_realms/py.typed"} <= packed
     return wheel
 
 

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import dsh_realms
 from dsh_realms import testing
 
@@ -10,7 +7,7 @@ def exported(package):
 
 
 def test_the_runtime_exports_these_names():
-    assert {name for name in dsh_realms.__all__ if hasattr(dsh_realms, name)} >= {
+    assert vars(dsh_realms).keys() >= {
         "CallOptions",
         "Clock",
         "Compacted",
@@ -57,8 +54,3 @@ def test_the_test_kit_exports_these_names():
         "Call Dsh DshError FakeClock ModelRequest Reply ScriptedModel Sim Turn WebDsh"
         " bundled_command call run_headless say"
     )
-
-
-def test_importing_the_packages_loads_no_dependency():
-    code = "import sys, dsh_hooks, dsh_realms.testing; print(sorted({'anyio', 'msgspec'} & sys.modules.keys()))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

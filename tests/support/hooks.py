@@ -3,9 +3,9 @@
 from contextlib import asynccontextmanager
 from types import ModuleType
 
+from dsh_base.config.settings import config_path
+from dsh_base.storage.files import write_atomically
 from dsh_realms import Session, Suite, load_plan, open_runtime
-from dsh_realms.config.settings import config_path
-from dsh_realms.storage.files import write_atomically
 from dsh_realms.testing import FakeClock
 
 SESSION = Session("s1")

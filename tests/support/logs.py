@@ -5,7 +5,7 @@ import re
 
 import zstandard
 
-from dsh_realms.storage.paths import escape_id
+from dsh_base.storage.paths import escape_id
 
 FORMATS = [(0, True), (1, True), (2, True), (3, True), (4, True), (4, False)]
 """(version, compressed)"""

@@ -7,8 +7,8 @@ import sys
 from itertools import count
 from typing import NamedTuple
 
+from dsh_base.storage.paths import escape_id
 from dsh_hooks.setup import install
-from dsh_realms.storage.paths import escape_id
 from dsh_realms.testing import Dsh, ScriptedModel, call
 
 SMALL = {"window": 60_000, "max_tokens": 4_000, "compaction": {"headroomTokens": 4_000}}

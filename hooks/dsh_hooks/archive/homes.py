@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
+from dsh_base import Refusal, escape_id, unescape_id
 from dsh_hooks.archive import texts
 from dsh_hooks.transcripts import Header, read_header
-from dsh_realms import Refusal, escape_id, unescape_id
 
 _TRANSCRIPT = re.compile(r"session(?:\.v([0-9]+))?\.jsonl(?:\.zstd)?")
 _CANDIDATES_SHOWN = 8

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from dsh_base import Refusal
 from dsh_hooks.archive.homes import StoredSession, find_session, open_session, root_of
 from dsh_hooks.forgotten import Forgotten, records_folder
 from dsh_hooks.redaction import Redaction
-from dsh_realms import Refusal
 
 
 class Scope:

@@ -1,6 +1,6 @@
 """What the model reads when a session cannot be opened."""
 
-from dsh_realms import Text
+from dsh_base import Text
 
 NO_TRANSCRIPT = Text("This session has no transcript on disk.", "本会话在磁盘上没有记录。")
 SESSION_LEFT_OUT = Text("Session {id} was left out: {cause}", "已略过会话 {id}：{cause}")

@@ -6,7 +6,7 @@ function from a `Briefing` to its parts, listed in `hook` or in `work.contributo
 
 from dsh_hooks.brief.briefing import Brief, Briefing
 from dsh_hooks.brief.dialogue.contributors import context_to_hand_over, words_to_hand_over
-from dsh_hooks.brief.hook import Briefs, apply, inject, provides, session_of
+from dsh_hooks.brief.hook import Briefs, session_of
 from dsh_hooks.brief.notes import excerpts_of
 from dsh_hooks.brief.parts import Label, Part
 from dsh_hooks.brief.ranking import Priority
@@ -15,6 +15,6 @@ from dsh_hooks.brief.texts import HANDOFF_SAVED
 from dsh_hooks.brief.work.activity import Activity
 
 __all__ = [
-    "HANDOFF_SAVED", "Activity", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room", "apply",
-    "context_to_hand_over", "excerpts_of", "inject", "provides", "render", "session_of", "words_to_hand_over",
+    "HANDOFF_SAVED", "Activity", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room",
+    "context_to_hand_over", "excerpts_of", "render", "session_of", "words_to_hand_over",
 ]  # fmt: skip

@@ -14,7 +14,7 @@ from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.parts import Listing, Part, Passage
 from dsh_hooks.brief.ranking import Priority
 from dsh_hooks.formatting import local_time, quote, spell_call
-from dsh_hooks.notes import Mention, Pages, Received
+from dsh_hooks.notebook import Mention, Pages, Received
 from dsh_realms import Language, Middleware, Session, Text
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from dsh_hooks.brief.dialogue.conversation import Conversation
 from dsh_hooks.brief.work.activity import Activity
-from dsh_hooks.meter import recorded_threshold
+from dsh_hooks.measure import recorded_threshold
 from dsh_hooks.transcripts import (
     AssistantMessage,
     CompactionEnded,

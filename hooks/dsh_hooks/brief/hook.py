@@ -6,7 +6,8 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from dsh_hooks.archive import Archive, StoredSession, redaction_of
+from dsh_hooks.archive import StoredSession, redaction_of
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.brief import notes, texts
 from dsh_hooks.brief.briefing import Brief, Briefing, Contributor
 from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_hand
@@ -18,8 +19,10 @@ from dsh_hooks.brief.work import attachments, in_hand
 from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import excerpt, quote
-from dsh_hooks.meter import Meter, estimate, section_name
-from dsh_hooks.notes import Access, Mention, Pages, Received, blank_pages, verify
+from dsh_hooks.measure import estimate, section_name
+from dsh_hooks.meter import Meter
+from dsh_hooks.notebook import Mention, Pages, Received, blank_pages, verify
+from dsh_hooks.notes import Access
 from dsh_hooks.redaction import Redaction
 from dsh_realms import (
     ROOT,

@@ -11,7 +11,7 @@ from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work.files import spell_path
 from dsh_hooks.brief.work.outline import outline
 from dsh_hooks.formatting import quote
-from dsh_hooks.notes import Excerpt, Note, Received, chain_of, who
+from dsh_hooks.notebook import Excerpt, Note, Received, chain_of, who
 from dsh_hooks.transcripts import MAX_CALLS, AnsweredCall
 from dsh_realms import translate
 

@@ -7,7 +7,8 @@ from dsh_hooks.budget import texts
 from dsh_hooks.budget.lines import budget_line, remaining_report, reminder_text
 from dsh_hooks.budget.reminder import is_line_due, is_reminder_due
 from dsh_hooks.config import BudgetConfig
-from dsh_hooks.meter import Meter, Reading, Usage, section_name
+from dsh_hooks.measure import Reading, Usage, section_name
+from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import Rollover
 from dsh_realms import Context, Next, NoArguments, Opening, Session, Step

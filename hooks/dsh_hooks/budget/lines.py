@@ -4,8 +4,8 @@ from collections.abc import Container
 
 from dsh_hooks.budget import texts
 from dsh_hooks.formatting import clip
-from dsh_hooks.meter import Reading, Threshold
-from dsh_hooks.notes import Note
+from dsh_hooks.measure import Reading, Threshold
+from dsh_hooks.notebook import Note
 from dsh_realms import Language, Session
 
 _CHECKPOINT_SHOWN = 2_000

@@ -1,6 +1,6 @@
 """Decides whether a step gets the reminder, a budget line, or neither."""
 
-from dsh_hooks.meter import Reading, Usage
+from dsh_hooks.measure import Reading, Usage
 
 _WORTH_A_REMINDER = 0.05
 """The share of the threshold that a new window must free. Asking for one that frees less would only start a loop."""

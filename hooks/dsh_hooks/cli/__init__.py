@@ -10,9 +10,9 @@ import io
 import sys
 from collections.abc import Sequence
 
+from dsh_base import Refusal, find_home
 from dsh_hooks import __version__
 from dsh_hooks.cli.output import complain
-from dsh_realms import Refusal, find_home
 
 COMMANDS = {
     "demo": "watch a task run through a window, with no key and no network",

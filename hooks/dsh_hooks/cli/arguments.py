@@ -5,8 +5,8 @@ import re
 import sys
 from collections.abc import Callable
 
-from dsh_hooks.notes import MAX_NOTE_CHARS
-from dsh_realms import Refusal
+from dsh_base import Refusal
+from dsh_hooks.notebook import MAX_NOTE_CHARS
 
 
 def whole_number(at_least: int) -> Callable[[str], int]:

@@ -4,12 +4,12 @@ import argparse
 
 from rich.filesize import decimal
 
+from dsh_base import Refusal, state_dir
 from dsh_hooks.caches import remove_caches
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import one_line, say, warn
 from dsh_hooks.formatting import counted, number, table
 from dsh_hooks.setup.cleaning import Holding, Stock
-from dsh_realms import Refusal, state_dir
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from dsh_hooks.cli.arguments import typed_text, whole_number
 from dsh_hooks.cli.output import one_line, say, warn
 from dsh_hooks.forget import Forgetting, texts_of_event, texts_of_note
 from dsh_hooks.formatting import counted, excerpt, quote, table
-from dsh_hooks.notes import Notebook
+from dsh_hooks.notebook import Notebook
 from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock, Refusal
 

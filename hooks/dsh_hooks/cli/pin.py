@@ -6,7 +6,7 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import typed_text
 from dsh_hooks.cli.output import HEADING, one_line, paint, say, warn
 from dsh_hooks.formatting import local_time
-from dsh_hooks.notes import MAX_PINNED_CHARS, Note, Pins
+from dsh_hooks.notebook import MAX_PINNED_CHARS, Note, Pins
 from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock
 

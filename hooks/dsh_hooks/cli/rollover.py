@@ -6,8 +6,8 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import typed_text
 from dsh_hooks.cli.output import complain, say, say_json
 from dsh_hooks.config import RolloverConfig, or_default
-from dsh_hooks.notes import Note
-from dsh_hooks.rollover import post_request, rollover_flags
+from dsh_hooks.flags import post_request, rollover_flags
+from dsh_hooks.notebook import Note
 from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock
 

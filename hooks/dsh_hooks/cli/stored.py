@@ -4,12 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
+from dsh_base import ConfigFile, Refusal, Settings
 from dsh_hooks.archive import StoredSession, list_sessions, resolve_session
 from dsh_hooks.cli.output import complain, one_line, warn
 from dsh_hooks.config import NotesConfig
-from dsh_hooks.notes import Notebook
+from dsh_hooks.notebook import Notebook
 from dsh_hooks.suite import SUITE
-from dsh_realms import ConfigFile, Refusal, Settings
 
 
 def add_root(parser: argparse.ArgumentParser) -> None:

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
+from dsh_base import Refusal, state_dir, write_atomically
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say
 from dsh_hooks.cli.progress import progress_bar
 from dsh_hooks.report import Survey, survey_session
-from dsh_realms import Refusal, state_dir, write_atomically
 
 
 def survey(args: argparse.Namespace) -> Survey:

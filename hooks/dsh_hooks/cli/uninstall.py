@@ -2,9 +2,9 @@
 
 import argparse
 
+from dsh_base import state_dir
 from dsh_hooks.cli.output import say, warn
 from dsh_hooks.setup import uninstall
-from dsh_realms import state_dir
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

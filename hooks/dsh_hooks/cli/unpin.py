@@ -4,7 +4,7 @@ import argparse
 
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say
-from dsh_hooks.notes import Note, Pins
+from dsh_hooks.notebook import Note, Pins
 from dsh_hooks.setup.configured import current_plan, notebook_of
 from dsh_realms import Clock
 

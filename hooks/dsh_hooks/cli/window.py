@@ -5,13 +5,13 @@ import re
 import shlex
 import time
 
+from dsh_base import Refusal, show_size
 from dsh_hooks.archive import find_session, list_sessions
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say, warn
 from dsh_hooks.config import or_default
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.window.choices import Choices, WindowConfig, means_default, means_full, window_flags
-from dsh_realms import Refusal, show_size
 
 _GENERATED_ID = re.compile(r"(?:session-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SHORTEST_START = 6

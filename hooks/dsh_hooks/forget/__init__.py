@@ -4,9 +4,7 @@
 the text from every later reader is `dsh_hooks.forgotten`.
 """
 
-from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.forget.copies import texts_of_event, texts_of_note
 from dsh_hooks.forget.forgetting import Forgetting
 
 __all__ = ["Forgetting", "texts_of_event", "texts_of_note"]
-__getattr__ = hook_on_first_use(__name__)

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
+from dsh_base import Refusal
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.forget import texts
 from dsh_hooks.forgotten import BLANK
 from dsh_hooks.formatting import quote
-from dsh_hooks.notes import Pages
+from dsh_hooks.notebook import Pages
 from dsh_hooks.transcripts import AssistantMessage, Item, LogReader, Summary, Titled, ToolCall, ToolResult, UserMessage
-from dsh_realms import Refusal
 
 _TELLING_CHARS = 12
 """A part of a text that is shorter than this could be anybody's words, and is not taken for a copy."""

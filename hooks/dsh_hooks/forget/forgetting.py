@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import msgspec
 
+from dsh_base import Refusal, unescape_id
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.caches import remove_caches, retry_while_in_use
 from dsh_hooks.forget import texts
 from dsh_hooks.forget.copies import partial_copies, strings_in, texts_in
 from dsh_hooks.forget.relatives import relatives_of
 from dsh_hooks.forgotten import BLANK, Forgotten
-from dsh_hooks.notes import Note, Notebook, Pins, blank_note
+from dsh_hooks.notebook import Note, Notebook, Pins, blank_note
 from dsh_hooks.transcripts import Interpreter, Item, LogReader, Record, Titled, ToolResult
-from dsh_realms import Refusal, unescape_id
 
 MIN_BYTES = 4
 MAX_TEXTS = 100

@@ -3,12 +3,14 @@
 import re
 from pathlib import Path
 
-from dsh_hooks.archive import Archive, ancestry, find_session, root_of
+from dsh_hooks.archive import ancestry, find_session, root_of
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.caches import PURPOSES, sweep_caches
 from dsh_hooks.forget import texts
 from dsh_hooks.forget.forgetting import Forgetting
 from dsh_hooks.forgotten import Forgotten, records_folder
-from dsh_hooks.notes import Access, Notebook, chain_of, split_handoffs, verify
+from dsh_hooks.notebook import Notebook, chain_of, split_handoffs, verify
+from dsh_hooks.notes import Access
 from dsh_realms import Context, HookConfig, Next, Opening, Session, Step, Summarised, translate
 
 inject = ("archive",)

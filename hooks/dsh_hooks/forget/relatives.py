@@ -2,10 +2,10 @@
 
 from functools import cache
 
+from dsh_base import Refusal
 from dsh_hooks.archive import StoredSession, list_sessions, root_of
-from dsh_hooks.notes import Mentions, Notebook, chain_of, verify
+from dsh_hooks.notebook import Mentions, Notebook, chain_of, verify
 from dsh_hooks.transcripts import LogReader
-from dsh_realms import Refusal
 
 
 def relatives_of(session: StoredSession, notebook: Notebook, warnings: list[str]) -> dict[str, StoredSession | None]:

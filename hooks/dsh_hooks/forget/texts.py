@@ -1,6 +1,6 @@
 """What the user reads from `/forget` and `dsh-hooks forget`."""
 
-from dsh_realms import Text
+from dsh_base import Text
 
 COMMAND = Text(
     "Keep a text out of later windows, notes, search and exports", "让一段文字不再出现在之后的窗口、笔记、搜索和导出中"

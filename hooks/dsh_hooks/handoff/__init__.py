@@ -1,5 +1,8 @@
 """Handing a task to another session."""
 
-from dsh_hooks.handoff.hook import Arguments, apply, hand_off, inject
+from dsh_hooks.handoff.hook import Arguments, hand_off
 
-__all__ = ["Arguments", "apply", "hand_off", "inject"]
+__all__ = [
+    "Arguments",
+    "hand_off",
+]

@@ -3,11 +3,12 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsh_hooks.archive import Archive, StoredSession
+from dsh_hooks.archive import StoredSession
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.brief import HANDOFF_SAVED, Briefs
 from dsh_hooks.handoff import texts
 from dsh_hooks.handoff.prompt import describe_handoff, with_note, write_prompt
-from dsh_hooks.notes import Note, Source
+from dsh_hooks.notebook import Note, Source
 from dsh_realms import Context, HookConfig, Refusal, Session
 
 inject = ("archive", "briefs")

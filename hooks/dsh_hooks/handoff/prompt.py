@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dsh_hooks.brief import Brief, Briefing, Label, Room, context_to_hand_over, excerpts_of, render, words_to_hand_over
 from dsh_hooks.formatting import clip, quote
 from dsh_hooks.handoff import texts
-from dsh_hooks.notes import MAX_NOTE_CHARS, Excerpt, Handoff, Note, chain_of, enclose
+from dsh_hooks.notebook import MAX_NOTE_CHARS, Excerpt, Handoff, Note, chain_of, enclose
 
 _PROMPT_CHARS = 46_000
 """For the task and the brief together. DSH cuts a tool's result at about 50,000 characters."""

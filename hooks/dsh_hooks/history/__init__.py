@@ -5,13 +5,6 @@
 seq. `service` runs both for hooks, and `replies` words the results for the model.
 """
 
-from typing import TYPE_CHECKING
-
-from dsh_hooks.features import hook_on_first_use
 from dsh_hooks.history.entries import Hit
 
-if TYPE_CHECKING:
-    from dsh_hooks.history.service import History
-
-__all__ = ["History", "Hit"]
-__getattr__ = hook_on_first_use(__name__, "History")
+__all__ = ["Hit"]

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
+from dsh_base import Refusal
 from dsh_hooks.history import texts
 from dsh_hooks.history.spills import Spill, Spills
-from dsh_hooks.notes import split_handoffs
+from dsh_hooks.notebook import split_handoffs
 from dsh_hooks.transcripts import (
     AssistantMessage,
     Item,
@@ -19,7 +20,6 @@ from dsh_hooks.transcripts import (
     UserMessage,
     types_of,
 )
-from dsh_realms import Refusal
 
 TEXT_TYPES = types_of(SystemMessage, AssistantMessage, ToolResult, Summary) | {"user/message"}
 """The types of event that hold text."""

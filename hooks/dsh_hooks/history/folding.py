@@ -15,9 +15,9 @@ from unicodedata import normalize
 import msgspec
 from xxhash import xxh3_64_intdigest
 
+from dsh_base import Refusal
 from dsh_hooks.caches import Cache, StaleError
 from dsh_hooks.history import texts
-from dsh_realms import Refusal
 
 MAX_QUERY = 2000
 

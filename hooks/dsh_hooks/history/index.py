@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 
+from dsh_base import Refusal, may_rewrite_results
 from dsh_hooks.archive import redaction_of
 from dsh_hooks.caches import EDITION, Cache, Fingerprint, StaleError
 from dsh_hooks.history import folding, texts
@@ -25,7 +26,6 @@ from dsh_hooks.history.spills import Spill, Spills
 from dsh_hooks.history.word_index import WordIndex, WordTables
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import MIB, Item, Record, read_chunks
-from dsh_realms import Refusal, may_rewrite_results
 
 MAX_MEMORY = 512 * MIB
 MAX_KEPT = 32 * MIB

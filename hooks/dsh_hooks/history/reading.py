@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import msgspec
 
+from dsh_base import Refusal
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
 from dsh_hooks.history.entries import Entry, parse_types
 from dsh_hooks.history.index import Index, IndexPool, Progress
-from dsh_realms import Refusal
 
 
 class EntryPart(msgspec.Struct, frozen=True):

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from dsh_base import Language, translate
 from dsh_hooks.formatting import excerpt, quote, spell_call, unused_mark
 from dsh_hooks.history import texts
 from dsh_hooks.history.entries import Entry, Found, Hit
 from dsh_hooks.history.reading import EntryPart, Page
 from dsh_hooks.history.service import ROOM
-from dsh_realms import Language, translate
 
 _WARNINGS_SHOWN = 5
 _WINDOWS_SHOWN = 12

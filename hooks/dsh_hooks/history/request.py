@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from dsh_base import Refusal
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.history import texts
 from dsh_hooks.history.entries import NOTE, Entry, NoteLabel
 from dsh_hooks.history.index import Index, IndexPool, Progress
-from dsh_hooks.notes import Notebook, Pages, blank_pages
+from dsh_hooks.notebook import Notebook, Pages, blank_pages
 from dsh_hooks.redaction import Redaction
-from dsh_realms import Refusal
 
 T = TypeVar("T")
 

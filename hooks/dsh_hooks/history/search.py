@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
+from dsh_base import Refusal
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.caches import StaleError
 from dsh_hooks.history import texts
@@ -12,8 +13,7 @@ from dsh_hooks.history.folding import has_several_words, locate, needles_for
 from dsh_hooks.history.index import Index, IndexPool, Progress
 from dsh_hooks.history.ranked.hits import add_ranked_hits
 from dsh_hooks.history.request import Cursor, Matched, SearchRequest
-from dsh_hooks.notes import Notebook
-from dsh_realms import Refusal
+from dsh_hooks.notebook import Notebook
 
 Match = Literal["auto", "exact", "ranked"]
 

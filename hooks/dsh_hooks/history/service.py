@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.config import NotesConfig, or_default
 from dsh_hooks.history import texts
-from dsh_hooks.notes import Notebook
+from dsh_hooks.notebook import Notebook
 from dsh_realms import Context, Language, Refusal, translate
 
 if TYPE_CHECKING:

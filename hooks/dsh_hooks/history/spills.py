@@ -16,8 +16,8 @@ from pathlib import Path, PurePath
 
 from msgspec import Struct
 
+from dsh_base import UNCHECKED
 from dsh_hooks.archive import ancestry, open_session
-from dsh_realms import UNCHECKED
 
 MAX_SAVED = 64 << 20
 """DSH itself saves no more of a command's output than this."""

@@ -1,6 +1,6 @@
 """What the model reads from `history_search` and `history_read`."""
 
-from dsh_realms import Text
+from dsh_base import Text
 
 SEARCH = Text(
     "Search this session's whole transcript and notes, including earlier windows that you can no longer see. "

@@ -5,7 +5,8 @@ from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
-from dsh_hooks.archive import Archive, ancestry, open_session
+from dsh_hooks.archive import ancestry, open_session
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.language.typed import TypedLanguage
 from dsh_realms import (
     Context,

@@ -7,7 +7,7 @@ write Chinese paste English all day, and the reverse is rare, so leaving Chinese
 import re
 from typing import ClassVar
 
-from dsh_hooks.notes import split_handoffs
+from dsh_hooks.notebook import split_handoffs
 from dsh_hooks.transcripts import Delegated, GoalChanged, Item, UserMessage, types_of
 from dsh_realms import Language
 

@@ -1,11 +1,12 @@
 """Which other sessions a model may read. It lies here because a handoff's note is the key to the session behind it."""
 
-from dsh_hooks.archive import Archive, Scope, StoredSession, find_session, list_sessions, root_of
+from dsh_hooks.archive import Scope, StoredSession, find_session, list_sessions, root_of
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.config import HistoryConfig, NotesConfig, or_default
 from dsh_hooks.formatting import quote
+from dsh_hooks.notebook.handoffs import Mentions, chain_of, verify
+from dsh_hooks.notebook.notebook import Notebook
 from dsh_hooks.notes import texts
-from dsh_hooks.notes.handoffs import Mentions, chain_of, verify
-from dsh_hooks.notes.notebook import Notebook
 from dsh_realms import Context, Refusal, Session
 
 

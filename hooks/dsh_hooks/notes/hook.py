@@ -6,16 +6,15 @@ from msgspec import Struct
 
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.formatting import quote
+from dsh_hooks.notebook import who
+from dsh_hooks.notebook.notebook import blank_pages
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.access import Access
-from dsh_hooks.notes.notebook import blank_pages
 from dsh_hooks.notes.pages import show_notes
 from dsh_hooks.notes.pin_news import announce_pins
 from dsh_hooks.notes.service import Notes
 from dsh_hooks.redaction import Redaction
 from dsh_realms import CompactionEnd, Context, Refusal, Session
-
-__all__ = ["Access", "Notes"]
 
 inject = ("archive",)
 provides = ("notes",)
@@ -87,7 +86,7 @@ def _offer_commands(ctx: Context, notes: Notes) -> None:
             number = await notes.pin(session.id, text, "user")
             return f"{texts.PINNED(language, number=number)} {texts.HOW_TO_UNPIN(language, number=number)}"
         listed = [
-            texts.LISTED_PIN(language, number=number, who=texts.who(note.source), text=quote(note.text))
+            texts.LISTED_PIN(language, number=number, who=who(note.source), text=quote(note.text))
             for number, note in (await notes.read(session.id)).pins
         ]
         return "\n".join(listed) or texts.HOW_TO_PIN(language)

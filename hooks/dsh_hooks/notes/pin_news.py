@@ -3,12 +3,13 @@
 from collections.abc import Container, Iterator
 from typing import ClassVar
 
-from dsh_hooks.archive import Archive
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.formatting import quote
-from dsh_hooks.meter import section_name
+from dsh_hooks.measure import section_name
+from dsh_hooks.notebook import who
+from dsh_hooks.notebook.handoffs import split_handoffs, verify
+from dsh_hooks.notebook.note import Note, Pages
 from dsh_hooks.notes import texts
-from dsh_hooks.notes.handoffs import split_handoffs, verify
-from dsh_hooks.notes.note import Note, Pages
 from dsh_hooks.notes.service import Notes
 from dsh_hooks.transcripts import Item, UserMessage, types_of
 from dsh_realms import Context, Language, Next, Opening, Refusal, Section, Session, SessionClosed, Step
@@ -47,10 +48,10 @@ def news(pages: Pages, own: Container[Note], announced: Container[str], language
         removal = removals.get(pin.pin)
         knows_pin = is_known(pin, _PINNED + pin.pin)
         if not removal and not knows_pin:
-            text = texts.NEW_PIN(language, who=texts.who(pin.source), number=number, text=quote(pin.text))
+            text = texts.NEW_PIN(language, who=who(pin.source), number=number, text=quote(pin.text))
             yield Section(_PINNED + pin.pin, text)
         elif removal and knows_pin and not is_known(removal, _UNPINNED + pin.pin):
-            text = texts.PIN_GONE(language, who=texts.who(removal.source), number=number, text=quote(pin.text))
+            text = texts.PIN_GONE(language, who=who(removal.source), number=number, text=quote(pin.text))
             yield Section(_UNPINNED + pin.pin, text)
 
 

@@ -7,11 +7,12 @@ from typing import ClassVar
 from msgspec.structs import asdict, replace
 
 from dsh_hooks.archive import find_session, open_session
-from dsh_hooks.meter import Meter, Usage
+from dsh_hooks.measure import Usage
+from dsh_hooks.meter import Meter
+from dsh_hooks.notebook.note import Note, Pages, Source
+from dsh_hooks.notebook.pins import Pins
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.access import Access
-from dsh_hooks.notes.note import Note, Pages, Source
-from dsh_hooks.notes.pins import Pins
 from dsh_realms import Context, Refusal, Session
 
 

@@ -4,7 +4,3 @@
 window and `windows` follows the earlier ones. `marks` and `wording` put both into the page's language, and `notes` and
 `hits` shape the two lists.
 """
-
-from dsh_hooks.features import hook_on_first_use
-
-__getattr__ = hook_on_first_use(__name__)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, to_builtins
 
-from dsh_hooks.history import History
+from dsh_hooks.history.service import History
 from dsh_hooks.notes import Notes
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.hits import HITS_SHOWN, shown_hit, tally

@@ -6,8 +6,8 @@ from itertools import pairwise
 from msgspec import Struct
 
 from dsh_hooks.formatting import clip
-from dsh_hooks.meter import LIMIT_NOTICES
-from dsh_hooks.notes import Note
+from dsh_hooks.measure import LIMIT_NOTICES
+from dsh_hooks.notebook import Note
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.windows import Window, WindowLog, brief_in
 from dsh_hooks.transcripts import Item, Summary, UserMessage

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from dsh_hooks.formatting import clip
-from dsh_hooks.notes import Note, Pages
+from dsh_hooks.notebook import Note, Pages
 
 NOTES_IN_PAGE = 30
 _NOTES_SHOWN = 6

@@ -7,7 +7,7 @@ from typing import get_args
 from msgspec import Struct
 
 from dsh_hooks.formatting import excerpt
-from dsh_hooks.meter import Kind, Node, Reading, Usage, reminder_line
+from dsh_hooks.measure import Kind, Node, Reading, Usage, reminder_line
 from dsh_hooks.panel.marks import Bar
 from dsh_hooks.panel.notes import ShownNotes
 from dsh_hooks.transcripts import AssistantMessage, Item, ToolCall, ToolResult

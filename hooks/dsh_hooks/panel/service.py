@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from dsh_hooks.archive import redaction_of
 from dsh_hooks.brief import Briefs
 from dsh_hooks.config import BudgetConfig
-from dsh_hooks.meter import Meter, Reading, Threshold, Usage, estimate
+from dsh_hooks.measure import Reading, Threshold, Usage, estimate
+from dsh_hooks.meter import Meter
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.marks import Mark, OpeningText, bars_of, brief_text, marks_of, opening_text
 from dsh_hooks.panel.notes import shown_notes
@@ -15,7 +16,7 @@ from dsh_hooks.panel.windows import WindowLog, items_at
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.rollover import Rollover
 from dsh_hooks.transcripts import Interpreter
-from dsh_hooks.window import Windows
+from dsh_hooks.window.hook import Windows
 from dsh_realms import Context, HostError, Language, Refusal, Session, Sessions
 
 _PREVIEWS_KEPT = 16

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from dsh_hooks.archive import StoredSession, find_session, open_session, redaction_of
-from dsh_hooks.notes import Notes, Pages
+from dsh_hooks.notebook import Pages
+from dsh_hooks.notes import Notes
 from dsh_hooks.panel import texts
 from dsh_hooks.transcripts import Fold, Follower
 from dsh_realms import Context, Language, Refusal, Session, Sessions, translate

@@ -10,7 +10,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from dsh_hooks.archive import redaction_of
-from dsh_hooks.meter import own_sections, recorded_threshold
+from dsh_hooks.measure import own_sections, recorded_threshold
 from dsh_hooks.transcripts import (
     AssistantMessage,
     CompactionEnded,

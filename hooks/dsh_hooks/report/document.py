@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from dsh_hooks.formatting import counted, local_time, percent, short
-from dsh_hooks.notes import Note
+from dsh_hooks.notebook import Note
 from dsh_hooks.report.markdown import code, inline, quote
 from dsh_hooks.report.story import TYPES, Story
 from dsh_hooks.report.survey import Survey

@@ -4,7 +4,7 @@ import os
 import re
 
 from dsh_hooks import transcripts as log
-from dsh_hooks.meter import estimate
+from dsh_hooks.measure import estimate
 from dsh_hooks.report.records import FileTotal
 
 _PRINTS_ONE_FILE = re.compile(

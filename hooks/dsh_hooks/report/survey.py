@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dsh_base import Refusal
 from dsh_hooks.archive import StoredSession, redaction_of
 from dsh_hooks.formatting import excerpt
-from dsh_hooks.notes import Notebook, Pages, blank_pages
+from dsh_hooks.notebook import Notebook, Pages, blank_pages
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.report.records import Mark, Status, Waiting, cache_rate
 from dsh_hooks.report.timeline import Timeline, read_timeline
 from dsh_hooks.report.waiting import waiting_requests
 from dsh_hooks.transcripts import LogReader
-from dsh_realms import Refusal
 
 
 @dataclass

@@ -4,9 +4,9 @@ A transcript logs each request's window, but not the engine's settings. Our budg
 Without one it is inferred from DSH's default rule.
 """
 
-from dsh_hooks.meter import recorded_threshold, threshold_of
+from dsh_base import Engine, Limit, Model
+from dsh_hooks.measure import recorded_threshold, threshold_of
 from dsh_hooks.transcripts import Item, RequestContext, RequestHeader, UserMessage
-from dsh_realms import Engine, Limit, Model
 
 
 class LoggedThreshold:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from dsh_hooks import transcripts as log
 from dsh_hooks.formatting import clip, excerpt
-from dsh_hooks.meter import Usage, estimate, own_sections
+from dsh_hooks.measure import Usage, estimate, own_sections
 from dsh_hooks.report.files import Files, command_of
 from dsh_hooks.report.records import Kept, LargeItem, Mark, MarkKind, SentRequest, Window
 from dsh_hooks.report.spending import Spending

@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from dsh_base import Flags
+from dsh_hooks.flags import asker_of, rollover_flags
 from dsh_hooks.report.records import Waiting
-from dsh_hooks.rollover import asker_of, rollover_flags
 from dsh_hooks.window import window_flags
-from dsh_realms import Flags
 
 
 def waiting_requests(home: Path) -> list[Waiting]:

@@ -1,7 +1,7 @@
 """Judges whether a checkpoint is fresh enough for the brief alone to take the place of a window."""
 
-from dsh_hooks.meter import Usage
-from dsh_hooks.notes import Note, Pages
+from dsh_hooks.measure import Usage
+from dsh_hooks.notebook import Note, Pages
 
 RECENT_STEPS = 3
 """A checkpoint is fresh, reminder or not, until the model has replied more often than this since."""

@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dsh_hooks.brief import Briefs
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import clip, spell_call
-from dsh_hooks.meter import Meter, Node, Usage
+from dsh_hooks.measure import Node, Usage
+from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.checkpoints import has_fresh_checkpoint

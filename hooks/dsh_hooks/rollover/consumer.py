@@ -1,9 +1,9 @@
 """Opens new windows in each realm that has an engine: on request, after an overflow, and where DSH would."""
 
+from dsh_hooks.flags import asker_of
 from dsh_hooks.meter import Meter
 from dsh_hooks.rollover.compactor import Compactor
 from dsh_hooks.rollover.hook import Rollover
-from dsh_hooks.rollover.requests import asker_of
 from dsh_realms import Context, HookConfig, Next, Overflow, PreStep, Session, Step, Summarising
 
 inject = ("compaction", "rollover", "meter")

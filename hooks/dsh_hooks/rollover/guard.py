@@ -7,7 +7,8 @@ applies. Where the rule does apply, the guard acts only if a request would still
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dsh_hooks.meter import Meter, Threshold, Usage, section_name
+from dsh_hooks.measure import Threshold, Usage, section_name
+from dsh_hooks.meter import Meter
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.compactor import Compactor
 from dsh_hooks.rollover.settling import spell_outcome

@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from dsh_hooks.notes import Note
+from dsh_hooks.flags import asker_of
+from dsh_hooks.notebook import Note
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.requests import asker_of
 from dsh_realms import Claim, Language, translate
 
 TAG = "new-window"

@@ -1,7 +1,9 @@
 """Remembers the sizes at which a provider has refused a session's requests, so that the session stays below them."""
 
-from dsh_hooks.meter import Meter, Usage
-from dsh_hooks.notes import Note, Notes
+from dsh_hooks.measure import Usage
+from dsh_hooks.meter import Meter
+from dsh_hooks.notebook import Note
+from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
 from dsh_realms import Context, Refusal, Session
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dsh_hooks.meter import Node
+from dsh_hooks.measure import Node
 
 _LONGEST_KEPT_ANSWER = 4_000
 """Tokens. The user's next message often refers to the last answer, so a short one stays. Thinking does not count."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import anyio
 from msgspec.structs import replace
 
-from dsh_hooks.meter import Meter, Usage
-from dsh_hooks.notes import Notebook
+from dsh_hooks.measure import Usage
+from dsh_hooks.meter import Meter
+from dsh_hooks.notebook import Notebook
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import TAG, Outcome
 from dsh_realms import Claim, Context, Session, translate

@@ -6,11 +6,12 @@ from copy import copy
 from pathlib import Path
 from typing import ClassVar
 
-from dsh_hooks.archive import Archive, find_session
+from dsh_hooks.archive import find_session
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.config import RolloverConfig
+from dsh_hooks.flags import asker_of
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import Outcome, expired, failed
-from dsh_hooks.rollover.requests import asker_of
 from dsh_hooks.rollover.settling import Outcomes
 from dsh_hooks.transcripts import (
     CompactionBegan,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from dsh_base import ROOT, Plan, Refusal, show_size
 from dsh_hooks.setup.mounts import named_rows
 from dsh_hooks.setup.patchfile import chosen_profiles, patch_path, read_patches
 from dsh_hooks.setup.rows import settings
 from dsh_hooks.window import WindowConfig
-from dsh_realms import ROOT, Plan, Refusal, show_size
 
 _SHIPPED_PRESETS = ("standard", "ptc", "minimal", "cordis")
 

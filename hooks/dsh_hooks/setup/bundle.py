@@ -6,9 +6,9 @@ It is made on the user's machine, because its one row has to name the Python tha
 import json
 from pathlib import Path
 
+from dsh_base import Text, state_dir, write_atomically
 from dsh_hooks import __version__
 from dsh_hooks.setup.rows import ROW_ID
-from dsh_realms import Text, state_dir, write_atomically
 
 BUNDLE_NAME = "dsh-hooks-bundle"
 

@@ -6,17 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from dsh_base import ConfigFile, Flag, Refusal, file_lock, state_dir, unescape_id
 from dsh_hooks.archive import list_sessions
 from dsh_hooks.caches import cache_folders
 from dsh_hooks.config import NotesConfig, RolloverConfig
+from dsh_hooks.flags import asker_of, rollover_flags
 from dsh_hooks.forgotten import records_folder
-from dsh_hooks.notes import Mentions, Notebook, Pages, chain_of, verify
-from dsh_hooks.rollover import asker_of, expired, rollover_flags
+from dsh_hooks.notebook import Mentions, Notebook, Pages, chain_of, verify
+from dsh_hooks.rollover import expired
 from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts import Follower
 from dsh_hooks.window import window_flags
-from dsh_realms import ConfigFile, Flag, Refusal, file_lock, state_dir, unescape_id
 
 
 class Holding(NamedTuple):

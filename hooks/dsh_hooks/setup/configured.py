@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
+from dsh_base import Plan, Refusal, load_plan
 from dsh_hooks.config import NotesConfig, or_default
-from dsh_hooks.notes import Notebook
+from dsh_hooks.notebook import Notebook
 from dsh_hooks.setup import row_config
 from dsh_hooks.suite import SUITE
-from dsh_realms import Plan, Refusal, load_plan
 
 
 def flat_keys(home: Path, profile: str | None = None) -> dict[str, Any]:

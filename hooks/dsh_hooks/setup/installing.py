@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import dsh_realms
+import dsh_base
+from dsh_base import Refusal, file_lock, state_dir
 from dsh_hooks.setup.bundle import BUNDLE_NAME, write_bundle
 from dsh_hooks.setup.mounts import bundles_of, find_mount, named_rows
 from dsh_hooks.setup.patchfile import chosen_profiles, edit, patch_path, profiles, read_patches
 from dsh_hooks.setup.predecessors import rivals
 from dsh_hooks.setup.rows import PLUGIN_FILE, inserted, is_main, is_ours, repointed, settings, with_row, without_row
-from dsh_realms import Refusal, file_lock, state_dir
 
-PLUGIN = Path(dsh_realms.__file__).absolute().parent.parent / PLUGIN_FILE
+PLUGIN = Path(dsh_base.__file__).absolute().parent.parent / PLUGIN_FILE
 LOCK_SECONDS = 30
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from dsh_base import ROOT, ConfigFile, Refusal, config_path, write_atomically
 from dsh_hooks.setup.installing import PLUGIN, home_lock
 from dsh_hooks.setup.mounts import find_mount
 from dsh_hooks.setup.old_settings import carry_over
@@ -13,7 +14,6 @@ from dsh_hooks.setup.patchfile import chosen_profiles, edit, patch_path, read_te
 from dsh_hooks.setup.predecessors import BUDGET_PLUGIN, OldRow, old_rows, predecessor_of
 from dsh_hooks.setup.rows import Row, repointed, settings, with_row, with_switch, with_values
 from dsh_hooks.suite import SUITE
-from dsh_realms import ROOT, ConfigFile, Refusal, config_path, write_atomically
 
 
 @dataclass

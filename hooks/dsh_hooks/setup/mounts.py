@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dsh_base import Refusal
 from dsh_hooks.setup.bundle import BUNDLE_NAME
 from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import chosen_profiles, manifest_path, patch_path, read_patches
 from dsh_hooks.setup.rows import Row, inserted, is_main, settings
-from dsh_realms import Refusal
 
 
 class Mount(NamedTuple):

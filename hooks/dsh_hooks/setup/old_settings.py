@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from dsh_base import Refusal, changed_values, configured_path, load_plan
 from dsh_hooks.config import MAX_HITS
 from dsh_hooks.setup.configured import current_plan, flat_keys
 from dsh_hooks.setup.mounts import is_computed
@@ -11,7 +12,6 @@ from dsh_hooks.setup.predecessors import OldRow
 from dsh_hooks.setup.rows import Row, settings
 from dsh_hooks.setup.splicing import spell
 from dsh_hooks.suite import SUITE
-from dsh_realms import Refusal, changed_values, configured_path, load_plan
 
 
 def carry_over(home: Path, rows: Iterable[OldRow], remarks: list[str]) -> Row:

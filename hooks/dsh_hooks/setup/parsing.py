@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from dsh_realms import Refusal
+from dsh_base import Refusal
 
 MAX_DEPTH = 64
 MAX_VALUES = 100_000

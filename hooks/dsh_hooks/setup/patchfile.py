@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from dsh_base import Refusal, write_atomically
 from dsh_hooks.setup.parsing import parse
 from dsh_hooks.setup.rows import Row
-from dsh_realms import Refusal, write_atomically
 
 MAX_BYTES = 1024 * 1024
 SHIPPED_PROFILES = ("acp", "headless", "sdk", "sdk-minimal", "web")

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from dsh_base import Refusal
 from dsh_hooks.setup.mounts import bundle_patches, bundles_of, named_rows, targets, user_patches
 from dsh_hooks.setup.patchfile import chosen_profiles, manifest_path
 from dsh_hooks.setup.rows import Row, is_ours
-from dsh_realms import Refusal
 
 BUDGET_PLUGIN = "dsh-context-budget"
 _CLASHES = {

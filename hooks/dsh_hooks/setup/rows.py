@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from dsh_base import Refusal
 from dsh_hooks.setup.parsing import Node, parse
 from dsh_hooks.setup.splicing import append_item, remove_item, set_key, spell_entry
-from dsh_realms import Refusal
 
 ROW_ID = "dsh-hooks"
 PLUGIN_FILE = "dsh_realms/hosts/dsh/plugin/index.mjs"

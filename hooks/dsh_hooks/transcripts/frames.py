@@ -12,8 +12,8 @@ from typing import BinaryIO
 import msgspec
 import zstandard
 
+from dsh_base import Phrase, Refusal
 from dsh_hooks.transcripts import texts
-from dsh_realms import Phrase, Refusal
 
 MIB = 1 << 20
 MAX_LINE = 32 * MIB

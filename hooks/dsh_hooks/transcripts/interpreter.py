@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
+from dsh_base import SessionEvent
 from dsh_hooks.transcripts.items import Delegated, Item
 from dsh_hooks.transcripts.meanings import EVENTS, SOURCES
 from dsh_hooks.transcripts.messages import AssistantMessage, ToolCall, ToolResult, UserMessage
 from dsh_hooks.transcripts.records import Record
-from dsh_realms import SessionEvent
 
 
 class Interpreter(Struct):

@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
+from dsh_base import Refusal
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import texts
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
 from dsh_hooks.transcripts.interpreter import Interpreter
 from dsh_hooks.transcripts.items import Item
 from dsh_hooks.transcripts.records import UNREADABLE, Record, decode_records, mend, note_mended
-from dsh_realms import Refusal
 
 NEWEST_FORMAT = 4
 _SEAM = 256

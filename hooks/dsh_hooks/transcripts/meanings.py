@@ -6,8 +6,8 @@ unknown event is passed over, an unknown source is mere context, and a command w
 
 from typing import Literal
 
+from dsh_base import ORIGIN
 from dsh_hooks.transcripts import items, messages
-from dsh_realms import ORIGIN
 
 _PASSED_OVER = """
     agent-preset/selected agent/inbox/spliced approval/asked approval/decided approval/policy assistant/attempt

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal, NamedTuple
 
+from dsh_base import ORIGIN, Compacted, Section
 from dsh_hooks.transcripts.items import Data, Item, tables, typed
 from dsh_hooks.transcripts.text import blocks_text, call_text, decoded
-from dsh_realms import ORIGIN, Compacted, Section
 
 Author = Literal["user", "parent", "wake-up", "standing", "context", "summary", "hooks"]
 """Who stands behind a `UserMessage`. `meanings.SOURCES` explains each."""

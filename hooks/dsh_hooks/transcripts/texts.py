@@ -1,6 +1,6 @@
 """What a reader is told about a damaged transcript. Search and the brief pass these on to the model."""
 
-from dsh_realms import Text
+from dsh_base import Text
 
 NO_HEADER = Text("{path} does not start with a session header: {cause}", "{path} 的开头不是会话头：{cause}")
 NOT_A_TRANSCRIPT = Text("the file is empty, torn or of another kind", "文件为空、不完整或是其他类型")

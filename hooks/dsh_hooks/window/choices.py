@@ -5,8 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from dsh_base import ACCEPTS_SIZE, Flags, HookConfig, Limit, Refusal, parse_size, show_size, state_dir
 from dsh_hooks.window import texts
-from dsh_realms import ACCEPTS_SIZE, Flags, HookConfig, Limit, Refusal, parse_size, show_size, state_dir
 
 _Window = Annotated[int, Meta(ge=1024), ACCEPTS_SIZE]
 _DEFAULT_WORDS = ("default", "默认")

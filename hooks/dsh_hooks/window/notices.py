@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from dsh_hooks.meter import LIMIT_NOTICES, Reading
-from dsh_hooks.notes import Note, Notes
+from dsh_hooks.measure import LIMIT_NOTICES, Reading
+from dsh_hooks.notebook import Note
+from dsh_hooks.notes import Notes
 from dsh_realms import Context, Refusal, Session, SessionClosed
 
 

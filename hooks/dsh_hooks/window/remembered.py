@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
+from dsh_base import Refusal, escape_id, state_dir, write_atomically
 from dsh_hooks.window.choices import FULL, Choices, WindowConfig, means_default, means_full
-from dsh_realms import Refusal, escape_id, state_dir, write_atomically
 
 
 class _Stored(msgspec.Struct):

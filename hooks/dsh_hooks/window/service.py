@@ -4,7 +4,8 @@ from typing import ClassVar
 
 import anyio
 
-from dsh_hooks.meter import Meter, fit_to_model, threshold_of
+from dsh_hooks.measure import fit_to_model, threshold_of
+from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.window import texts
 from dsh_hooks.window.choices import FULL, Choices, WindowConfig, limit_for, window_flags

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dsh_hooks.meter import Threshold
+from dsh_hooks.measure import Threshold
 from dsh_hooks.window import texts
 from dsh_hooks.window.choices import FULL, Choices
 from dsh_realms import Engine, Language, Session, Text, translate

@@ -1,6 +1,6 @@
 """What the user is told about a session's window."""
 
-from dsh_realms import Text
+from dsh_base import Text
 
 COMMAND = Text("Show or set this session's context window", "查看或设置本会话的上下文窗口")
 

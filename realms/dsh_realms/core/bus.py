@@ -11,10 +11,10 @@ import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
+from dsh_base.events import Event, Middleware, Next, Opening, SessionEvent, ToolEvent
 from dsh_realms.core.deadline import uncharged
 from dsh_realms.core.realm import Hook, Realm, Undo
 from dsh_realms.core.supervisor import Check, Handler, Result, Supervisor
-from dsh_realms.events import Event, Middleware, Next, Opening, SessionEvent, ToolEvent
 
 R = TypeVar("R")
 Names = frozenset[str] | None

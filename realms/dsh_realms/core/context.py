@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, cast
 
 import anyio
 
-from dsh_realms.config.plan import takes
-from dsh_realms.config.settings import HookConfig, Settings
+from dsh_base.config.plan import takes
+from dsh_base.config.settings import HookConfig, Settings
+from dsh_base.events import Event, Middleware, Opening, Session, SessionEvent, ToolEvent
+from dsh_base.i18n import Language
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import uncharged
@@ -16,8 +18,6 @@ from dsh_realms.core.languages import language_of
 from dsh_realms.core.offers import Kind, Offer, argument_type, schema_of
 from dsh_realms.core.realm import Hook, Undo
 from dsh_realms.core.supervisor import Handler
-from dsh_realms.events import Event, Middleware, Opening, Session, SessionEvent, ToolEvent
-from dsh_realms.i18n import Language
 
 if TYPE_CHECKING:
     from dsh_realms.core.runtime import Runtime

@@ -2,15 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from dsh_realms.config.values import read_struct
+from dsh_base.config.values import read_struct
+from dsh_base.errors import Refusal
+from dsh_base.events import Session, well_formed
+from dsh_base.i18n import Language, translate
 from dsh_realms.core import texts
 from dsh_realms.core.languages import language_of
 from dsh_realms.core.offers import Kind, Offer
 from dsh_realms.core.realm import Realm, Undo
 from dsh_realms.core.supervisor import Supervisor
-from dsh_realms.errors import Refusal
-from dsh_realms.events import Session, well_formed
-from dsh_realms.i18n import Language, translate
 
 CALL_SECONDS = 120
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import anyio
 
+from dsh_base.events import CompactionEnd, Event, SessionEvent
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.deadline import uncharged
-from dsh_realms.events import CompactionEnd, Event, SessionEvent
 
 
 @dataclass

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from dsh_realms.config.settings import config_path
+from dsh_base.config.settings import config_path
+from dsh_base.i18n import Phrase
 from dsh_realms.core import texts
 from dsh_realms.core.guards import Guard
 from dsh_realms.core.realm import Hook
 from dsh_realms.core.supervisor import REST_SECONDS
 from dsh_realms.core.tree import RealmTree
-from dsh_realms.i18n import Phrase
 
 
 class Fault(NamedTuple):

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dsh_realms.config.own_hooks import Heard, read_heard
-from dsh_realms.config.settings import config_path
+from dsh_base.config.own_hooks import Heard, read_heard
+from dsh_base.config.settings import config_path
+from dsh_base.events import AfterTool, BeforeTool, Event
+from dsh_base.i18n import Phrase
 from dsh_realms.core import texts
 from dsh_realms.core.bus import Bus, Names
 from dsh_realms.core.realm import Hook, Realm
 from dsh_realms.core.tree import RealmTree
-from dsh_realms.events import AfterTool, BeforeTool, Event
-from dsh_realms.i18n import Phrase
 
 _NOTHING: Names = frozenset()
 

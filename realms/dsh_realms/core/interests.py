@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from dsh_base.events import AfterTool, BeforeTool, Event, SessionOpened, TurnStopping
 from dsh_realms.core.bus import Bus, Names, union
 from dsh_realms.core.guards import Guard
 from dsh_realms.core.realm import Realm
-from dsh_realms.events import AfterTool, BeforeTool, Event, SessionOpened, TurnStopping
 
 
 class Interest(Struct, frozen=True):

@@ -2,10 +2,10 @@
 
 from typing import cast
 
-from dsh_realms.config.settings import Settings
+from dsh_base.config.settings import Settings
+from dsh_base.i18n import Language
+from dsh_base.services import Languages
 from dsh_realms.core.realm import Realm
-from dsh_realms.i18n import Language
-from dsh_realms.services import Languages
 
 
 def language_of(settings: Settings, realm: Realm, session_id: str) -> Language:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dsh_realms.config.plan import Spec
-from dsh_realms.config.settings import HookConfig
+from dsh_base.config.plan import Spec
+from dsh_base.config.settings import HookConfig
 
 Undo = Callable[[], object]
 State = Literal["active", "off", "waiting", "failed", "set aside"]

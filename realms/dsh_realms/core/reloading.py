@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dsh_realms.config.plan import Spec
+from dsh_base.config.plan import Spec
 from dsh_realms.core import texts
 from dsh_realms.core.tree import RealmTree
 

@@ -9,23 +9,9 @@ import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
-from dsh_realms.config.plan import Plan
-from dsh_realms.config.values import changed_values
-from dsh_realms.core.bus import Bus
-from dsh_realms.core.clock import Clock
-from dsh_realms.core.context import Context, service_name
-from dsh_realms.core.endpoints import Answer, Endpoints
-from dsh_realms.core.event_queue import EventQueue
-from dsh_realms.core.faults import Fault, faults_in
-from dsh_realms.core.guards import Guards
-from dsh_realms.core.interests import Interest, interest_of
-from dsh_realms.core.realm import Hook, Realm, Undo
-from dsh_realms.core.reloading import reload
-from dsh_realms.core.supervisor import Supervisor
-from dsh_realms.core.tool_calls import ToolCalls
-from dsh_realms.core.tree import RealmTree
-from dsh_realms.core.turns import TurnEnds
-from dsh_realms.events import (
+from dsh_base.config.plan import Plan
+from dsh_base.config.values import changed_values
+from dsh_base.events import (
     ROOT,
     AfterTool,
     BeforeTool,
@@ -41,6 +27,20 @@ from dsh_realms.events import (
     ToolOutput,
     Verdict,
 )
+from dsh_realms.core.bus import Bus
+from dsh_realms.core.clock import Clock
+from dsh_realms.core.context import Context, service_name
+from dsh_realms.core.endpoints import Answer, Endpoints
+from dsh_realms.core.event_queue import EventQueue
+from dsh_realms.core.faults import Fault, faults_in
+from dsh_realms.core.guards import Guards
+from dsh_realms.core.interests import Interest, interest_of
+from dsh_realms.core.realm import Hook, Realm, Undo
+from dsh_realms.core.reloading import reload
+from dsh_realms.core.supervisor import Supervisor
+from dsh_realms.core.tool_calls import ToolCalls
+from dsh_realms.core.tree import RealmTree
+from dsh_realms.core.turns import TurnEnds
 
 
 def log_to_stderr(text: str) -> None:

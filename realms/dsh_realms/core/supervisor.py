@@ -9,15 +9,15 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from dsh_realms.config.plan import Plan
-from dsh_realms.config.settings import configured_path
+from dsh_base.config.plan import Plan
+from dsh_base.config.settings import configured_path
+from dsh_base.errors import HostError, Refusal
+from dsh_base.i18n import phrase_of
 from dsh_realms.core import texts
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import Deadline
 from dsh_realms.core.realm import Hook
 from dsh_realms.core.trace import Span, Trace
-from dsh_realms.errors import HostError, Refusal
-from dsh_realms.i18n import phrase_of
 
 STRIKES = 3
 """Faults in a row, in one handler, after which its hook is set aside."""

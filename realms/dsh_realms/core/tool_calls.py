@@ -6,15 +6,15 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from dsh_base.errors import Refusal
+from dsh_base.events import AfterTool, BeforeTool, Next, ToolEvent, ToolOutput, Verdict, well_formed
+from dsh_base.i18n import translate
 from dsh_realms.core import texts
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.guards import Guards
 from dsh_realms.core.languages import language_of
 from dsh_realms.core.supervisor import Handler, Result, Supervisor
 from dsh_realms.core.tree import RealmTree
-from dsh_realms.errors import Refusal
-from dsh_realms.events import AfterTool, BeforeTool, Next, ToolEvent, ToolOutput, Verdict, well_formed
-from dsh_realms.i18n import translate
 
 R = TypeVar("R")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from dsh_realms.storage.paths import private_dir
+from dsh_base.storage.paths import private_dir
 
 MAX_TRACE_BYTES = 64 << 20
 """Past this the file is renamed to `<name>.1`, over the one before."""

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from dsh_realms.config.plan import Plan, Spec
-from dsh_realms.config.tables import realm_key
+from dsh_base.config.plan import Plan, Spec
+from dsh_base.config.tables import realm_key
+from dsh_base.events import ROOT
+from dsh_base.services import HOST_SERVICES
 from dsh_realms.core.realm import Hook, Realm, Undo
 from dsh_realms.core.supervisor import Handler, Supervisor
-from dsh_realms.events import ROOT
-from dsh_realms.services import HOST_SERVICES
 
 
 class RealmTree:

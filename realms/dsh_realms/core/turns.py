@@ -1,8 +1,8 @@
 """Ask the hooks whether a turn may end, and keep them from prolonging it for ever."""
 
+from dsh_base.events import Section, Session, TurnStopping, well_formed
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.supervisor import Supervisor
-from dsh_realms.events import Section, Session, TurnStopping, well_formed
 
 MAX_CONTINUATIONS = 8
 """How many times hooks may keep one turn going."""

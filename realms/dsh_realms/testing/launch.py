@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from dsh_realms.errors import Refusal
+from dsh_base.errors import Refusal
 from dsh_realms.testing.model import ScriptedModel
 from dsh_realms.testing.server import ModelServer
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from dsh_base.errors import Refusal
 from dsh_hooks.archive.homes import find_session, list_sessions, resolve_session, root_of
-from dsh_realms.errors import Refusal
 from tests.support.logs import Log
 
 

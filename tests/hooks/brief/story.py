@@ -4,8 +4,8 @@ from dsh_hooks.brief import Brief, Briefing, render
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.hook import FIRST_CONTRIBUTORS, LAST_CONTRIBUTORS
 from dsh_hooks.brief.room import room_for
-from dsh_hooks.meter import estimate
-from dsh_hooks.notes import Note, Pages
+from dsh_hooks.measure import estimate
+from dsh_hooks.notebook import Note, Pages
 from dsh_hooks.transcripts import Interpreter, Record
 from dsh_realms import Session
 from tests.support.logs import text_blocks

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from dsh_hooks.brief.dialogue.conversation import MAX_EARLIER_PIECES
 from dsh_hooks.brief.dialogue.cues import read_sentence
 from dsh_hooks.brief.dialogue.pieces import TYPED, cut_typed
-from dsh_hooks.notes import enclose, split_handoffs
+from dsh_hooks.notebook import enclose, split_handoffs
 from tests.hooks.brief.story import Story
 from tests.hooks.brief.test_room import seeded, texts
 from tests.support import corpus, pastes

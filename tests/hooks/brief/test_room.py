@@ -11,7 +11,7 @@ from dsh_hooks.brief import Brief, Priority, Room, render
 from dsh_hooks.brief.parts import Listing
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.room import room_for, share_out
-from dsh_hooks.meter import estimate
+from dsh_hooks.measure import estimate
 from tests.hooks.brief.story import Story
 from tests.support import corpus
 

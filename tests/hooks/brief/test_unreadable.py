@@ -1,7 +1,7 @@
 """A file that cannot be read costs a brief only what that file holds, and the brief says so."""
 
-from dsh_hooks.notes import Notebook, enclose
-from dsh_hooks.notes.notebook import MAX_FILE_BYTES
+from dsh_hooks.notebook import Notebook, enclose
+from dsh_hooks.notebook.notebook import MAX_FILE_BYTES
 from dsh_hooks.suite import SUITE
 from dsh_realms.testing import ScriptedModel, Sim
 from tests.support.rig import brief_in, ours

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from dsh_hooks.cli import main
-from dsh_hooks.rollover.requests import rollover_flags
+from dsh_hooks.flags import rollover_flags
 from dsh_hooks.setup import install
 from dsh_hooks.suite import SUITE
 from dsh_realms.testing import ScriptedModel, WebDsh

@@ -13,7 +13,7 @@ from dsh_hooks.forget import forgetting
 from dsh_hooks.forgotten import BLANK
 from dsh_hooks.history.folding import needles_for
 from dsh_hooks.history.index import IndexPool
-from dsh_hooks.notes import Note, Notebook
+from dsh_hooks.notebook import Note, Notebook
 from dsh_realms import state_dir
 from tests.hooks.forget.traces import files_holding
 from tests.hooks.setup.homes import contents

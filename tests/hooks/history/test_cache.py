@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dsh_base.errors import Refusal
 from dsh_hooks.caches import Cache, cache_root, sweep_caches
 from dsh_hooks.history import folding, index
 from dsh_hooks.history.index import IndexPool
-from dsh_realms.errors import Refusal
 from tests.support.logs import Log
 
 pytestmark = pytest.mark.usefixtures("small_segments")

@@ -130,7 +130,7 @@ def test_search_imports_neither_the_bus_nor_rich(tmp_path, log):
     argv = [sys.executable, "-c", code, "--home", tmp_path, "search", "word"]
     modules = set(subprocess.run(argv, capture_output=True, text=True, check=True).stdout.split())
     assert "dsh_hooks.history.index" in modules
-    assert not modules & {"anyio", "asyncio", "rich", "dsh_realms.core"}
+    assert not modules & {"anyio", "asyncio", "rich", "dsh_realms"}
 
 
 def test_letters_that_the_output_cannot_encode_are_spelt_out(tmp_path, log):

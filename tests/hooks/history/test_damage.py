@@ -8,13 +8,13 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dsh_base.errors import Refusal
 from dsh_hooks.archive.homes import open_session
 from dsh_hooks.history.entries import TEXT_TYPES
 from dsh_hooks.history.reading import read
 from dsh_hooks.transcripts import frames
 from dsh_hooks.transcripts.frames import MIB
 from dsh_hooks.transcripts.log import LogReader
-from dsh_realms.errors import Refusal
 from tests.support.logs import Log, encode_line
 
 QUICK = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))

@@ -6,7 +6,7 @@ import pytest
 
 from dsh_hooks.history.replies import Replies
 from dsh_hooks.history.service import ROOM
-from dsh_hooks.notes import Note, Notebook
+from dsh_hooks.notebook import Note, Notebook
 from dsh_realms import Refusal
 from tests.support import corpus
 from tests.support.logs import Log

@@ -2,9 +2,9 @@
 
 import pytest
 
+from dsh_base.errors import Refusal
 from dsh_hooks.archive.homes import open_session
 from dsh_hooks.history.reading import read
-from dsh_realms.errors import Refusal
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_hooks.meter import own_sections, recorded_threshold, section_name
+from dsh_hooks.measure import own_sections, recorded_threshold, section_name
 from dsh_hooks.transcripts import UserMessage
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.budget.lines import budget_line
-from dsh_hooks.meter import Reading, fit_to_model, threshold_of
+from dsh_hooks.measure import Reading, fit_to_model, threshold_of
 from dsh_hooks.suite import SUITE
 from dsh_realms import Engine, Limit, Model
 from dsh_realms.testing import ScriptedModel, Sim

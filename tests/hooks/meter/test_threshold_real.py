@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from dsh_hooks.meter import Reading, fit_to_model, threshold_of
+from dsh_hooks.measure import Reading, fit_to_model, threshold_of
 from dsh_hooks.window.choices import FULL, WindowConfig, limit_for
 from dsh_realms import Engine, Model
 from dsh_realms.testing import Dsh, ScriptedModel

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_hooks.meter import Usage
-from dsh_hooks.meter.view import FRAMING
+from dsh_hooks.measure import Usage
+from dsh_hooks.measure.view import FRAMING
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts import LogReader, Surface
 from dsh_realms import Engine, HostError, Model, Session, SessionEvent, Sessions, Snapshot, load_plan, open_runtime

@@ -3,7 +3,7 @@
 import pytest
 
 from dsh_hooks.archive import open_session
-from dsh_hooks.notes import Note, Notebook, Pages
+from dsh_hooks.notebook import Note, Notebook, Pages
 from tests.support.logs import Log
 
 FULL = "The parser is done, and the printer is next. " * 12

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_hooks.notes import MAX_NOTE_CHARS, Note, Notebook, Pages
+from dsh_hooks.notebook import MAX_NOTE_CHARS, Note, Notebook, Pages
 from dsh_hooks.notes.pages import show_notes
 from dsh_realms import Refusal
 from tests.support.rig import cli

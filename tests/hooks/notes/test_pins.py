@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_hooks.archive import open_session
-from dsh_hooks.notes import MAX_PINNED_CHARS, MAX_PINS, Note, Notebook, Pins
+from dsh_hooks.notebook import MAX_PINNED_CHARS, MAX_PINS, Note, Notebook, Pins
 from dsh_hooks.notes.pages import show_notes
 from dsh_realms import Refusal
 from tests.support.commands import run_command

@@ -1,6 +1,6 @@
 """Where marks stand and what they say, for logs and notes that a browser test cannot easily bring about."""
 
-from dsh_hooks.notes import Note
+from dsh_hooks.notebook import Note
 from dsh_hooks.panel.marks import bars_of, brief_text, marks_of
 from dsh_hooks.panel.windows import WindowLog
 from dsh_hooks.transcripts import Interpreter

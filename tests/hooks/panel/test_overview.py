@@ -2,9 +2,9 @@
 
 import pytest
 
-from dsh_hooks.meter.threshold import Reading, threshold_of
-from dsh_hooks.meter.usage import Usage
-from dsh_hooks.notes import Note, Pages
+from dsh_hooks.measure.threshold import Reading, threshold_of
+from dsh_hooks.measure.usage import Usage
+from dsh_hooks.notebook import Note, Pages
 from dsh_hooks.panel.notes import shown_notes
 from dsh_hooks.panel.overview import overview
 from dsh_hooks.panel.wording import spell

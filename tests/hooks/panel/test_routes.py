@@ -2,9 +2,9 @@
 
 import pytest
 
-from dsh_hooks.rollover.requests import rollover_flags
+from dsh_base.storage.paths import state_dir
+from dsh_hooks.flags import rollover_flags
 from dsh_hooks.setup import install
-from dsh_realms.storage.paths import state_dir
 from dsh_realms.testing.dsh import DshError
 from dsh_realms.testing.model import ScriptedModel, call
 from dsh_realms.testing.web import WebDsh

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dsh_hooks.notes import Note, Notebook
+from dsh_hooks.notebook import Note, Notebook
 from dsh_hooks.report import markdown
 from tests.hooks.report.events import open_window
 from tests.support.logs import FORMATS, Log

@@ -8,13 +8,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dsh_hooks.budget.lines import budget_line
-from dsh_hooks.meter import Usage
-from dsh_hooks.meter.threshold import Reading, Threshold
-from dsh_hooks.meter.view import FRAMING
-from dsh_hooks.notes import Note, Notebook
+from dsh_hooks.flags import rollover_flags
+from dsh_hooks.measure import Usage
+from dsh_hooks.measure.threshold import Reading, Threshold
+from dsh_hooks.measure.view import FRAMING
+from dsh_hooks.notebook import Note, Notebook
 from dsh_hooks.report import timeline
 from dsh_hooks.report.chart import envelope
-from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.window.choices import window_flags
 from tests.hooks.report.events import open_window, our_message, usage
 from tests.support.logs import FORMATS, Log

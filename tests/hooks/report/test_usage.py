@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from dsh_hooks.notes import Handoff, Note, Notebook, enclose
+from dsh_hooks.notebook import Handoff, Note, Notebook, enclose
 from dsh_hooks.transcripts import log as log_module
 from tests.hooks.report.events import open_window, usage
 from tests.support.logs import FORMATS, Log

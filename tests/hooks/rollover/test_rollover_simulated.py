@@ -1,7 +1,7 @@
 import pytest
 
-from dsh_hooks.notes import Note
-from dsh_hooks.rollover.requests import post_request, rollover_flags
+from dsh_hooks.flags import post_request, rollover_flags
+from dsh_hooks.notebook import Note
 from dsh_hooks.setup.configured import notebook_of
 from dsh_hooks.suite import SUITE
 from dsh_realms.testing import Reply, ScriptedModel, Sim, call

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from dsh_hooks.notes import Notebook
-from dsh_hooks.rollover import rollover_flags
+from dsh_hooks.flags import rollover_flags
+from dsh_hooks.notebook import Notebook
 from dsh_hooks.window import window_flags
 from dsh_realms import config_path, state_dir
 from tests.hooks.setup.homes import contents, write

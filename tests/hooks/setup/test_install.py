@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
+from dsh_base.errors import Refusal
 from dsh_hooks.cli import main
 from dsh_hooks.setup import install, row_config, uninstall
 from dsh_hooks.setup.installing import PLUGIN
 from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import MAX_BYTES, read_patches
-from dsh_realms.errors import Refusal
 from tests.hooks.setup.samples import WITH_ROWS, WITHOUT_ROWS
 
 OLD = "/old/lib/dsh_realms/hosts/dsh/plugin/index.mjs"

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from dsh_base.errors import Refusal
 from dsh_hooks.setup.parsing import parse
 from dsh_hooks.setup.rows import PLUGIN_FILE, with_row, without_row
-from dsh_realms.errors import Refusal
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None)
 PLUGIN = Path("/new", PLUGIN_FILE)

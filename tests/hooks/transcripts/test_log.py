@@ -2,9 +2,9 @@
 
 import pytest
 
+from dsh_base.errors import Refusal
 from dsh_hooks.transcripts import LogReader, Surface, read_header
 from dsh_hooks.transcripts.text import call_text
-from dsh_realms.errors import Refusal
 from tests.support.logs import Log, text_blocks
 
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
+from dsh_base.errors import Refusal
+from dsh_base.storage.paths import state_dir
 from dsh_hooks.cli import main
 from dsh_hooks.setup import install
 from dsh_hooks.window.choices import FULL, Choices, WindowConfig, limit_for, window_flags
-from dsh_realms.errors import Refusal
-from dsh_realms.storage.paths import state_dir
 
 MILLION = Choices(WindowConfig(), 1_000_000)
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dsh_base.config.sizes import parse_size, show_size
+from dsh_base.config.values import read_fields, read_struct
+from dsh_base.storage.paths import escape_id, unescape_id
 from dsh_realms import HookConfig, Refusal, Size, Suite, load_plan, translate
-from dsh_realms.config.sizes import parse_size, show_size
-from dsh_realms.config.values import read_fields, read_struct
-from dsh_realms.storage.paths import escape_id, unescape_id
 from tests.support.hooks import module
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

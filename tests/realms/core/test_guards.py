@@ -2,9 +2,9 @@
 
 import pytest
 
+from dsh_base.config.own_hooks import may_rewrite_results, save_heard
 from dsh_hooks.suite import SUITE
 from dsh_realms import Loader, config_path, open_runtime
-from dsh_realms.config.own_hooks import may_rewrite_results, save_heard
 from tests.support.hooks import SESSION, write_config
 
 MINE = "[hooks.mine]\npath = 'mine.py'\n"

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import pytest
 from msgspec import Meta
 
+from dsh_base.config.settings import MAX_CONFIG_BYTES, config_path
 from dsh_hooks import suite
 from dsh_realms import ConfigError, HookConfig, Loader, PreStep, SessionEvent, Sessions, Size, Suite, load_plan
-from dsh_realms.config.settings import MAX_CONFIG_BYTES, config_path
 from tests.support.hooks import listening, module, running, states, write_config
 
 

@@ -7,8 +7,8 @@ import sys
 import anyio
 import pytest
 
+from dsh_base.config.settings import configured_path
 from dsh_realms import Compaction, NoArguments, PreStep, Section, SessionEvent, Step, Suite
-from dsh_realms.config.settings import configured_path
 from dsh_realms.core.supervisor import REST_SECONDS, STRIKES
 from dsh_realms.testing import ScriptedModel, Sim, call
 from tests.support.hooks import listening, module, states

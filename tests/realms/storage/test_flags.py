@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dsh_base.storage.flags import MAX_FLAG_BYTES, Flags
 from dsh_realms import Refusal
-from dsh_realms.storage.flags import MAX_FLAG_BYTES, Flags
 
 PATH_LIKE = ["..", ".", "../../escape", "/etc/passwd", "a/b", "C:\\x", "~", "~002F", "a\0b", "claims", "会话", "\ud83d"]
 

@@ -15,7 +15,7 @@ from dsh_hooks.brief.dialogue.queue import Ranked, Standing, by_message, rank_al
 from dsh_hooks.brief.parts import Part
 from dsh_hooks.brief.work.outline import outline
 from dsh_hooks.formatting import clip
-from dsh_hooks.notes import Excerpt, Quote
+from dsh_hooks.notebook import Excerpt, Quote
 from dsh_realms import Text
 
 _CHARS_HANDED_OVER = 240_000

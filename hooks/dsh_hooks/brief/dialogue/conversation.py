@@ -12,7 +12,7 @@ from dsh_hooks.brief.dialogue.messages import Message, Speaker
 from dsh_hooks.brief.dialogue.pieces import cut_answer, cut_evenly, cut_typed, find_handoffs
 from dsh_hooks.brief.dialogue.queue import Standing, by_message, rank_all
 from dsh_hooks.brief.ranking import Rank
-from dsh_hooks.notes import Mention, split_handoffs
+from dsh_hooks.notebook import Mention, split_handoffs
 from dsh_hooks.transcripts import (
     Answer,
     AssistantMessage,

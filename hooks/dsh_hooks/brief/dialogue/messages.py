@@ -6,7 +6,7 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from dsh_hooks.brief.dialogue.pieces import Piece
-from dsh_hooks.notes import Mention
+from dsh_hooks.notebook import Mention
 
 Speaker = Literal["user", "reply", "parent", "handoff", "task", "wake-up", "model", "remark", "calls"]
 """Only "user" and "reply" (to `ask_user_question`) are a person. A "handoff" whose note is found becomes a "task".

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from dsh_hooks.archive import Archive, StoredSession
+from dsh_hooks.archive import StoredSession
+from dsh_hooks.archive.hook import Archive
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.parts import Part
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
 from dsh_hooks.formatting import excerpt
-from dsh_hooks.meter import Meter, section_name
+from dsh_hooks.measure import section_name
+from dsh_hooks.meter import Meter
 from dsh_hooks.transcripts import UserMessage
 from dsh_realms import Context, Language, Next, Opening, Session, SessionClosed, Step
 

@@ -18,7 +18,7 @@ from dsh_hooks.brief.work import texts
 from dsh_hooks.brief.work.files import has_changed, spell_path
 from dsh_hooks.brief.work.outline import CALL_CHARS, PRINTED_CHARS, has_failed, spell_ending
 from dsh_hooks.formatting import clip, excerpt, quote
-from dsh_hooks.meter import estimate
+from dsh_hooks.measure import estimate
 from dsh_hooks.transcripts import FILE_TOOLS, SHELLS, AnsweredCall, FileText, subject_of
 
 MAX_TOKENS = 11_000

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from dsh_hooks.cli.demo import task
 from dsh_hooks.formatting import spell_call
-from dsh_hooks.meter.tokens import estimate
+from dsh_hooks.measure.tokens import estimate
 from dsh_hooks.setup import install
 from dsh_hooks.suite import SUITE
 from dsh_realms import Refusal, testing

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from dsh_base import Refusal
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.doctor import home as local
 from dsh_hooks.cli.doctor import host, row
@@ -14,7 +15,6 @@ from dsh_hooks.cli.output import one_line, paint, say, say_json
 from dsh_hooks.formatting import counted
 from dsh_hooks.setup.mounts import Mount
 from dsh_hooks.setup.patchfile import patch_path
-from dsh_realms import Refusal
 
 _COLOURS = {"ok": "32", "warning": "33", "failed": "1;31"}
 

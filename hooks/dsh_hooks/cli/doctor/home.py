@@ -7,22 +7,22 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from dsh_base import ROOT, Plan, Refusal, config_path, configured_path, load_plan, state_dir
 from dsh_hooks.archive import find_session, newest_transcript
 from dsh_hooks.caches import cache_root
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.config import NotesConfig, RolloverConfig, or_default
+from dsh_hooks.flags import rollover_flags
 from dsh_hooks.formatting import counted, local_time
-from dsh_hooks.meter.tokens.vocabulary import load
+from dsh_hooks.measure.tokens.vocabulary import load
 from dsh_hooks.report.records import Waiting
 from dsh_hooks.report.waiting import waiting_requests
-from dsh_hooks.rollover.requests import rollover_flags
 from dsh_hooks.setup import row_config
 from dsh_hooks.setup.advice import idle_settings
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts import AssistantMessage, LogReader, types_of
 from dsh_hooks.window.choices import window_flags
-from dsh_realms import ROOT, Plan, Refusal, config_path, configured_path, load_plan, state_dir
 
 
 def check_config(home: Path, profile: str | None) -> Iterator[Finding]:

@@ -12,13 +12,13 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from dsh_base import Refusal
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.cli.doctor.programs import last_line, output_of
 from dsh_hooks.cli.doctor.row import plugin_of, python_of
 from dsh_hooks.cli.doctor.trial import try_features
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.setup.mounts import Mount
-from dsh_realms import Refusal
 from dsh_realms.testing import bundled_command
 
 SUPPORTED = "0.2.1-rc.2 or a later 0.2"

@@ -4,7 +4,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dsh_realms import Refusal
+from dsh_base import Refusal
 
 START_SECONDS = 30
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+from dsh_base import Refusal, find_home
 from dsh_hooks import __version__
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.cli.doctor.programs import output_of
@@ -14,7 +15,6 @@ from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import chosen_profiles, patch_path, read_patches
 from dsh_hooks.setup.predecessors import rivals
 from dsh_hooks.setup.rows import settings
-from dsh_realms import Refusal, find_home
 
 _START = """
 import importlib, dsh_hooks.child, dsh_hooks.history.search, dsh_hooks.setup.installing

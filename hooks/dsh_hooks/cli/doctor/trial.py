@@ -10,12 +10,12 @@ from pathlib import Path
 
 import msgspec
 
+from dsh_base import ROOT, Plan, changed_values, config_path, configured_path, write_atomically
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok
 from dsh_hooks.cli.doctor.programs import last_line
 from dsh_hooks.config import BudgetConfig, or_default
 from dsh_hooks.suite import SUITE
 from dsh_hooks.window.choices import WindowConfig, limit_for, window_flags
-from dsh_realms import ROOT, Plan, changed_values, config_path, configured_path, write_atomically
 from dsh_realms.testing import Dsh, DshError, ScriptedModel, call, say
 
 _SECONDS = 60

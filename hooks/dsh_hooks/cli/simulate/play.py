@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from dsh_hooks.cli.simulate.scenario import Incident, Move, Scenario
 from dsh_hooks.cli.simulate.warden import SECRET
-from dsh_hooks.rollover.requests import post_request, rollover_flags
+from dsh_hooks.flags import post_request, rollover_flags
 from dsh_hooks.suite import SUITE
 from dsh_realms import ROOT, config_path, write_atomically
 from dsh_realms.testing import FakeClock, Reply, ScriptedModel, Sim, call

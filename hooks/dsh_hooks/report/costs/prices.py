@@ -5,9 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from dsh_base import Refusal, read_struct, right_place
 from dsh_hooks.report.costs.tally import Spent
 from dsh_hooks.suite import SUITE
-from dsh_realms import Refusal, read_struct, right_place
 
 _PerMillion = Annotated[float, Meta(ge=0)]
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from dsh_base import Refusal, unescape_id
 from dsh_hooks.archive import redaction_of
 from dsh_hooks.caches import Cache, sweep_caches
 from dsh_hooks.report.costs.tally import Tally
 from dsh_hooks.report.timeline import read_timeline
 from dsh_hooks.transcripts import LogReader, Place
-from dsh_realms import Refusal, unescape_id
 
 
 class _Entry(Struct, tag=1):

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from dsh_hooks import transcripts as log
-from dsh_hooks.notes import Mention, Mentions
+from dsh_hooks.notebook import Mention, Mentions
 
 _QUARTER_HOUR = 15 * 60 * 1000
 """Every time zone's midnight falls on a quarter of an hour, so stored totals can be split into any zone's days."""

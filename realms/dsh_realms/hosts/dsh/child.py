@@ -4,7 +4,7 @@ import signal
 
 import anyio
 
-from dsh_realms.config import Suite
+from dsh_base.config import Suite
 from dsh_realms.hosts.dsh.host import DshHost
 from dsh_realms.hosts.dsh.pipe import Pipe
 

@@ -9,15 +9,15 @@ from typing import Any
 import msgspec
 from anyio.abc import TaskGroup, TaskStatus
 
-from dsh_realms.config import Loader, Plan, Suite
+from dsh_base.config import Loader, Plan, Suite
+from dsh_base.services import Compaction, Limit, Limits, Models, Pressure, Sessions
+from dsh_base.storage import find_home
 from dsh_realms.core.runtime import Runtime, open_runtime
 from dsh_realms.hosts.dsh.manifest import Publisher
 from dsh_realms.hosts.dsh.peer import Incoming, Peer, Report
 from dsh_realms.hosts.dsh.proxies import DshCompaction, DshLimits, DshLookups, DshPressure
 from dsh_realms.hosts.dsh.seams import LOSSES
 from dsh_realms.hosts.dsh.sessions import serve_session
-from dsh_realms.services import Compaction, Limit, Limits, Models, Pressure, Sessions
-from dsh_realms.storage import find_home
 
 _SKIP_AFTER_BLOCKING = 2
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import msgspec
 
-from dsh_realms.config.own_hooks import save_heard
+from dsh_base.config.own_hooks import save_heard
+from dsh_base.events import CompactionEnd, Request, Retry, SessionEvent
+from dsh_base.i18n import translate
+from dsh_base.storage import write_atomically
+from dsh_base.storage.status_file import StatusFile
 from dsh_realms.core import texts
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import CompactionEnd, Request, Retry, SessionEvent
 from dsh_realms.hosts.dsh.peer import Peer
 from dsh_realms.hosts.dsh.proxies import DshLimits
-from dsh_realms.i18n import translate
-from dsh_realms.storage import write_atomically
-from dsh_realms.storage.status_file import StatusFile
 
 
 class Publisher:

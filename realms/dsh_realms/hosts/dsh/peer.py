@@ -14,8 +14,8 @@ import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
-from dsh_realms.errors import HostError, Refusal
-from dsh_realms.events import Session, SessionEvent, well_formed
+from dsh_base.errors import HostError, Refusal
+from dsh_base.events import Session, SessionEvent, well_formed
 from dsh_realms.hosts.dsh.pipe import MAX_MESSAGE_BYTES
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from dsh_realms.config.modules import importing
+from dsh_base.config.modules import importing
 from dsh_realms.core.supervisor import running
 
 MAX_MESSAGE_BYTES = 64 << 20

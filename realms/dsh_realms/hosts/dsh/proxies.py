@@ -1,15 +1,15 @@
-"""The services of `dsh_realms.services` as DSH provides them: each method is a call to the plugin."""
+"""The services of `dsh_base.services` as DSH provides them: each method is a call to the plugin."""
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from dsh_base.errors import HostError, NotSmaller
+from dsh_base.events import Model, Session
+from dsh_base.services import Compacted, Limit, Snapshot
 from dsh_realms.core.deadline import uncharged
 from dsh_realms.core.supervisor import running
-from dsh_realms.errors import HostError, NotSmaller
-from dsh_realms.events import Model, Session
 from dsh_realms.hosts.dsh.peer import Peer
-from dsh_realms.services import Compacted, Limit, Snapshot
 
 _LOOKUP_SECONDS = 30
 """How much longer than its deadline a hook may wait for a lookup. A busy DSH is not the hook's fault."""

@@ -12,7 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from dsh_realms.events import ToolOutput
+from dsh_base.events import ToolOutput
 
 _FILE_TEXTS = ("before", "after")
 """The keys under which a tool that changes a file has the whole of it. DSH logs a diff of the two."""

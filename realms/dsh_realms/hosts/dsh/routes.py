@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from dsh_base.events import ROOT
+from dsh_base.i18n import Language, translate
 from dsh_realms.core.endpoints import Crash
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import ROOT
-from dsh_realms.i18n import Language, translate
 
 FAULTS = "/dsh-hooks/api/faults"
 """The route that belongs to no hook. While Python is down the plugin answers it, with the cause as `down`."""

@@ -5,10 +5,7 @@ from typing import Any
 
 import msgspec
 
-from dsh_realms.core import texts
-from dsh_realms.core.languages import language_of
-from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import (
+from dsh_base.events import (
     UNCHECKED,
     CallOptions,
     Message,
@@ -24,9 +21,12 @@ from dsh_realms.events import (
     ToolOutput,
     well_formed,
 )
+from dsh_base.i18n import Language
+from dsh_realms.core import texts
+from dsh_realms.core.languages import language_of
+from dsh_realms.core.runtime import Runtime
 from dsh_realms.hosts.dsh.peer import Incoming, Peer
 from dsh_realms.hosts.dsh.rewriting import Rewrite
-from dsh_realms.i18n import Language
 
 
 class _Opening(msgspec.Struct):

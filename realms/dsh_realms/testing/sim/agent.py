@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from dsh_base.events import ROOT, CallOptions, Model, OpenedAs, PreStep, Request, Retry, Session, Step
+from dsh_base.services import Limit
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.events import ROOT, CallOptions, Model, OpenedAs, PreStep, Request, Retry, Session, Step
-from dsh_realms.services import Limit
 from dsh_realms.testing.model import Answer, ModelRequest
 from dsh_realms.testing.sim import messages as wire
 from dsh_realms.testing.sim.engine import SimEngine

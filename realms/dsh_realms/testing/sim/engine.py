@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from dsh_base.errors import HostError, NotSmaller
+from dsh_base.events import ORIGIN, Engine
+from dsh_base.services import Compacted
 from dsh_realms.core.clock import Clock
-from dsh_realms.errors import HostError, NotSmaller
-from dsh_realms.events import ORIGIN, Engine
-from dsh_realms.services import Compacted
 from dsh_realms.testing.model import ModelRequest, ScriptedModel
 from dsh_realms.testing.sim.log import SessionLog
 from dsh_realms.testing.sim.messages import Json, price, request_body, text_message, text_of

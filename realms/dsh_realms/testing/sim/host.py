@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from dsh_realms.config import ConfigFile, Loader, Suite
+from dsh_base.config import ConfigFile, Loader, Suite
+from dsh_base.errors import ConfigError, HostError
+from dsh_base.events import ROOT, Event, Model
+from dsh_base.services import Limit
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.errors import ConfigError, HostError
-from dsh_realms.events import ROOT, Event, Model
-from dsh_realms.services import Limit
 from dsh_realms.testing.clock import FakeClock
 from dsh_realms.testing.model import Call, Reply, ScriptedModel, ToolResult
 from dsh_realms.testing.sim.agent import Agent

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
 
-from dsh_realms.config.plan import Plan
+from dsh_base.config.plan import Plan
+from dsh_base.errors import HostError
+from dsh_base.events import ROOT, Model, Session
+from dsh_base.services import Compacted, Compaction, Limit, Limits, Models, Pressure, Sessions, Snapshot
 from dsh_realms.core.deadline import uncharged
 from dsh_realms.core.interests import Interest
 from dsh_realms.core.runtime import Runtime, open_runtime
-from dsh_realms.errors import HostError
-from dsh_realms.events import ROOT, Model, Session
-from dsh_realms.services import Compacted, Compaction, Limit, Limits, Models, Pressure, Sessions, Snapshot
 
 if TYPE_CHECKING:
     from dsh_realms.testing.sim.agent import Agent

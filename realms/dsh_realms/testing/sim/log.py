@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from dsh_base.events import SessionEvent
+from dsh_base.services import Snapshot
+from dsh_base.storage.paths import escape_id
 from dsh_realms.core.clock import Clock
-from dsh_realms.events import SessionEvent
-from dsh_realms.services import Snapshot
-from dsh_realms.storage.paths import escape_id
 from dsh_realms.testing.sim.messages import Json, price, quarter, spell
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from dsh_realms.events import ORIGIN, Message, Step, ToolOutput
+from dsh_base.events import ORIGIN, Message, Step, ToolOutput
 from dsh_realms.testing.model import Reply
 
 Json = dict[str, Any]

@@ -4,8 +4,8 @@ import inspect
 import json
 from typing import TYPE_CHECKING
 
+from dsh_base.events import ToolOutput, Verdict
 from dsh_realms.core.texts import GUARD_DOWN
-from dsh_realms.events import ToolOutput, Verdict
 from dsh_realms.testing.sim.messages import Json, result_message
 
 if TYPE_CHECKING:

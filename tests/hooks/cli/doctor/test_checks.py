@@ -12,7 +12,7 @@ import pytest
 
 from dsh_hooks.cli.doctor import home as local
 from dsh_hooks.cli.doctor import host, row
-from dsh_hooks.rollover.requests import rollover_flags
+from dsh_hooks.flags import rollover_flags
 from dsh_hooks.setup import install
 from dsh_hooks.setup.installing import PLUGIN
 from dsh_hooks.window.choices import window_flags

@@ -16,7 +16,7 @@ from collections import Counter
 from itertools import accumulate
 from pathlib import Path
 
-from dsh_hooks.meter.tokens import estimator, weights
+from dsh_hooks.measure.tokens import estimator, weights
 from tests.support.corpus import VOCABULARY, true_count, true_ids
 
 COMMON = 500

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_hooks.meter.tokens import estimate
+from dsh_hooks.measure.tokens import estimate
 from tests.support import corpus
 
 RNG = random.Random(5)

@@ -4,8 +4,8 @@ import random
 import pytest
 from tokenizers import Tokenizer
 
-from dsh_hooks.meter.tokens import vocabulary
-from dsh_realms.errors import Refusal
+from dsh_base.errors import Refusal
+from dsh_hooks.measure.tokens import vocabulary
 from tests.support import corpus
 
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}

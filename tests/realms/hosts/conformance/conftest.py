@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from dsh_base.config.settings import config_path
+from dsh_base.storage.files import write_atomically
 from dsh_hooks.setup import install
 from dsh_hooks.suite import SUITE
-from dsh_realms.config.settings import config_path
-from dsh_realms.storage.files import write_atomically
 from dsh_realms.testing import Dsh, ScriptedModel, Sim, WebDsh
 
 SMALL = {"window": 60_000, "max_tokens": 4_000, "compaction": {"headroomTokens": 16_000}}
