@@ -2,6 +2,7 @@
 
 Each question is put, as it stands, to `history_search` in the real DSH, and the hits are read from the request that the
 model then receives. The peer is plain FTS5 over the same events: BM25, Porter stems, any word.
+The rows that say "held out" are the result. Those that say "development" are for tuning.
 
 LOCOMO_FOLDER has a JSON file for each conversation of LoCoMo (Maharana and others, ACL 2024), in the form
 `{turns: [{id, speaker, text}], questions: [{question, evidence: [turn id]}]}`.
@@ -33,6 +34,8 @@ SOURCE_FILES = """
 """
 """Modules of Python's own library, on the sessions' topics. The model "reads" them between the turns."""
 AT_ONCE = 25
+TUNED_ON = {"26", "41", "43"}
+"""The conversations of LoCoMo on which the ranking was tuned. Their rows are no measure of it."""
 
 
 class Question(NamedTuple):
@@ -89,7 +92,8 @@ def conversation(root, cwd, path):
         for turn in data["turns"]
     }
     asked = data["questions"]
-    return log, [Question(path.stem, each["question"], {seqs[id] for id in each["evidence"]}) for each in asked]
+    group = "development" if path.stem in TUNED_ON else "held out"
+    return log, [Question(group, each["question"], {seqs[id] for id in each["evidence"]}) for each in asked]
 
 
 def ask_tool(dsh, log, questions, count):
@@ -123,8 +127,8 @@ def measure(dsh, title, sessions, count):
             questions, ask_tool(dsh, log, questions, count), ask_peer(dsh.home, log, questions, count), strict=True
         )
         scores += [(each.group, recall(each, found), recall(each, plain)) for each, found, plain in answers]
-    for group in [*sorted({group for group, _, _ in scores}), "all"]:
-        _, found, plain = zip(*(each for each in scores if group in (each[0], "all")), strict=True)
+    for group in sorted({group for group, _, _ in scores}):
+        _, found, plain = zip(*(each for each in scores if each[0] == group), strict=True)
         print(f"| {title} at {count}: {group} | {len(found)} | {mean(found):.3f} | {mean(plain):.3f} |", flush=True)
 
 

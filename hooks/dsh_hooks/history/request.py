@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from dsh_base import Refusal
 from dsh_hooks.archive import StoredSession
@@ -46,8 +47,7 @@ class Cursor(NamedTuple):
         raise Refusal(texts.BAD_CURSOR.fill())
 
 
-@dataclass
-class SearchRequest:
+class SearchRequest(Struct, dict=True):
     """What the exact and the ranked part of a search share."""
 
     pool: IndexPool
@@ -59,7 +59,7 @@ class SearchRequest:
     progress: Progress
     reader: str | None = None
     """The id of the session whose model searches, or None for the user. It gets no credential of another."""
-    warnings: dict[str, None] = field(default_factory=dict)
+    warnings: dict[str, None] = {}
     done: int = 0
     """Bytes of transcripts walked over so far. A ranked search walks twice."""
 

@@ -8,9 +8,11 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from dsh_base.errors import Refusal
+from dsh_hooks import caches
 from dsh_hooks.caches import Cache, cache_root, sweep_caches
 from dsh_hooks.history import folding, index
 from dsh_hooks.history.index import IndexPool
@@ -70,6 +72,50 @@ def test_an_edit_that_keeps_size_and_date_is_noticed_and_its_old_words_leave_the
     os.utime(log.path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert (seqs(log, "hunter2"), seqs(log, "removed")) == ([], [first])
     assert b"hunter2" not in cached(tmp_path, "text").read_bytes() + cached(tmp_path, "index").read_bytes()
+
+
+def test_where_files_have_no_time_of_change_a_new_process_notices_such_an_edit_too(root, anew, monkeypatch):
+    monkeypatch.setattr(caches, "_HAS_CHANGE_TIME", False)  # as on Windows
+    log = Log(root, compressed=False)
+    first, _ = log.user("key hunter2"), log.system("padding " * 50_000)
+    os.utime(log.path, (1e9, 1e9))
+    assert anew(log, "hunter2") == [first]
+    log.path.write_bytes(log.path.read_bytes().replace(b"hunter2", b"REMOVED"))
+    os.utime(log.path, (1e9, 1e9))
+    assert (anew(log, "removed"), anew(log, "hunter2")) == ([first], [])
+
+
+@pytest.mark.parametrize("reader", [None, "another"])
+def test_its_paths_are_short_whatever_the_project_and_the_session_are_called(tmp_path, root, find, reader):
+    log = Log(root, "s" * 100, cwd="/" + "project-" * 12)
+    log.user("word")
+    assert find(log, "words", match="ranked", reader=reader).total == 1
+    lengths = [len(str(path.relative_to(tmp_path))) for path in cache_root(tmp_path).glob("*/*")]
+    assert len(lengths) == 5 and max(lengths) <= 53
+
+
+@pytest.mark.parametrize("match", ["exact", "ranked"])
+def test_no_file_stays_open_or_mapped_after_a_search_so_that_windows_can_remove_it(tmp_path, log, filled, find, match):
+    assert find(log, "word", match=match).total == len(filled)
+    process = psutil.Process()
+    in_use = process.open_files() + (process.memory_maps() if hasattr(process, "memory_maps") else [])
+    assert not [each.path for each in in_use if each.path.startswith(str(tmp_path))]
+
+
+def test_removal_waits_for_a_file_that_another_process_is_reading(tmp_path, log, filled, find, monkeypatch):
+    find(log, "word")
+    remove, refusals = shutil.rmtree, [PermissionError()] * 3
+
+    def remove_once_closed(folder):
+        if refusals:
+            raise refusals.pop()
+        remove(folder)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(caches, "_PAUSE_SECONDS", 0)
+        patch.setattr(shutil, "rmtree", remove_once_closed)
+        caches.remove_caches(tmp_path)
+    assert not list(cache_root(tmp_path).iterdir())
 
 
 def test_a_migrated_session_is_indexed_with_its_new_seqs(root, anew):

@@ -2,10 +2,12 @@
 
 import os
 from hashlib import sha256
+from pathlib import PureWindowsPath
 
 import pytest
 
 from dsh_hooks.caches import cache_root, sweep_caches
+from dsh_hooks.history import spills
 from dsh_hooks.history.index import IndexPool
 from dsh_hooks.suite import SUITE
 from dsh_realms.testing import ScriptedModel, Sim
@@ -77,6 +79,22 @@ def test_a_printed_path_makes_us_read_no_other_file(tmp_path, log, seqs, monkeyp
     _, streamed = log.tool("bash", {}, f"{END}\n[output truncated; full output: {path}]")
     assert seqs(log, "ibis", match="auto") == []
     assert seqs(log, "last lines") == [cut, streamed]
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_own"),
+    [
+        (r"c:\users\ann\AppData\Local\Temp\dsh-spill-Ab12Cd", True),
+        (r"D:\Scratch\dsh-spill-Ab12Cd", True),
+        (r"C:\Users\Anna", False),
+        (r"C:\Users\Ann\..\Bo", False),
+        (r"\\server\share\Users\Ann", False),
+    ],
+)
+def test_on_windows_a_file_must_be_in_the_users_profile_or_temporary_folder(monkeypatch, folder, is_own):
+    for name, value in {"USERPROFILE": r"C:\Users\Ann", "TEMP": r"D:\Scratch", "TMP": ""}.items():
+        monkeypatch.setenv(name, value)
+    assert spills._lies_in_own_folder(PureWindowsPath(folder, "session-0123456789ab", "0123456789ab-a.txt")) is is_own
 
 
 @pytest.mark.parametrize("match", ["exact", "ranked"])

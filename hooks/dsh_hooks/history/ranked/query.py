@@ -1,6 +1,5 @@
 """Turns a query into weighted terms. Only letters and digits reach the engine, so no query can be its syntax."""
 
-import re
 from collections.abc import Container
 from functools import cache
 from typing import NamedTuple
@@ -16,7 +15,7 @@ _GROUP = 0.5
 _WORD_BESIDE_GROUP = 0.6
 _UNSPACED = f"[{UNSPACED}]"
 _NOT_IN_NAMES = f"[{UNSPACED}'’]"
-_QUOTED = re.compile(r'(?<![A-Za-z0-9])["“「]([^"“”「」]+)["”」](?![A-Za-z0-9])')
+_QUOTED = r'(?<![A-Za-z0-9])["“「]([^"“”「」]+)["”」](?![A-Za-z0-9])'
 _COMMON = """
     a about again all also am an and any are as at be been being but by can could d did didn do does doesn doing don for
     from had has have having he her here hers him his how i if in into is isn it its just ll m many may me might much
@@ -24,9 +23,7 @@ _COMMON = """
     those to too us ve very was wasn we were what when where which while who whom whose why will with would you your
 """
 _COMMON_WORDS = frozenset(_COMMON.split())
-_QUESTION_WORDS = re.compile(
-    "为什么|什么|怎么样|怎么|怎样|如何|多少|哪[个些里儿]?|是不是|有没有|是否|我们|[这那][个些]|[吗呢吧谁]"
-)
+_QUESTION_WORDS = "为什么|什么|怎么样|怎么|怎样|如何|多少|哪[个些里儿]?|是不是|有没有|是否|我们|[这那][个些]|[吗呢吧谁]"
 _PARTICLES = frozenset("的了是在和与把被就也都还有个我你他它这那里没要过之")
 
 
@@ -55,9 +52,11 @@ class Query(NamedTuple):
 def parse_query(text: str) -> Query:
     """Find the terms of any text. One with no letter or digit has none."""
     text = normalize("NFKC", text)
-    quoted = [(words,) for words in map(phrase, _QUOTED.findall(text)) if words]
+    quoted = [(words,) for words in map(phrase, compiled(_QUOTED).findall(text)) if words]
     telling = [
-        word for word in compiled(WORD).findall(_QUESTION_WORDS.sub(" ", text)) if word.casefold() not in _COMMON_WORDS
+        word
+        for word in compiled(WORD).findall(compiled(_QUESTION_WORDS).sub(" ", text))
+        if word.casefold() not in _COMMON_WORDS
     ]
     telling = telling or compiled(WORD).findall(text)
     names = [
