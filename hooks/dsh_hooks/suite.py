@@ -4,7 +4,7 @@ from dsh_base import Suite
 
 _HOOKS = {
     "meter": "dsh_hooks.meter.hook",
-    "archive": "dsh_hooks.archive.hook",
+    "archive": "dsh_hooks.archive_hook",
     "language": "dsh_hooks.language.hook",
     "notes": "dsh_hooks.notes.hook",
     "history": "dsh_hooks.history.hook",

@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from dsh_hooks.archive import StoredSession, redaction_of
-from dsh_hooks.archive.hook import Archive
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.brief import notes, texts
 from dsh_hooks.brief.briefing import Brief, Briefing, Contributor
 from dsh_hooks.brief.dialogue.contributors import earlier_messages, request_in_hand
@@ -22,7 +22,6 @@ from dsh_hooks.formatting import excerpt, quote
 from dsh_hooks.measure import estimate, section_name
 from dsh_hooks.meter import Meter
 from dsh_hooks.notebook import Mention, Pages, Received, blank_pages, verify
-from dsh_hooks.notes import Access
 from dsh_hooks.redaction import Redaction
 from dsh_realms import (
     ROOT,
@@ -56,9 +55,9 @@ class Briefs:
 
     service_name: ClassVar[str] = "briefs"
 
-    def __init__(self, ctx: Context) -> None:
-        self.notebook = Access(ctx).notebook
-        self.max_chars = or_default(ctx.config_of("rollover"), RolloverConfig).brief_max_chars
+    def __init__(self, ctx: Context, max_chars: int | None) -> None:
+        self.notebook = ctx.service(Archive).notebook
+        self.max_chars = max_chars
         self.masks = True
         """Whether credentials are masked. Only `--unmasked` turns it off, in a process of its own."""
         self._ctx = ctx
@@ -178,7 +177,8 @@ def session_of(stored: StoredSession) -> Session:
 
 def apply(ctx: Context, config: HookConfig) -> None:
     """Provide `Briefs`, put the built-in contributors on `Briefing`, and add a brief to a window that has none."""
-    briefs = ctx.provide(Briefs, Briefs(ctx))
+    max_chars = or_default(ctx.config_of("rollover"), RolloverConfig).brief_max_chars
+    briefs = ctx.provide(Briefs, Briefs(ctx, max_chars))
     meter = ctx.service(Meter)
     # In a waterfall the handler with the highest order is the first to add its parts.
     for order, contributors in ((100, FIRST_CONTRIBUTORS), (-100, LAST_CONTRIBUTORS)):

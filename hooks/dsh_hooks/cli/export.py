@@ -5,6 +5,9 @@ from pathlib import Path
 
 from dsh_hooks.cli import stored, surveys
 from dsh_hooks.cli.output import complain, say, warn
+from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.report import Survey
+from dsh_hooks.report.document import compose
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     """Print or write the document."""
     out = None if args.out in (None, Path("-")) else surveys.target(args)
     found = surveys.survey(args)
-    document = surveys.as_markdown(found, full=args.full)
+    document = as_markdown(found, full=args.full)
     if out is None:
         say(document.decode().removesuffix("\n"))
     else:
@@ -28,3 +31,9 @@ def run(args: argparse.Namespace) -> int:
             complain(f"{out.name} is Markdown, whatever its name says. `dsh-hooks report` gives an HTML page.")
     warn(found.warnings)
     return 0
+
+
+def as_markdown(found: Survey, *, full: bool = False) -> bytes:
+    """Return the session as a Markdown document, in UTF-8."""
+    with progress_bar(found.session.size) as progress:
+        return compose(found, progress, full=full)

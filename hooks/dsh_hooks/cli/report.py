@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from dsh_hooks.cli import stored, surveys
+from dsh_hooks.cli.export import as_markdown
 from dsh_hooks.cli.output import complain, warn
 from dsh_hooks.report.page import render
 
@@ -20,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     out = surveys.target(args)
     found = surveys.survey(args)
     if out.suffix.lower() in (".md", ".markdown"):
-        surveys.write(out, surveys.as_markdown(found))
+        surveys.write(out, as_markdown(found))
         complain(f"{out.name} is Markdown, as from `dsh-hooks export`. For the HTML page, name a .html file.")
     else:
         surveys.write(out, render(found))

@@ -2,6 +2,8 @@
 
 import argparse
 
+from rich.filesize import decimal
+
 from dsh_hooks.archive import StoredSession
 from dsh_hooks.caches import sweep_caches
 from dsh_hooks.cli import stored
@@ -68,8 +70,6 @@ def _describe(session: StoredSession, tally: Tally | None) -> dict[str, object]:
 
 def _show(listed: list[tuple[StoredSession, Tally | None]]) -> None:
     """Print a table. No id is cut and no row is wrapped, so that they can be copied or piped to grep."""
-    from rich.filesize import decimal
-
     rows = [["SESSION", "UPDATED", "SIZE", "TOKENS IN", "OUT", "FOLDER", "TITLE"]]
     for session, tally in listed:
         header = session.header

@@ -9,6 +9,7 @@ from dsh_hooks.archive import StoredSession, list_sessions, resolve_session
 from dsh_hooks.cli.output import complain, one_line, warn
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.notebook import Notebook
+from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
 
 
@@ -97,8 +98,6 @@ def settings_in(home: Path, warnings: list[str]) -> Settings:
 
 def notebook_in(home: Path, warnings: list[str]) -> Notebook:
     """Return the notebook to read. One that is to be written must not fall back on the default, as this does."""
-    from dsh_hooks.setup.configured import flat_keys  # a cached search needs no notes, and starts faster without this
-
     try:
         config = ConfigFile(home, SUITE, row=flat_keys(home)).config_of("notes", NotesConfig)
     except (Refusal, OSError) as error:

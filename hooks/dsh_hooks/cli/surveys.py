@@ -21,14 +21,6 @@ def survey(args: argparse.Namespace) -> Survey:
     return found
 
 
-def as_markdown(found: Survey, *, full: bool = False) -> bytes:
-    """Return the session as a Markdown document, in UTF-8."""
-    from dsh_hooks.report.document import compose  # it brings in the brief, which `status` and the page do without
-
-    with progress_bar(found.session.size) as progress:
-        return compose(found, progress, full=full)
-
-
 def target(args: argparse.Namespace) -> Path:
     """Return the file that `--out` names. A folder, or a place among the transcripts or our files, is refused."""
     out: Path = args.out.expanduser().resolve()

@@ -4,13 +4,12 @@ import re
 from pathlib import Path
 
 from dsh_hooks.archive import ancestry, find_session, root_of
-from dsh_hooks.archive.hook import Archive
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.caches import PURPOSES, sweep_caches
 from dsh_hooks.forget import texts
 from dsh_hooks.forget.forgetting import Forgetting
 from dsh_hooks.forgotten import Forgotten, records_folder
 from dsh_hooks.notebook import Notebook, chain_of, split_handoffs, verify
-from dsh_hooks.notes import Access
 from dsh_realms import Context, HookConfig, Next, Opening, Session, Step, Summarised, translate
 
 inject = ("archive",)
@@ -22,7 +21,7 @@ _QUOTED = re.compile(r"""["'`“‘「](.+)["'`”’」]""", re.DOTALL)
 
 def apply(ctx: Context, config: HookConfig) -> None:
     """Offer the command, blank the summariser's summaries, and pass the record on to forks and successors."""
-    notebook = Access(ctx).notebook
+    notebook = ctx.service(Archive).notebook
 
     @ctx.command("forget", texts.COMMAND.fill(), texts.HINT.fill(), private=True)
     async def forget(text: str, session: Session) -> str:

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_hooks.archive import StoredSession
-from dsh_hooks.archive.hook import Archive
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.brief import HANDOFF_SAVED, Briefs
 from dsh_hooks.handoff import texts
 from dsh_hooks.handoff.prompt import describe_handoff, with_note, write_prompt

@@ -1,19 +1,17 @@
 """The `history` hook, which lets the model search and read whole transcripts: `history_search` and `history_read`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.caches import cache_root, sweep_caches
 from dsh_hooks.config import MAX_HITS, HistoryConfig
 from dsh_hooks.history import texts
+from dsh_hooks.history.replies import Replies
 from dsh_hooks.history.service import History
-from dsh_hooks.notes import Access
 from dsh_realms import Context, Session, SessionClosed
-
-if TYPE_CHECKING:
-    from dsh_hooks.history.replies import Replies
 
 inject = ("archive",)
 Config = HistoryConfig
@@ -48,16 +46,16 @@ class _Tools:
     def __init__(self, ctx: Context, config: HistoryConfig) -> None:
         self._ctx = ctx
         self._config = config
-        self._access = Access(ctx)
+        self._archive = ctx.service(Archive)
         self._history = History(ctx)
         self._users: set[str] = set()
         """The open sessions that have used one of the tools."""
 
     async def search(self, args: SearchArguments, session: Session) -> str:
         if everywhere := (args.session_id or "").strip() == "*":
-            sessions, unreadable = await self._access.all_readable(session)
+            sessions, unreadable = await self._archive.all_readable(session)
         else:
-            sessions, unreadable = [await self._access.readable(session, args.session_id)], 0
+            sessions, unreadable = [await self._archive.readable(session, args.session_id)], 0
         replies = await self._begin(session)
         limit = min(args.limit or self._config.max_search_hits, MAX_HITS)
         match = args.match or "auto"
@@ -68,12 +66,12 @@ class _Tools:
             found.warnings.append(texts.UNOPENED.fill(count=unreadable))
         reply = [replies.hits(found, [each.id for each in sessions], match, name_sessions=everywhere)]
         may_lie_earlier = not (found.exact or everywhere or args.cursor) and sessions[0].id == session.id
-        if may_lie_earlier and (earlier := await self._ctx.offload(self._access.predecessors, sessions[0])):
+        if may_lie_earlier and (earlier := await self._ctx.offload(self._archive.predecessors, sessions[0])):
             reply.insert(0 if found.hits else 1, replies.predecessors(earlier, args.query))
         return "\n".join(reply)
 
     async def read(self, args: ReadArguments, session: Session) -> str:
-        stored = await self._access.readable(session, args.session_id)
+        stored = await self._archive.readable(session, args.session_id)
         replies = await self._begin(session)
         limit = min(args.limit or USUAL_EVENTS, MAX_EVENTS)
         span = {"from_seq": args.from_seq, "to_seq": args.to_seq}
@@ -84,8 +82,6 @@ class _Tools:
 
     async def _begin(self, session: Session) -> "Replies":
         """Return the wording of replies. At a session's first use, also remove the caches of deleted sessions."""
-        from dsh_hooks.history.replies import Replies
-
         if session.id not in self._users:
             self._users.add(session.id)
             await self._ctx.offload(sweep_caches, self._ctx.home, "search")

@@ -6,7 +6,7 @@ from copy import copy
 from pathlib import Path
 
 from dsh_hooks.archive import ancestry, open_session
-from dsh_hooks.archive.hook import Archive
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.language.typed import TypedLanguage
 from dsh_realms import (
     Context,

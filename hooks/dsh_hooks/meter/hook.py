@@ -8,6 +8,7 @@ import anyio
 
 from dsh_hooks.measure.threshold import HOST_CHARS_PER_TOKEN, Reading, Threshold, fit_to_model, threshold_of
 from dsh_hooks.measure.tokens import estimate
+from dsh_hooks.measure.tokens.vocabulary import load
 from dsh_hooks.measure.usage import Usage
 from dsh_hooks.measure.view import FRAMING
 from dsh_hooks.transcripts import LogReader
@@ -141,8 +142,6 @@ class Meter:
 
     async def _vocabulary(self) -> Callable[[str], int]:
         """Load the configured tokenizer, once for all sessions."""
-        from dsh_hooks.measure.tokens.vocabulary import load
-
         with uncharged():
             await self._loading_vocabulary.acquire()
         try:

@@ -1,6 +1,5 @@
 """The notes of live sessions: the `Notes` service, the tool and the commands, over `dsh_hooks.notebook`."""
 
-from dsh_hooks.notes.access import Access
 from dsh_hooks.notes.service import Notes
 
-__all__ = ["Access", "Notes"]
+__all__ = ["Notes"]

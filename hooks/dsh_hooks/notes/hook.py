@@ -4,12 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.formatting import quote
-from dsh_hooks.notebook import who
-from dsh_hooks.notebook.notebook import blank_pages
+from dsh_hooks.notebook import blank_pages, who
 from dsh_hooks.notes import texts
-from dsh_hooks.notes.access import Access
 from dsh_hooks.notes.pages import show_notes
 from dsh_hooks.notes.pin_news import announce_pins
 from dsh_hooks.notes.service import Notes
@@ -32,7 +31,7 @@ class Arguments(Struct):
 
 def apply(ctx: Context, config: NotesConfig) -> None:
     """Provide the `Notes` service, and offer it to the model and the user."""
-    notes = ctx.provide(Notes, Notes(ctx))
+    notes = ctx.provide(Notes, Notes(ctx, ctx.service(Archive).notebook))
     _offer_tool(ctx, notes)
     _offer_commands(ctx, notes)
     announce_pins(ctx, notes)
@@ -70,7 +69,8 @@ def _offer_tool(ctx: Context, notes: Notes) -> None:
 
     async def read(session: Session, other: str | None, tag: str) -> str:
         if other:
-            pages = await ctx.offload(notes.notebook.read_with_inherited, await Access(ctx).readable(session, other))
+            stored = await ctx.service(Archive).readable(session, other)
+            pages = await ctx.offload(notes.notebook.read_with_inherited, stored)
             pages = await ctx.offload(blank_pages, pages, Redaction(masks=True))
         else:
             pages = await notes.read(session.id)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from dsh_hooks.formatting import spell_call, unused_mark
-from dsh_hooks.notebook.note import MAX_NOTE_CHARS, Note, Pages
+from dsh_hooks.notebook import MAX_NOTE_CHARS, Note, Pages
 from dsh_hooks.notes import texts
 from dsh_realms import Language
 

@@ -3,12 +3,10 @@
 from collections.abc import Container, Iterator
 from typing import ClassVar
 
-from dsh_hooks.archive.hook import Archive
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.formatting import quote
 from dsh_hooks.measure import section_name
-from dsh_hooks.notebook import who
-from dsh_hooks.notebook.handoffs import split_handoffs, verify
-from dsh_hooks.notebook.note import Note, Pages
+from dsh_hooks.notebook import Note, Pages, split_handoffs, verify, who
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.service import Notes
 from dsh_hooks.transcripts import Item, UserMessage, types_of

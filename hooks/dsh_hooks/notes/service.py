@@ -9,10 +9,8 @@ from msgspec.structs import asdict, replace
 from dsh_hooks.archive import find_session, open_session
 from dsh_hooks.measure import Usage
 from dsh_hooks.meter import Meter
-from dsh_hooks.notebook.note import Note, Pages, Source
-from dsh_hooks.notebook.pins import Pins
+from dsh_hooks.notebook import Note, Notebook, Pages, Pins, Source
 from dsh_hooks.notes import texts
-from dsh_hooks.notes.access import Access
 from dsh_realms import Context, Refusal, Session
 
 
@@ -21,8 +19,8 @@ class Notes:
 
     service_name: ClassVar[str] = "notes"
 
-    def __init__(self, ctx: Context) -> None:
-        self.notebook = Access(ctx).notebook
+    def __init__(self, ctx: Context, notebook: Notebook) -> None:
+        self.notebook = notebook
         self._ctx = ctx
 
     async def append(

@@ -1,4 +1,4 @@
-"""What the model reads from `notes`, and about other sessions."""
+"""What the model reads from `notes`."""
 
 from dsh_realms import Text
 
@@ -58,13 +58,3 @@ CUT = Text("Cut here. The whole note is in {path}", "此处截断。完整笔记
 NO_NOTES = Text("No notes yet.", "还没有笔记。")
 NO_SUCH_TAG = Text("No note has that tag. The tags: {tags}", "没有带该标签的笔记。现有标签：{tags}")
 COMPACTED = Text("Compaction {count} ended at seq {seq}.", "第 {count} 次压缩在 seq {seq} 结束。")
-
-OUT_OF_SCOPE = Text(
-    "There is no session {id} that you may read. You may read those of this folder, your parents and children, and "
-    "those that handed off to you. Leave session_id out for your own.",
-    "没有你可以读取的会话 {id}。你可以读取同一目录的会话、父子会话，以及向你交接的会话。"
-    "读取本会话时请不要填 session_id。",
-)
-NO_SESSION = Text(
-    "There is no session {id}. Leave session_id out for your own.", "没有会话 {id}。读取本会话时请不要填 session_id。"
-)

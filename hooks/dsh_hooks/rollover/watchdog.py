@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from dsh_hooks.archive import find_session
-from dsh_hooks.archive.hook import Archive
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.flags import asker_of
 from dsh_hooks.rollover import texts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dsh_hooks.archive import StoredSession
-from dsh_hooks.archive.hook import Archive
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.digest import Digest
 from dsh_hooks.brief.parts import Part
