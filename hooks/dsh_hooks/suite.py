@@ -3,9 +3,9 @@
 from dsh_base import Suite
 
 _HOOKS = {
-    "meter": "dsh_hooks.meter.hook",
+    "meter": "dsh_hooks.meter",
     "archive": "dsh_hooks.archive_hook",
-    "language": "dsh_hooks.language.hook",
+    "language": "dsh_hooks.language",
     "notes": "dsh_hooks.notes.hook",
     "history": "dsh_hooks.history.hook",
     "budget": "dsh_hooks.budget.hook",

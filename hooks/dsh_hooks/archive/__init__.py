@@ -1,6 +1,5 @@
 """The stored sessions of a home, and how they descend from one another."""
 
-from dsh_hooks.archive.forks import Fork, forks_behind
 from dsh_hooks.archive.homes import (
     StoredSession,
     find_session,
@@ -11,7 +10,7 @@ from dsh_hooks.archive.homes import (
     resolve_session,
     root_of,
 )
-from dsh_hooks.archive.lineage import Scope, ancestry, redaction_of
+from dsh_hooks.archive.lineage import Fork, Scope, ancestry, forks_behind, redaction_of
 
 __all__ = [
     "Fork",

@@ -1,10 +1,11 @@
 """The `dsh-hooks` command.
 
-Each command is a module here with `configure(parser)` and `run(args) -> exit status`. Only the one asked for is
-imported, because start-up is most of the time that a cached search takes.
+To add a command, give it a line in `COMMANDS` and a module of its name here, with `configure(parser)` and
+`run(args) -> exit status`. Only the one asked for is imported, because start-up is most of a cached search's time.
 """
 
 import argparse
+import gc
 import importlib
 import io
 import sys
@@ -45,6 +46,8 @@ _HOME_HELP = "DSH's home (default: $DSH_HOME, else ~/.dsh)"
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status: 0; 1 for no hits or a failed check; 2 for an error."""
     args = _parse(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        gc.freeze()  # what was imported lives as long as the process, so no collection need look at it, even at exit
     args.home = find_home(args.home)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every letter

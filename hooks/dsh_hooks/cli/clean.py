@@ -9,7 +9,7 @@ from dsh_hooks.caches import remove_caches
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import one_line, say, warn
 from dsh_hooks.formatting import counted, number, table
-from dsh_hooks.setup.cleaning import Holding, Stock
+from dsh_hooks.setup.cleaning import FileGroup, StoredFiles
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,21 +23,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print each kind of file with its size and its fate, and remove some if asked to."""
     sessions = stored.root_in(args)
-    stock = Stock(args.home, sessions)
-    warn(stock.warnings)
-    chosen = _chosen(args.deleted_notes or [], stock)
-    notes = dict(zip(stock.deleted, stock.deleted_notes().paths, strict=True))
-    going = [*stock.caches, stock.expired_requests()]
+    files = StoredFiles(args.home, sessions)
+    warn(files.warnings)
+    chosen = _chosen(args.deleted_notes or [], files)
+    notes = dict(zip(files.deleted, files.deleted_notes().paths, strict=True))
+    going = [*files.caches, files.expired_requests()]
     if chosen:
-        going.append(Holding("notes of deleted sessions", [notes.pop(each) for each in chosen]))
-    staying = [*([Holding("notes with no transcript here", list(notes.values()))] if notes else []), *stock.kept()]
-    freed = decimal(sum(holding.size for holding in going))
-    rows = [_row(holding, "removed" if args.yes else "--yes removes them") for holding in going]
-    rows += [_row(holding, "kept") for holding in staying]
+        going.append(FileGroup("notes of deleted sessions", [notes.pop(each) for each in chosen]))
+    staying = [*([FileGroup("notes with no transcript here", list(notes.values()))] if notes else []), *files.kept()]
+    freed = decimal(sum(group.size for group in going))
+    rows = [_row(group, "removed" if args.yes else "--yes removes them") for group in going]
+    rows += [_row(group, "kept") for group in staying]
     if args.yes:
         remove_caches(args.home)
-        stock.retire_expired()
-        stock.remove_notes(chosen)
+        files.retire_expired()
+        files.remove_notes(chosen)
 
     say(f"In {state_dir(args.home)}\n")
     for line in table([["WHAT", "COUNT", "SIZE", ""], *rows], right=(1, 2)):
@@ -50,17 +50,17 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _chosen(asked: list[str], stock: Stock) -> list[str]:
+def _chosen(asked: list[str], files: StoredFiles) -> list[str]:
     """Return the sessions whose notes are to go.
 
     Notes cannot be made again, and a deleted session looks like one that is stored elsewhere. So each must be named.
     """
     for session_id in asked:
-        if session_id not in stock.deleted:
+        if session_id not in files.deleted:
             cause = "Give the id in full. One that has a transcript, or whose notes another needs, is not listed."
             raise Refusal(f"{session_id!r} is not among the deleted sessions that `clean` lists. {cause}")
     return list(dict.fromkeys(asked))
 
 
-def _row(holding: Holding, fate: str) -> list[str]:
-    return [holding.name, number(len(holding.paths)), decimal(holding.size), fate if holding.paths else ""]
+def _row(group: FileGroup, fate: str) -> list[str]:
+    return [group.name, number(len(group.paths)), decimal(group.size), fate if group.paths else ""]

@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from dsh_hooks.cli import stored, surveys
-from dsh_hooks.cli.output import complain, say, warn
-from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.cli.output import complain, progress_bar, say, warn
 from dsh_hooks.report import Survey
 from dsh_hooks.report.document import compose
 

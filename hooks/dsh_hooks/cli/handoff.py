@@ -6,7 +6,7 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import typed_text
 from dsh_hooks.cli.offline import damage_in, with_hooks
 from dsh_hooks.cli.output import say, say_json, warn
-from dsh_hooks.handoff import Arguments, hand_off
+from dsh_hooks.handoff.hook import HandoffArguments, hand_off
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Save the handoff and print its prompt."""
     found = stored.one_session(args, args.session)
-    arguments = Arguments(typed_text(args.task), typed_text(args.checkpoint))
+    arguments = HandoffArguments(typed_text(args.task), typed_text(args.checkpoint))
     prompt = with_hooks(
         args.home, found, lambda ctx, session: hand_off(ctx, session, found, arguments, "user"), masks=not args.unmasked
     )

@@ -4,7 +4,9 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from dsh_hooks.formatting import printable as printable
 
@@ -13,6 +15,7 @@ HEADING = "36"
 TOTAL = "1"
 FAINT = "2"
 _LEFT_RAW_BY_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_DELAY_SECONDS = 0.3
 
 
 def say(text: str = "") -> None:
@@ -46,3 +49,27 @@ def paint(text: str, colour: str) -> str:
 def one_line(text: str) -> str:
     """Put a text on one line, with a visible mark for each line break."""
     return re.sub(r"\r?\n", "⏎", text).replace("\t", " ")
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+    """Give a function to call with the amount done so far.
+
+    The bar appears on a terminal only once the work has proved slow, so that quick work never pays for importing rich.
+    """
+    due = time.monotonic() + _DELAY_SECONDS if sys.stderr.isatty() else float("inf")
+    bar = None
+    with ExitStack() as stack:
+
+        def advance(done: int) -> None:
+            nonlocal bar
+            if bar is None and time.monotonic() >= due:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                bar.add_task("Reading transcripts", total=total)
+            if bar is not None:
+                bar.update(bar.task_ids[0], completed=done)
+
+        yield advance

@@ -6,8 +6,7 @@ from itertools import chain, cycle, pairwise
 from dsh_base import Refusal
 from dsh_hooks.cli import entries, stored
 from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import HEADING, paint, say, say_json, warn
-from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.cli.output import HEADING, paint, progress_bar, say, say_json, warn
 from dsh_hooks.history.entries import parse_types
 from dsh_hooks.history.reading import EntryPart, Page, read
 

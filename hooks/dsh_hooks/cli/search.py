@@ -6,8 +6,7 @@ from functools import partial
 
 from dsh_hooks.cli import entries, stored
 from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, printable, say, say_json, warn
-from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, printable, progress_bar, say, say_json, warn
 from dsh_hooks.formatting import counted
 from dsh_hooks.history.entries import Found, Hit, parse_types
 from dsh_hooks.history.search import newest_first, search

@@ -8,8 +8,7 @@ from dsh_hooks.archive import StoredSession
 from dsh_hooks.caches import sweep_caches
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
-from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.cli.output import HEADING, one_line, paint, progress_bar, say, say_json, warn
 from dsh_hooks.formatting import clip, local_time, printable, short, table
 from dsh_hooks.report.costs import Tally, TallyStore
 

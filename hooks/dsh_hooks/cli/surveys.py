@@ -5,8 +5,7 @@ from pathlib import Path
 
 from dsh_base import Refusal, state_dir, write_atomically
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.output import say
-from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.cli.output import progress_bar, say
 from dsh_hooks.report import Survey, survey_session
 
 

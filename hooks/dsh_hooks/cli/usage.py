@@ -10,8 +10,7 @@ import msgspec
 from dsh_base import Refusal, config_path
 from dsh_hooks.archive import list_transcripts
 from dsh_hooks.cli import stored
-from dsh_hooks.cli.output import say, say_json, warn
-from dsh_hooks.cli.progress import progress_bar
+from dsh_hooks.cli.output import progress_bar, say, say_json, warn
 from dsh_hooks.cli.usage_table import show
 from dsh_hooks.notebook import Notebook, chain_of, verify
 from dsh_hooks.report.costs import GROUPINGS, Prices, Selection, Tally, TallyStore, draw_up

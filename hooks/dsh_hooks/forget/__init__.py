@@ -1,7 +1,7 @@
 """Taking a text back: out of all that we show of a session and its relatives, and out of every file of ours.
 
-`relatives` finds the sessions, `copies` finds the text in them, and `Forgetting` carries it out. The record that keeps
-the text from every later reader is `dsh_hooks.forgotten`.
+`copies` works out which texts must go, and `Forgetting` finds and removes them. The record that keeps the text from
+every later reader is `dsh_hooks.forgotten`.
 """
 
 from dsh_hooks.forget.copies import texts_of_event, texts_of_note

@@ -1,20 +1,19 @@
 """One act of forgetting: first where the text is, and then its removal."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from dsh_base import Refusal, unescape_id
-from dsh_hooks.archive import StoredSession
+from dsh_hooks.archive import StoredSession, list_sessions, root_of
 from dsh_hooks.caches import remove_caches, retry_while_in_use
 from dsh_hooks.forget import texts
 from dsh_hooks.forget.copies import partial_copies, strings_in, texts_in
-from dsh_hooks.forget.relatives import relatives_of
 from dsh_hooks.forgotten import BLANK, Forgotten
-from dsh_hooks.notebook import Note, Notebook, Pins, blank_note
+from dsh_hooks.notebook import Mentions, Note, Notebook, Pins, blank_note, chain_of, verify
 from dsh_hooks.transcripts import Interpreter, Item, LogReader, Record, Titled, ToolResult
 
 MIN_BYTES = 4
@@ -24,7 +23,7 @@ MAX_TEXTS = 100
 _SHOWN_AROUND = 40
 
 
-class Finding(NamedTuple):
+class Occurrence(NamedTuple):
     """An event or a note that holds the text."""
 
     session_id: str
@@ -102,16 +101,16 @@ class Forgetting:
             raise Refusal(texts.TOO_MANY.fill(most=MAX_TEXTS))
         return copies
 
-    def _find(self, session_id: str) -> Iterator[Finding]:
+    def _find(self, session_id: str) -> Iterator[Occurrence]:
         for record, _ in self._events(session_id):
             if (blanked := self._forgotten.blank_data(record.data)) != record.data:
-                yield Finding(session_id, record.seq, None, _snippet(blanked))
+                yield Occurrence(session_id, record.seq, None, _snippet(blanked))
         own = self._notebook.read(session_id).notes
         session = self.sessions[session_id]
         inherited = len(self._notebook.read_with_inherited(session).notes) - len(own) if session else 0
         for number, note in enumerate(own, inherited + 1):
             if (blanked := blank_note(note, self._forgotten)) != note:
-                yield Finding(session_id, None, number, _snippet(msgspec.to_builtins(blanked)))
+                yield Occurrence(session_id, None, number, _snippet(msgspec.to_builtins(blanked)))
 
     def _events(self, session_id: str) -> Iterator[tuple[Record, Item]]:
         """Yield the events of a session that mean something to us, as DSH logged them."""
@@ -140,3 +139,31 @@ class Forgetting:
 def _snippet(blanked: object) -> str:
     before, blank, after = next((each for each in strings_in(blanked) if BLANK in each), "").partition(BLANK)
     return before[-_SHOWN_AROUND:] + blank + after[:_SHOWN_AROUND]
+
+
+def relatives_of(session: StoredSession, notebook: Notebook, warnings: list[str]) -> dict[str, StoredSession | None]:
+    """Find a session's relatives by id, itself first. One that was deleted is None, since its notes may remain."""
+    stored = {each.id: each for each in list_sessions(root_of(session.path), warnings)} | {session.id: session}
+
+    @cache
+    def predecessors(session_id: str) -> list[str]:
+        mentions = Mentions()
+        try:
+            for item in LogReader(stored[session_id].path).read_items(Mentions.TYPES):
+                mentions.add(item)
+        except (Refusal, OSError) as error:
+            warnings.append(str(error))
+        return chain_of(verify(mentions.found, notebook).values())
+
+    def nearest(session_id: str) -> list[str | None]:
+        near: list[str | None] = [each.id for each in stored.values() if each.header.parent == session_id]
+        if own := stored.get(session_id):
+            near += [own.header.parent, *predecessors(session_id)]
+        if any(note.handoff for note in notebook.read(session_id).notes):  # only then are other logs worth reading
+            near += [each for each in stored if session_id in predecessors(each)]
+        return near
+
+    found = [session.id]
+    for session_id in found:
+        found += [each for each in dict.fromkeys(nearest(session_id)) if each and each not in found]
+    return {session_id: stored.get(session_id) for session_id in found}

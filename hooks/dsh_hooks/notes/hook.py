@@ -20,7 +20,7 @@ provides = ("notes",)
 Config = NotesConfig
 
 
-class Arguments(Struct):
+class NotesArguments(Struct):
     """The arguments of the `notes` tool."""
 
     action: Literal["write", "read", "pin", "unpin"]
@@ -50,7 +50,7 @@ def _offer_tool(ctx: Context, notes: Notes) -> None:
     about = {"text": texts.TEXT, "tag": texts.TAG, "session_id": texts.SESSION}
 
     @ctx.tool(tool, texts.TOOL(ctx.language()), {name: text(ctx.language()) for name, text in about.items()})
-    async def use_notes(args: Arguments, session: Session) -> str:
+    async def use_notes(args: NotesArguments, session: Session) -> str:
         language = ctx.language(session)
         tag = args.tag.strip()
         other = None if args.session_id.strip() in ("", session.id) else args.session_id.strip()

@@ -7,9 +7,9 @@ from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import clip, spell_call
 from dsh_hooks.measure import Node, Usage
 from dsh_hooks.meter import Meter
+from dsh_hooks.notebook import Note, Pages
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.checkpoints import has_fresh_checkpoint
 from dsh_hooks.rollover.outcomes import Outcome, failed
 from dsh_hooks.rollover.regions import freed_by, region, whole_window
 from dsh_realms import Compaction, Context, HostError, NotSmaller, Pressure, Refusal, Session, Summarising, translate
@@ -26,6 +26,8 @@ _LARGEST_PAGE = 8_000
 _CAUSE_CHARS = 400
 _TROUBLE = (HostError, Refusal, OSError)
 _NOTHING = Outcome("nothing-to-compact", texts.NOTHING.fill())
+RECENT_STEPS = 3
+"""A checkpoint is fresh, reminder or not, until the model has replied more often than this since."""
 
 
 class Compactor:
@@ -218,3 +220,24 @@ def _done(usage: Usage, trouble: str = "") -> Outcome:
     freed = max((usage.change.tokens_before or 0) - usage.used, 0)
     text = texts.DONE.fill(closed=usage.compactions, opened=usage.compactions + 1, tokens=freed)
     return Outcome("done", texts.WITH_REMARK.fill(text=text, remark=trouble) if trouble else text, trouble)
+
+
+def has_fresh_checkpoint(pages: Pages, usage: Usage) -> bool:
+    """Return whether the latest checkpoint is fresh. A hook's note counts only if the hook tagged it as one."""
+    written = (note for note in reversed(pages.notes) if note.is_checkpoint)
+    latest = next((note for note in written if note.source != "hook" or note.tag == "checkpoint"), None)
+    return latest is not None and _is_fresh(latest, usage)
+
+
+def _is_fresh(checkpoint: Note, usage: Usage) -> bool:
+    """Return whether a checkpoint was written since the reminder or in the last few steps.
+
+    One from before the latest compaction or pruning never is.
+    """
+    written_at = checkpoint.position if checkpoint.seq is None else checkpoint.seq
+    if written_at is None:  # the command line knows only the time
+        return usage.reminder is not None and checkpoint.ts >= usage.reminder.time
+    if usage.reminder and written_at >= usage.reminder.seq:
+        return True
+    later_replies = sum(node.kind == "assistant" and node.seq > written_at for node in usage.nodes)
+    return written_at > usage.shrunk_at and later_replies <= RECENT_STEPS

@@ -11,7 +11,7 @@ from dsh_hooks.measure import Threshold, Usage, section_name
 from dsh_hooks.meter import Meter
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.compactor import Compactor
-from dsh_hooks.rollover.settling import spell_outcome
+from dsh_hooks.rollover.outcomes import spell_outcome
 from dsh_realms import Context, HookConfig, Next, Pressure, PreStep, Session, SessionClosed, Step
 
 inject = ("compaction", "meter")

@@ -14,9 +14,8 @@ from dsh_hooks.measure import section_name
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.outcomes import TAG
+from dsh_hooks.rollover.outcomes import TAG, Outcomes
 from dsh_hooks.rollover.refusals import Refusals
-from dsh_hooks.rollover.settling import Outcomes
 from dsh_hooks.rollover.watchdog import Watchdog
 from dsh_realms import Claim, Context, Next, Opening, PreStep, Refusal, Session, SessionClosed, Step
 
@@ -73,7 +72,7 @@ class Rollover:
         return any(serves(session) for serves in self._consumers)
 
 
-class Arguments(Struct):
+class NewWindowArguments(Struct):
     """The arguments of the `new_window` tool."""
 
     checkpoint: str = ""
@@ -89,7 +88,7 @@ def apply(ctx: Context, config: RolloverConfig) -> None:
     ctx.on(PreStep, order=-90, idle=watchdog.has_no_request)(watchdog.watch_step)
 
     @ctx.tool(f"{ctx.settings.tool_prefix}new_window", texts.TOOL(language), {"checkpoint": texts.CHECKPOINT(language)})
-    async def new_window(args: Arguments, session: Session) -> str:
+    async def new_window(args: NewWindowArguments, session: Session) -> str:
         await rollover.request(session, source="model", checkpoint=args.checkpoint)
         return (texts.SAVED_AND_REQUESTED if args.checkpoint.strip() else texts.REQUESTED)(ctx.language(session))
 

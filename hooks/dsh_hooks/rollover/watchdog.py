@@ -11,8 +11,7 @@ from dsh_hooks.archive_hook import Archive
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.flags import asker_of
 from dsh_hooks.rollover import texts
-from dsh_hooks.rollover.outcomes import Outcome, expired, failed
-from dsh_hooks.rollover.settling import Outcomes
+from dsh_hooks.rollover.outcomes import Outcome, Outcomes, expired, failed
 from dsh_hooks.transcripts import (
     CompactionBegan,
     CompactionEnded,

@@ -20,7 +20,7 @@ from dsh_hooks.transcripts import Follower
 from dsh_hooks.window import window_flags
 
 
-class Holding(NamedTuple):
+class FileGroup(NamedTuple):
     """The files and folders of one kind."""
 
     name: str
@@ -36,7 +36,7 @@ class Holding(NamedTuple):
         return total
 
 
-class Stock:
+class StoredFiles:
     """What a home holds of ours, as it is when this is made. `sessions` is the folder of its transcripts."""
 
     def __init__(self, home: Path, sessions: Path) -> None:
@@ -50,33 +50,33 @@ class Stock:
         self._stored = {unescape_id(folder.name) for folder in sessions.glob("*/*") if any(folder.glob("session*"))}
 
         self.warnings: list[str] = []
-        self.caches = [Holding(f"{kind} caches", folders) for kind, folders in cache_folders(home).items()]
+        self.caches = [FileGroup(f"{kind} caches", folders) for kind, folders in cache_folders(home).items()]
         self.expired = [each for each in self._flags.waiting() if each and self._has_expired(self._flags.peek(each))]
         """The sessions whose model asked for a new window too long ago."""
         self.deleted = self._find_deleted(sessions)
         """The sessions that have notes but no transcript, and whose notes no other session relies on."""
 
-    def expired_requests(self) -> Holding:
+    def expired_requests(self) -> FileGroup:
         """Return the flags of the expired requests."""
-        return Holding("expired requests", [self._flags.path(each) for each in self.expired])
+        return FileGroup("expired requests", [self._flags.path(each) for each in self.expired])
 
-    def deleted_notes(self) -> Holding:
+    def deleted_notes(self) -> FileGroup:
         """Return the notes files of the deleted sessions."""
-        return Holding("notes of deleted sessions", [self._noted[each] for each in self.deleted])
+        return FileGroup("notes of deleted sessions", [self._noted[each] for each in self.deleted])
 
-    def kept(self) -> list[Holding]:
+    def kept(self) -> list[FileGroup]:
         """Return all that is in use."""
         waiting = [self._flags.path(each) for each in self._flags.waiting() if each and each not in self.expired]
         waiting += window_flags(self._home).folder.glob("*.json")
-        holdings = [
-            Holding("notes", [path for each, path in self._noted.items() if each not in self.deleted]),
-            Holding("waiting requests", waiting),
-            Holding("records of forgetting", sorted(records_folder(self._home).glob("*.json"))),
+        groups = [
+            FileGroup("notes", [path for each, path in self._noted.items() if each not in self.deleted]),
+            FileGroup("waiting requests", waiting),
+            FileGroup("records of forgetting", sorted(records_folder(self._home).glob("*.json"))),
         ]
-        known = [*holdings, *self.caches, self.expired_requests(), self.deleted_notes()]
-        counted = set(_files_in(path for holding in known for path in holding.paths))
+        known = [*groups, *self.caches, self.expired_requests(), self.deleted_notes()]
+        counted = set(_files_in(path for group in known for path in group.paths))
         rest = [file for file in _files_in([state_dir(self._home)]) if file not in counted]
-        return [*holdings, Holding("settings and other files", rest)]
+        return [*groups, FileGroup("settings and other files", rest)]
 
     def retire_expired(self) -> None:
         """End each expired request as a running DSH would: with a note, so that its model hears of it."""

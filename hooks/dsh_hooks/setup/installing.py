@@ -22,7 +22,7 @@ LOCK_SECONDS = 30
 
 
 @dataclass
-class Change:
+class SetupResult:
     """What `install` or `uninstall` did."""
 
     written: list[Path] = field(default_factory=list)
@@ -30,14 +30,14 @@ class Change:
     warnings: list[str] = field(default_factory=list)
 
 
-def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any] | None = None) -> Change:
+def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any] | None = None) -> SetupResult:
     """Mount this copy of the plugin, run by this Python, on every profile or on one.
 
     `config` adds keys to the row. The interpreter's path is not resolved: in a virtual environment it is a link, and
     its target cannot import us.
     """
     path = patch_path(home, profile)
-    change = Change()
+    change = SetupResult()
     python = {"python": sys.executable}
     wanted = json.loads(json.dumps(python | dict(config or {}), default=os.fspath))
     with home_lock(home):
@@ -61,9 +61,9 @@ def install(home: Path, *, profile: str | None = None, config: Mapping[str, Any]
     return change
 
 
-def install_bundle(home: Path, *, profile: str | None = None) -> Change:
+def install_bundle(home: Path, *, profile: str | None = None) -> SetupResult:
     """Write the bundle for `dsh plugin add`, which mounts this copy of the plugin. No patch file is changed."""
-    change = Change([write_bundle(home, PLUGIN, sys.executable)])
+    change = SetupResult([write_bundle(home, PLUGIN, sys.executable)])
     with _as_warning(change):
         if (mount := find_mount(home, profile)) and not mount.is_bundled:
             change.warnings.append(f"The row in {mount.path} wins over the bundle. Run `dsh-hooks uninstall` first.")
@@ -71,10 +71,10 @@ def install_bundle(home: Path, *, profile: str | None = None) -> Change:
     return change
 
 
-def uninstall(home: Path, *, profile: str | None = None) -> Change:
+def uninstall(home: Path, *, profile: str | None = None) -> SetupResult:
     """Take the row out of every patch file, or of one profile's. Notes and `config.toml` stay."""
     paths = [path for name in chosen_profiles(home, profile) if (path := patch_path(home, name)).exists()]
-    change = Change()
+    change = SetupResult()
     with home_lock(home) if paths else contextlib.nullcontext():
         for path in paths:
             with contextlib.nullcontext() if path == patch_path(home, profile) else _as_warning(change):
@@ -94,7 +94,7 @@ def _bundle_removals(home: Path, profile: str | None, reason: str) -> Iterator[s
                 yield f"{reason}, run: dsh plugin --profile {name} remove {BUNDLE_NAME}"
 
 
-def _take_out(path: Path, change: Change) -> None:
+def _take_out(path: Path, change: SetupResult) -> None:
     """Remove our row from one file, and warn of what went with it or stays behind."""
     patches = read_patches(path) or []
     if edit(path, without_row):
@@ -112,7 +112,7 @@ def _doubled(profile_file: Path, home_file: Path) -> str:
 
 
 @contextlib.contextmanager
-def _as_warning(change: Change) -> Iterator[None]:
+def _as_warning(change: SetupResult) -> Iterator[None]:
     """Turn a refusal into a warning, for a file that the user did not ask about."""
     try:
         yield

@@ -1,18 +1,30 @@
 """Plans and makes the move from the older plugins. Their rows are switched off and not deleted, so it can be undone."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from dsh_base import ROOT, ConfigFile, Refusal, config_path, write_atomically
+from dsh_base import (
+    ROOT,
+    ConfigFile,
+    Refusal,
+    changed_values,
+    config_path,
+    configured_path,
+    load_plan,
+    write_atomically,
+)
+from dsh_hooks.config import MAX_HITS
+from dsh_hooks.setup.configured import current_plan, flat_keys
 from dsh_hooks.setup.installing import PLUGIN, home_lock
-from dsh_hooks.setup.mounts import find_mount
-from dsh_hooks.setup.old_settings import carry_over
+from dsh_hooks.setup.mounts import find_mount, is_computed
 from dsh_hooks.setup.patchfile import chosen_profiles, edit, patch_path, read_text
 from dsh_hooks.setup.predecessors import BUDGET_PLUGIN, OldRow, old_rows, predecessor_of
 from dsh_hooks.setup.rows import Row, repointed, settings, with_row, with_switch, with_values
+from dsh_hooks.setup.splicing import spell
 from dsh_hooks.suite import SUITE
 
 
@@ -123,3 +135,58 @@ def _left_to_do(home: Path, found: list[OldRow]) -> list[str]:
     if had_picker and not ConfigFile(home, SUITE).switches_of("window", ROOT).enabled:
         remarks.append(f"{config_path(home)} switches [hooks.window] off. Switch it on, or you lose the picker.")
     return remarks
+
+
+def carry_over(home: Path, rows: Iterable[OldRow], remarks: list[str]) -> Row:
+    """Return the keys for our row. Each setting that does not carry over as it was adds a sentence to `remarks`.
+
+    A setting that the user has already made in dsh-hooks stays, and so does the first of two that differ.
+    """
+    plan = current_plan(home)
+    config = flat_keys(home)
+    ours = {key: changed_values(plan.config_of(hook)).get(key) for key, hook in SUITE.row_keys.items()}
+    for old in rows:
+        if is_computed(old.row.get("config")) and not settings(old.row):
+            remarks.append(f"The config of {old.plugin} is left behind: only DSH can evaluate a !!js value.")
+        for key, value in settings(old.row).items():
+            subject = f"{key} of {old.plugin}"
+            if key == "enabled":
+                if value is not True:
+                    remarks.append(f"{old.plugin} may have been turned off by `enabled`. All of dsh-hooks is on.")
+                continue
+            if key == "maxSearchHits" and str(value).strip().isdecimal() and float(value) > MAX_HITS:
+                remarks.append(f"{subject} goes from {value} to {MAX_HITS}, the most hits that one reply holds.")
+                value = MAX_HITS
+            if key == "notesDir" and isinstance(value, str) and not is_computed(value):
+                value = _where_notes_lie(home, value)
+            if cause := _why_refused(home, key, value):
+                remarks.append(f"{subject} is left behind: {cause}")
+                continue
+            if ours[key] is None:
+                ours[key] = config[key] = value
+            elif ours[key] != value:
+                remarks.append(f"{subject} is {spell(value)}, but stays {spell(ours[key])}, as it is set elsewhere.")
+            if key == "notesDir" and not Path(str(value)).is_absolute():
+                remarks.append(
+                    f"{subject} now means {configured_path(home, str(value))}. Check that your notes are there."
+                )
+    return config
+
+
+def _where_notes_lie(home: Path, given: str) -> str:
+    """Spell out a relative `notesDir` if its notes lie under the present folder or the home, and not under ours."""
+    folders = (configured_path(home, given), Path.cwd() / given, home / given)
+    found = next((folder for folder in folders if given.strip() and any(folder.glob("*.jsonl"))), folders[0])
+    return given if found == folders[0] else str(found)
+
+
+def _why_refused(home: Path, key: str, value: Any) -> str:
+    """Say why our row would not take a setting, or nothing if it would."""
+    if key not in SUITE.row_keys:
+        return "dsh-hooks has no such setting."
+    if is_computed(value):
+        return "only DSH can evaluate a !!js value. Set it in config.toml."
+    try:
+        return load_plan(home, SUITE, config={}, row={key: value}).specs[SUITE.row_keys[key]].problem
+    except Refusal as error:
+        return str(error)

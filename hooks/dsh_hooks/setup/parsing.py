@@ -28,7 +28,7 @@ class Js:
 
 
 @dataclass
-class Node:
+class YamlNode:
     """A value and the span of text that spells it. An alias has the `data` of its target, and no children."""
 
     data: Any
@@ -36,24 +36,24 @@ class Node:
     end: int
     anchor: str | None = None
     flow: bool = False
-    children: list["Node"] = field(default_factory=list)
+    children: list["YamlNode"] = field(default_factory=list)
     """A list's items, or a mapping's keys and values in turn."""
     size: int = 1
     height: int = 0
 
-    def entry(self, key: str) -> tuple["Node", "Node"] | None:
+    def entry(self, key: str) -> tuple["YamlNode", "YamlNode"] | None:
         """Return the nodes of a key and its value, if this is a mapping that has the key."""
         pairs = zip(self.children[::2], self.children[1::2], strict=True) if isinstance(self.data, dict) else ()
         return next((pair for pair in pairs if pair[0].data == key), None)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["YamlNode"]:
         """Yield this node and all the nodes below it."""
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-def parse(text: str) -> Node | None:
+def parse(text: str) -> YamlNode | None:
     """Read the list of patches, or None if there are only comments. What would stop DSH is a `Refusal`."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import MarkedYAMLError
@@ -99,9 +99,9 @@ class _Reader:
     def __init__(self, yaml: Any, text: str) -> None:
         self._yaml, self._text = yaml, text
         self._events = type(yaml)(typ="safe", pure=True).parse(text)  # apart, as DSH ignores a %YAML version
-        self._anchors: dict[str, Node] = {}
+        self._anchors: dict[str, YamlNode] = {}
 
-    def document(self) -> Node | None:
+    def document(self) -> YamlNode | None:
         """Read the file's one document, if it has any."""
         root = None
         for event in self._events:
@@ -111,8 +111,8 @@ class _Reader:
                 root = self._node(next(self._events), 0)
         return root
 
-    def _node(self, event: Any, depth: int) -> Node:
-        node = Node(None, event.start_mark.index, event.end_mark.index)
+    def _node(self, event: Any, depth: int) -> YamlNode:
+        node = YamlNode(None, event.start_mark.index, event.end_mark.index)
         kind = type(event).__name__
         if kind == "AliasEvent":
             if (target := self._anchors.get(event.anchor)) is None:
@@ -130,7 +130,7 @@ class _Reader:
             self._anchors[event.anchor] = node
         return node
 
-    def _fill(self, node: Node, opening: Any, depth: int) -> None:
+    def _fill(self, node: YamlNode, opening: Any, depth: int) -> None:
         if opening.tag not in (None, _TAG + "seq", _TAG + "map"):
             raise _at(self._text, node.start, f"DSH knows no tag {opening.tag} for a list or a mapping")
         is_mapping = type(opening).__name__ == "MappingStartEvent"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dsh_base import Refusal
-from dsh_hooks.setup.parsing import Node, parse
+from dsh_hooks.setup.parsing import YamlNode, parse
 from dsh_hooks.setup.splicing import append_item, remove_item, set_key, spell_entry
 
 ROW_ID = "dsh-hooks"
@@ -15,7 +15,7 @@ PLUGIN_FILE = "dsh_realms/hosts/dsh/plugin/index.mjs"
 _UNSAFE = "a row cannot be edited safely, perhaps because of an alias; edit or delete it by hand"
 
 Row = dict[str, Any]
-_Edit = tuple[Node, str, Any]
+_Edit = tuple[YamlNode, str, Any]
 """A mapping, one of its keys, and the value to give it."""
 
 
@@ -64,7 +64,7 @@ def repointed(text: str, plugin: Path, config: Mapping[str, Any]) -> str:
 def with_values(text: str, changes: Callable[[Row], Row]) -> str:
     """Return the text with the keys that `changes` gives for each mapping in it set to their values."""
 
-    def edits(root: Node) -> Iterator[_Edit]:
+    def edits(root: YamlNode) -> Iterator[_Edit]:
         for node in root.walk():
             for key, value in changes(node.data).items() if isinstance(node.data, dict) else ():
                 if node.data.get(key) != value:
@@ -95,7 +95,7 @@ def without_row(text: str) -> str:
     return text
 
 
-def _with_edits(text: str, find: Callable[[Node], Iterator[_Edit]]) -> str:
+def _with_edits(text: str, find: Callable[[YamlNode], Iterator[_Edit]]) -> str:
     """Make the edits that `find` yields for a parsed text, until it yields none."""
     wanted = parse(text)
     if not wanted or not (edits := list(find(wanted))):
@@ -109,7 +109,7 @@ def _with_edits(text: str, find: Callable[[Node], Iterator[_Edit]]) -> str:
     return text
 
 
-def _main_places(root: Node) -> Iterator[tuple[Node, int]]:
+def _main_places(root: YamlNode) -> Iterator[tuple[YamlNode, int]]:
     """Yield the list and the index of each item whose removal takes a main row out."""
     mains = [id(row) for row in inserted(root.data) if is_main(row)]
     for index, patch in enumerate(root.data):
@@ -120,7 +120,7 @@ def _main_places(root: Node) -> Iterator[tuple[Node, int]]:
             yield from ((node, index) for index, item in enumerate(node.children) if id(item.data) in mains)
 
 
-def _repairs(root: Node, plugin: Path, config: Mapping[str, Any]) -> Iterator[_Edit]:
+def _repairs(root: YamlNode, plugin: Path, config: Mapping[str, Any]) -> Iterator[_Edit]:
     """Yield each edit that `repointed` still has to make."""
     mains = [id(row) for row in inserted(root.data) if is_main(row)]
     # A later patch replaces the row's whole config, so one that lacks `python` would leave the plugin without it.
@@ -146,7 +146,7 @@ def _repairs(root: Node, plugin: Path, config: Mapping[str, Any]) -> Iterator[_E
                     raise Refusal(f"the config of the row {ROW_ID} is not a mapping; make it one, or delete the row")
 
 
-def _reread(text: str) -> Node:
+def _reread(text: str) -> YamlNode:
     with contextlib.suppress(Refusal):
         if root := parse(text):
             return root

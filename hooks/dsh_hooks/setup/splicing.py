@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from dsh_hooks.setup.parsing import GAP, Node
+from dsh_hooks.setup.parsing import GAP, YamlNode
 
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -20,7 +20,7 @@ def spell_entry(key: str, value: Any) -> str:
     return f"{key if re.fullmatch(r'[A-Za-z]+', key) else spell(key)}: {spell(value)}"
 
 
-def set_key(text: str, mapping: Node, key: str, value: Any) -> str:
+def set_key(text: str, mapping: YamlNode, key: str, value: Any) -> str:
     """Give `key` this value. The text comes back unchanged if the mapping is only an alias."""
     if entry := mapping.entry(key):
         name, old = entry
@@ -35,7 +35,7 @@ def set_key(text: str, mapping: Node, key: str, value: Any) -> str:
     return text
 
 
-def append_item(text: str, root: Node | None, lines: list[str], data: Mapping[str, Any]) -> str:
+def append_item(text: str, root: YamlNode | None, lines: list[str], data: Mapping[str, Any]) -> str:
     """Add an item to the top-level list: as `lines`, or as `data` in a list that is written in brackets."""
     eol = _line_end(text)
     if root and root.flow and root.children:
@@ -50,7 +50,7 @@ def append_item(text: str, root: Node | None, lines: list[str], data: Mapping[st
     return head + block + eol + rest if head.endswith(("\n", "\r")) or not head else head + eol + block
 
 
-def remove_item(text: str, items: Node, index: int) -> str:
+def remove_item(text: str, items: YamlNode, index: int) -> str:
     """Undo `append_item`, or take an item out of any other list. A comment after the item stays."""
     item = items.children[index]
     if items.flow:
@@ -71,7 +71,7 @@ def remove_item(text: str, items: Node, index: int) -> str:
     return before.removesuffix("\n").removesuffix("\r")
 
 
-def _fill_empty_list(text: str, root: Node, lines: list[str]) -> str:
+def _fill_empty_list(text: str, root: YamlNode, lines: list[str]) -> str:
     """Put `lines` in the place of `[]`, after any comments that stood between the brackets."""
     eol = _line_end(text)
     head, column = text[: root.start], _column(text, root.start)
@@ -81,7 +81,7 @@ def _fill_empty_list(text: str, root: Node, lines: list[str]) -> str:
     return head + (eol + " " * column).join(comments + lines) + text[root.end :]
 
 
-def _dash(text: str, items: Node, index: int) -> int:
+def _dash(text: str, items: YamlNode, index: int) -> int:
     """Find the dash of an item in a block list: the first one after the item before, comments aside."""
     start = items.children[index - 1].end if index else items.start
     if not index and text[start - 1 : start] == "-" and text[start].isspace():

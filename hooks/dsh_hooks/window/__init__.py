@@ -1,8 +1,8 @@
 """A context window for one session that is smaller than its model's.
 
-`choices` has the settings and the arithmetic, `service` keeps each session's choice, `status` describes it, and `hook`
-offers the command and the routes. `remembered` stores choices, and `notices` tells the person of a model's limits.
-`measure.threshold` decides where a session compacts, and `rollover.guard` compacts a window that is full.
+`choices` has the settings and the arithmetic, `service` keeps and stores each session's choice, and `status` describes
+it. `hook` offers the command and the routes, and tells the person of a model's limits. `measure.threshold` decides
+where a session compacts, and `rollover.guard` compacts a window that is full.
 """
 
 from dsh_hooks.window.choices import WindowConfig, window_flags

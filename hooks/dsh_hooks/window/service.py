@@ -1,20 +1,68 @@
 """Keeps each session's choice of window, and takes the flags by which other processes ask for one."""
 
+from pathlib import Path
 from typing import ClassVar
 
 import anyio
+import msgspec
 
 from dsh_hooks.measure import fit_to_model, threshold_of
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.window import texts
-from dsh_hooks.window.choices import FULL, Choices, WindowConfig, limit_for, window_flags
-from dsh_hooks.window.remembered import Remembered
-from dsh_hooks.window.status import Status
-from dsh_realms import Context, Flag, Limit, Limits, Refusal, Session, SessionClosed, escape_id, translate
+from dsh_hooks.window.choices import FULL, Choices, WindowConfig, limit_for, means_default, means_full, window_flags
+from dsh_hooks.window.status import WindowStatus
+from dsh_realms import (
+    Context,
+    Flag,
+    Limit,
+    Limits,
+    Refusal,
+    Session,
+    SessionClosed,
+    escape_id,
+    state_dir,
+    translate,
+    write_atomically,
+)
 
 MAX_OVERRIDES = 10_000
 """How many sessions may have a window of their own. A route may name any id, so nothing else bounds them."""
+
+
+class _Stored(msgspec.Struct):
+    window: int | str
+
+
+class Remembered:
+    """The folder of remembered choices. A session at the default has no file."""
+
+    def __init__(self, home: Path) -> None:
+        self.folder = state_dir(home) / "window" / "remembered"
+
+    def path(self, session_id: str) -> Path:
+        """Return the file of a session's choice."""
+        return self.folder / f"{escape_id(session_id)}.json"
+
+    def read(self, session_id: str, config: WindowConfig) -> int | None:
+        """Return a session's choice, raised to the present minimum. Raises `Refusal` if its file is damaged."""
+        try:
+            window = msgspec.json.decode(self.path(session_id).read_text("utf-8-sig"), type=_Stored).window
+        except FileNotFoundError:
+            return None
+        except ValueError as error:
+            raise Refusal(str(error)) from None
+        if means_default(window):
+            return None
+        return FULL if means_full(window) else max(Choices(config, None).parse(window), config.minimum_window)
+
+    def write(self, session_id: str, override: int | None) -> None:
+        """Save a session's choice, or with None remove it."""
+        if override is None:
+            self.path(session_id).unlink(missing_ok=True)
+        else:
+            stored = _Stored("full" if override == FULL else override)
+            write_atomically(self.path(session_id), msgspec.json.encode(stored))
 
 
 class Windows:
@@ -42,7 +90,7 @@ class Windows:
         for session_id in list(self._limits.held):  # the settings may have changed meanwhile
             self._hold(Session(session_id), self._override(session_id))
 
-    def status(self, session: Session) -> Status:
+    def status(self, session: Session) -> WindowStatus:
         """Return the session's window as it holds for its next request, whether the session is open or not."""
         is_open = session.id in self._given
         override = self._override(session.id) if is_open else self._recall(session.id)
@@ -52,7 +100,7 @@ class Windows:
             threshold = meter.threshold(session)
         else:
             threshold = threshold_of(session.model, session.engine, self._limit(session, override), guarded=bool(meter))
-        return Status(session, choices, threshold, self._refused.get(session.id))
+        return WindowStatus(session, choices, threshold, self._refused.get(session.id))
 
     def is_up_to_date(self, session: Session) -> bool:
         """Return whether `update` has nothing to do."""

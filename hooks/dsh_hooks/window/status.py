@@ -10,7 +10,7 @@ from dsh_hooks.window.choices import FULL, Choices
 from dsh_realms import Engine, Language, Session, Text, translate
 
 
-class Status(Struct, frozen=True):
+class WindowStatus(Struct, frozen=True):
     """A session's window as it holds for the next request."""
 
     session: Session

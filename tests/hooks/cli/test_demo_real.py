@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from dsh_hooks.cli import main
-from dsh_hooks.cli.demo import task
+from dsh_hooks.cli import demo, main
 from tests.support.rig import cli
 
 
@@ -16,7 +15,7 @@ def test_the_demo_fills_a_window_rolls_over_and_finds_the_fact_again(tmp_path, h
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.startswith(first_words)
     told = " ".join(done.stdout.split())
-    assert told.count("User: ") == len(task.PROMPTS)
+    assert told.count("User: ") == len(demo.PROMPTS)
     assert re.search(r"⚠.*context_new_window.*context brief.*square brackets.*ranked.*is ticket \[INC-\d+\]", told)
     assert not (tmp_path / "untouched").exists()
 
@@ -29,6 +28,6 @@ def test_without_dsh_the_demo_says_so_first(monkeypatch, capsys):
 
 
 def test_the_demo_fails_when_the_task_does(monkeypatch, capsys):
-    monkeypatch.setattr(task, "script", lambda request: task.say("I give up."))
+    monkeypatch.setattr(demo, "script", lambda request: demo.say("I give up."))
     assert main(["demo", "--host", "sim"]) == 1
     assert "FAILED" in capsys.readouterr().out

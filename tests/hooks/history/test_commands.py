@@ -8,7 +8,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from dsh_hooks.cli import main, progress, search
+from dsh_hooks.cli import main, output, search
 from tests.support.logs import Log
 
 HOSTILE = "word \x1b[2J\x1b]0;title\x07\r\x9b\u202e end"
@@ -92,7 +92,7 @@ def test_a_terminal_gets_the_match_highlighted(log, run, monkeypatch):
 
 
 def test_a_terminal_gets_progress_on_slow_work(log, run, monkeypatch):
-    monkeypatch.setattr(progress, "_DELAY_SECONDS", 0)
+    monkeypatch.setattr(output, "_DELAY_SECONDS", 0)
     monkeypatch.setenv("TERM", "xterm")
     assert run("search", "word")[2] == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_hooks.language.typed import TypedLanguage
+from dsh_hooks.language import TypedLanguage
 
 LOG = "\n".join(f"2026-03-0{day} 10:00:01 ERROR the connection to the database was refused" for day in range(1, 9))
 PROSE = "\n".join(["You need to install the package before you can use it in this project."] * 6)

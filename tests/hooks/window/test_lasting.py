@@ -1,7 +1,7 @@
 """`default` and `remember`, as the real DSH sends and logs them."""
 
 from dsh_hooks.cli import main
-from dsh_hooks.window.remembered import Remembered
+from dsh_hooks.window.service import Remembered
 from dsh_realms.testing.dsh import run_headless
 from dsh_realms.testing.model import ScriptedModel, call
 from dsh_realms.testing.web import WebDsh

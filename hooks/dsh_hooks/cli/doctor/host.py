@@ -13,8 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dsh_base import Refusal
-from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
-from dsh_hooks.cli.doctor.programs import last_line, output_of
+from dsh_hooks.cli.doctor.findings import Finding, failed, last_line, ok, output_of, warning
 from dsh_hooks.cli.doctor.row import plugin_of, python_of
 from dsh_hooks.cli.doctor.trial import try_features
 from dsh_hooks.setup.configured import current_plan

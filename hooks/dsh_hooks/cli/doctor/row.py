@@ -8,8 +8,7 @@ from urllib.request import url2pathname
 
 from dsh_base import Refusal, find_home
 from dsh_hooks import __version__
-from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
-from dsh_hooks.cli.doctor.programs import output_of
+from dsh_hooks.cli.doctor.findings import Finding, failed, ok, output_of, warning
 from dsh_hooks.setup.mounts import Mount, find_mount
 from dsh_hooks.setup.parsing import Js
 from dsh_hooks.setup.patchfile import chosen_profiles, patch_path, read_patches

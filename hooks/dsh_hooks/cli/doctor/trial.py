@@ -11,8 +11,7 @@ from pathlib import Path
 import msgspec
 
 from dsh_base import ROOT, Plan, changed_values, config_path, configured_path, write_atomically
-from dsh_hooks.cli.doctor.findings import Finding, failed, ok
-from dsh_hooks.cli.doctor.programs import last_line
+from dsh_hooks.cli.doctor.findings import Finding, failed, last_line, ok
 from dsh_hooks.config import BudgetConfig, or_default
 from dsh_hooks.suite import SUITE
 from dsh_hooks.window.choices import WindowConfig, limit_for, window_flags

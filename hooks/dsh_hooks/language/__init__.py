@@ -1,1 +1,0 @@
-"""The language in which each session's user writes."""
