@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from dsh_realms.testing import ScriptedModel
-from tests.hooks.meter.test_accuracy_real import EVERY_STEP, SETTINGS, TEXTS, errors
+from tests.hooks.measure.test_accuracy_real import EVERY_STEP, SETTINGS, TEXTS, errors
 from tests.support import corpus
 from tests.support.rig import launch
 

@@ -1,4 +1,4 @@
-"""Prices in hundredths of a token. Written by tests/hooks/meter/tokens/fit_weights.py."""
+"""Prices in hundredths of a token. Written by tests/hooks/measure/tokens/fit_weights.py."""
 
 # fmt: off
 PAIR_PRICES = bytes([

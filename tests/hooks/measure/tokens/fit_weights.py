@@ -24,7 +24,7 @@ PULL = 0.2
 """How hard a price is held to what its own pair was seen to cost. With no pull, prices also stand in for each other."""
 USUAL_EXTRAS = [0.3, 1.0, 0.5, 0.5]
 
-MODULE = '''"""Prices in hundredths of a token. Written by tests/hooks/meter/tokens/fit_weights.py."""
+MODULE = '''"""Prices in hundredths of a token. Written by tests/hooks/measure/tokens/fit_weights.py."""
 
 # fmt: off
 PAIR_PRICES = bytes([
