@@ -25,7 +25,7 @@ _INJECTED = {
 }
 
 
-class Entry(NamedTuple):
+class TimelineRow(NamedTuple):
     """One line of a timeline."""
 
     seconds: float
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     text: str
 
 
-def timeline(play: Play) -> list[Entry]:
+def timeline(play: Play) -> list[TimelineRow]:
     """Return the entries of a finished play, in order of time."""
     sim = play.sim
     entries = []
@@ -44,7 +44,7 @@ def timeline(play: Play) -> list[Entry]:
 
     def add(seconds: float, session: str, kind: str, text: str, realm: str = "") -> None:
         line = text.replace(str(sim.home), "<home>").strip().partition("\n")[0]
-        entries.append(Entry(round(seconds, 2), realms.get(session, realm), session, kind, clip(line, _LONGEST)))
+        entries.append(TimelineRow(round(seconds, 2), realms.get(session, realm), session, kind, clip(line, _LONGEST)))
 
     for event in play.events:
         if text := _INJECTED.get(event.do):
