@@ -70,9 +70,6 @@ class Meter:
                 usage.hear(event)
         return self._usages.setdefault(session.id, usage) if self._ctx.session(session.id) else usage
 
-    gauge = usage
-    """Another name for `usage`, which released programs use."""
-
     async def read(self, session: Session, incoming: Iterable[str] = (), preamble: str = "") -> Reading:
         """Return the figures for the next request. `incoming` and `preamble` are its texts that are not logged yet."""
         usage = await self.usage(session)

@@ -10,10 +10,10 @@ import zstandard
 import dsh_realms
 
 
-@pytest.fixture
-def released():
-    """What record.py made of the released version."""
-    return Path(__file__).with_name("7ffaff5")
+@pytest.fixture(params=["7ffaff5", "87de854"])
+def released(request):
+    """What record.py made of a release."""
+    return Path(__file__).with_name(request.param)
 
 
 @pytest.fixture
@@ -30,5 +30,5 @@ def home(released, tmp_path):
             data = b"".join(map(zstandard.ZstdCompressor(write_checksum=True).compress, data.splitlines(keepends=True)))
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
-    shutil.copy(released / "examples/loop_alarm.py", home / "context-budget")
+    shutil.copy(Path(__file__).parents[2] / "examples/loop_alarm.py", home / "context-budget")
     return home

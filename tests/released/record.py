@@ -1,27 +1,21 @@
-"""Record what a released version writes and offers, as the fixtures of this folder.
+"""Record a home as a release writes it, as a fixture of this folder. Do it for each release that stores more.
 
     PYTHONPATH=CHECKOUT/hooks:CHECKOUT/realms python tests/released/record.py CHECKOUT tests/released/VERSION
 
 Paths become placeholders. DSH's own prose (its system prompt, its tools and its notices) is left out of the logs.
 """
 
-import ast
-import inspect
 import io
 import json
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import textwrap
 from pathlib import Path
-from pkgutil import resolve_name
 
 import zstandard
 
 import dsh_realms
-from dsh_hooks.cli import COMMANDS
 from dsh_hooks.setup import install
 from dsh_realms.testing import Dsh, Reply, ScriptedModel, call, say
 
@@ -34,6 +28,7 @@ briefMaxChars = 8000
 
 [hooks.window]
 presets = ["200K", "300K"]
+remember = true
 
 [realms.minimal.hooks.history]
 enabled = false
@@ -42,64 +37,12 @@ enabled = false
 path = "loop_alarm.py"
 repeats = 2
 """
-SINGLE_NAMES = ("meter.Meter", "notes.Notes", "rollover.Rollover", "setup.install", "suite.SUITE", "cli.main")
 LEFT_OUT = "(DSH's own text)"
-
-
-def members(cls):
-    """The public names that our classes give to `cls`, the attributes that their methods set included."""
-    names = set()
-    for base in cls.__mro__:
-        if base.__module__.startswith("dsh_"):
-            names |= {*vars(base), *getattr(base, "__annotations__", ())}
-            for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(base)))):
-                if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                    names |= {node.attr} if ast.unparse(node.value) == "self" else set()
-    return sorted(name for name in names if not name.startswith("_"))
-
-
-def arguments(value):
-    """The parameters of one of our functions or classes, with `...` for each default; else nothing."""
-    if not (callable(value) and getattr(value, "__module__", "").startswith("dsh_")):
-        return ""
-    try:
-        given = inspect.signature(value).parameters.values()
-    except ValueError:
-        return ""
-    bare = [
-        each.replace(annotation=each.empty, default=each.empty if each.default is each.empty else ...) for each in given
-    ]
-    return str(inspect.Signature(bare)).replace("Ellipsis", "...")
-
-
-def public_names():
-    names = [
-        f"{package}.{name}"
-        for package in ("dsh_realms", "dsh_realms.testing")
-        for name in resolve_name(package).__all__
-    ]
-    for module in ("dsh_realms.testing.model", "dsh_realms.testing.web"):
-        own = [name for name, value in vars(resolve_name(module)).items() if getattr(value, "__module__", "") == module]
-        names += [f"{module}.{name}" for name in own if not name.startswith("_")]
-    seen = []
-    for name in [*names, *(f"dsh_hooks.{name}" for name in SINGLE_NAMES)]:
-        value = resolve_name(name)
-        if any(value is earlier for earlier in seen):
-            yield name
-            continue
-        seen.append(value)
-        yield name + arguments(value)
-        if inspect.isclass(value):
-            yield from (f"{name}:{each}{arguments(getattr(value, each, None))}" for each in members(value))
 
 
 def command_line(*words, input=None):
     command = [sys.executable, "-m", "dsh_hooks", *map(str, words)]
     return subprocess.run(command, input=input, capture_output=True, encoding="utf-8", check=True).stdout
-
-
-def options_of(command):
-    return sorted(set(re.findall(r"--[a-z-]+", command_line(command, "--help").partition("\n\n")[0])))
 
 
 def use(home, workspace, checkout):
@@ -112,6 +55,7 @@ def use(home, workspace, checkout):
     model = ScriptedModel()
     note = call("context_notes", action="write", text="Tests need port 6000.", tag="setup")
     model.queue(
+        call("context_notes", action="pin", text="The tide turns at six."),
         say("The harbour code is 7391. " + "I have looked at every boat. " * 90),
         Reply(calls=note.calls, prompt_tokens=500_000),
         call("context_new_window", checkpoint="Next: repaint the lighthouse."),
@@ -123,8 +67,13 @@ def use(home, workspace, checkout):
         say("Nearly full.", prompt_tokens=501_000),
     )
     with Dsh(home, workspace, model) as dsh:
-        for prompt in ("Find the harbour code.", "Plan the repairs.", "Hand it off."):
+        dsh.run("Find the harbour code.", "rolled")
+        for text in ("Never sail at night.", "Use the north pier."):
+            command_line("--home", home, "pin", "rolled", text)
+        command_line("--home", home, "unpin", "rolled", 3)
+        for prompt in ("Plan the repairs.", "Hand it off."):
             dsh.run(prompt, "rolled")
+        command_line("--home", home, "window", "successor", "200K")
         dsh.run(model.steps()[-1].results[0].text, "successor")
         dsh.run("Count the boats.", "reminded")
     command_line("--home", home, "notes", "rolled", "--add", "灯塔要刷成红色。")
@@ -153,7 +102,7 @@ def record_home(target, checkout):
         home, workspace = Path(folder, "home"), Path(folder, "work")
         use(home, workspace, checkout)
         places = {
-            Path(dsh_realms.__file__).parents[1]: "@SITE@",
+            checkout / "realms": "@SITE@",
             sys.executable: "@PYTHON@",
             workspace: "@WORK@",
             home: "@HOME@",
@@ -161,7 +110,7 @@ def record_home(target, checkout):
         kept = [
             home / "cordis.patch.yml",
             *home.glob("context-budget/config.toml"),
-            *home.glob("context-budget/*/*.json*"),
+            *home.glob("context-budget/*/**/*.json*"),
         ]
         texts = {path.relative_to(home): path.read_text("utf-8") for path in kept if "cache" not in path.parts}
         for path in home.glob("sessions/*/*/*.zstd"):
@@ -180,10 +129,6 @@ def record_home(target, checkout):
 def main(checkout, target):
     assert Path(dsh_realms.__file__).is_relative_to(checkout), "put the checkout on PYTHONPATH"
     record_home(target / "home", checkout)
-    for folder in ("config", "examples"):
-        shutil.copytree(checkout / folder, target / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    (target / "names.txt").write_text("".join(f"{line}\n" for line in public_names()))
-    (target / "commands.txt").write_text("".join(f"{name} {' '.join(options_of(name))}\n" for name in COMMANDS))
 
 
 if __name__ == "__main__":

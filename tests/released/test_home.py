@@ -1,4 +1,4 @@
-"""A home that the released version wrote works after an upgrade in place, with no new `install`."""
+"""A home that a release wrote works after an upgrade in place, with no new `install`."""
 
 import json
 
@@ -70,3 +70,18 @@ def test_the_commands_read_all_of_it(home, run):
     run("report", "rolled", "--out", home / "report.html")
     assert "repaint the lighthouse" in (home / "report.html").read_text("utf-8")
     assert run("install").out.startswith("Already installed")
+
+
+@pytest.mark.parametrize("released", ["87de854"], indirect=True)
+def test_pins_remembered_windows_and_handed_over_words_hold_in_the_next_window(home, run):
+    assert "north pier" not in run("pin", "rolled").out
+    with Dsh(home, home.with_name("work"), ScriptedModel()) as dsh:
+        dsh.resume("successor")
+        chat = Chat(dsh, "successor")
+        first, *_, opened = chat.turn("Go on.", chat.show("paint\n" * 5_000), ours("new_window", checkpoint="On."))
+    assert first.max_tokens == 51_200
+    assert "Never sail at night." not in first.tail, "the old log shows that the model was told"
+    brief = brief_in(opened)
+    kept = ("Never sail at night.", "The tide turns at six.", "Find the harbour code.", "repaint the lighthouse")
+    assert [text for text in kept if text not in brief] == []
+    assert "north pier" not in brief

@@ -19,7 +19,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     stored.add_session(parser)
     parser.add_argument("--from", dest="first", metavar="SEQ", type=seq, help="the first event (default: the latest)")
     parser.add_argument("--to", dest="last", metavar="SEQ", type=seq, help="the last event")
-    parser.add_argument("--t", dest="last", type=seq, help=argparse.SUPPRESS)  # short for --to, not for --types
     parser.add_argument("--limit", metavar="N", type=whole_number(1), default=20, help="events to show (20)")
     parser.add_argument("--offset", metavar="N", type=seq, default=0, help="characters to skip in the first event")
     parser.add_argument("--types", help="only these roles or event types, with commas: user,assistant,tool/result")

@@ -60,11 +60,6 @@ class Threshold(Struct, frozen=True):
     """The largest prompt that still gets a real reply, whoever compacts and wherever."""
 
     @property
-    def point(self) -> int | None:
-        """Another name for `tokens`, which released programs use."""
-        return self.tokens
-
-    @property
     def narrowed(self) -> bool:
         """Whether a window smaller than the model's has been chosen."""
         return self.window != self.base
@@ -202,11 +197,6 @@ class Reading(Struct, frozen=True):
     """The part of `used` that no compaction frees: the system prompt and the tool schemas."""
     host_count: int = 0
     """The host's own count by characters. It goes by that where it is above the provider's, as on padded text."""
-
-    @property
-    def allowance(self) -> Threshold:
-        """Another name for `threshold`, which released programs use."""
-        return self.threshold
 
     @property
     def room(self) -> int | None:

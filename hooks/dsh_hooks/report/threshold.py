@@ -52,7 +52,7 @@ class LoggedThreshold:
         limit = Limit(self.window, self._max_tokens)
         usual = threshold_of(model, Engine(), limit)
         # Where DSH's default headroom does not fit in the window, whoever ran the session had lowered it.
-        return (usual if usual.host_point else threshold_of(model, Engine(headroom_tokens=0), limit)).point
+        return (usual if usual.host_point else threshold_of(model, Engine(headroom_tokens=0), limit)).tokens
 
 
 def _plausible(count: int) -> int:

@@ -14,7 +14,7 @@ importing: dict[str, str] = {}
 """Hook names by module name, filled in before the import so that a module which hangs in it can be named."""
 
 
-class Sources:
+class WatchedFiles:
     """The files that a plan is read from. A hook's file is run again only if it has changed."""
 
     def __init__(self) -> None:

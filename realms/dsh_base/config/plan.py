@@ -11,7 +11,7 @@ from types import ModuleType
 import msgspec
 
 from dsh_base.config import texts
-from dsh_base.config.modules import Sources
+from dsh_base.config.modules import WatchedFiles
 from dsh_base.config.own_hooks import suspected_guards
 from dsh_base.config.settings import HookConfig, Settings, config_path
 from dsh_base.config.tables import ConfigFile, Suite, Table, key_of
@@ -84,7 +84,7 @@ class Loader:
         row: Table | None = None,
         skip: Mapping[str, str] | None = None,
     ) -> None:
-        self.sources = Sources()
+        self.sources = WatchedFiles()
         self._home = home
         self._suite = suite
         self._config = config
@@ -145,16 +145,9 @@ class Loader:
                 spec.problems[realm] = phrase_of(error)
 
 
-def load_plan(
-    home: Path,
-    suite: Suite,
-    *,
-    config: Table | None = None,
-    row: Table | None = None,
-    skip: Mapping[str, str] | None = None,
-) -> Plan:
+def load_plan(home: Path, suite: Suite, *, config: Table | None = None, row: Table | None = None) -> Plan:
     """Read a home's config and import its hooks, as `Loader.load` does."""
-    return Loader(home, suite, config=config, row=row, skip=skip).load()
+    return Loader(home, suite, config=config, row=row).load()
 
 
 def _names_tool_events(path: Path) -> bool:

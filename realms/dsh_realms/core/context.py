@@ -14,9 +14,8 @@ from dsh_base.i18n import Language
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import uncharged
-from dsh_realms.core.languages import language_of
 from dsh_realms.core.offers import Kind, Offer, argument_type, schema_of
-from dsh_realms.core.realm import Hook, Undo
+from dsh_realms.core.realm import Hook, Undo, language_of
 from dsh_realms.core.supervisor import Handler
 
 if TYPE_CHECKING:

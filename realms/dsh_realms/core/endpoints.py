@@ -7,22 +7,21 @@ from dsh_base.errors import Refusal
 from dsh_base.events import Session, well_formed
 from dsh_base.i18n import Language, translate
 from dsh_realms.core import texts
-from dsh_realms.core.languages import language_of
 from dsh_realms.core.offers import Kind, Offer
-from dsh_realms.core.realm import Realm, Undo
+from dsh_realms.core.realm import Realm, Undo, language_of
 from dsh_realms.core.supervisor import Supervisor
 
 CALL_SECONDS = 120
 
 
-class Answer(NamedTuple):
+class EndpointResult(NamedTuple):
     """The outcome of a call: what the function returned, or a message if `error` is set."""
 
     value: Any
     error: bool = False
 
 
-class Crash(Answer):
+class Crash(EndpointResult):
     """The answer when the function itself went wrong, as opposed to refusing what it was given."""
 
 
@@ -63,20 +62,22 @@ class Endpoints:
         language = self.page_language or self._supervisor.settings.shared_language
         return [each | {key: translate(each[key], language) for key in ("description", "hint")} for each in listed]
 
-    async def call(self, kind: Kind, name: str, realm: Realm, given: Any, session: Session | None = None) -> Answer:
+    async def call(
+        self, kind: Kind, name: str, realm: Realm, given: Any, session: Session | None = None
+    ) -> EndpointResult:
         """Check the arguments, call the function that serves the realm, and put any error into words."""
         language = language_of(self._supervisor.settings, realm, session.id if session else "")
         if kind == "command":
             language = self.page_language or language
         offer = next((each for each in self.named(kind, name) if each.handler.hook.serves(realm)), None)
         if offer is None:
-            return Answer(texts.OFF(language, name=name), error=True)
+            return EndpointResult(texts.OFF(language, name=name), error=True)
         if offer.arguments:
             try:
                 given = read_struct(offer.arguments, given)
             except Refusal as error:
                 problem = texts.BAD_ARGUMENTS.fill(problem=error, tool=name) if kind == "tool" else error
-                return Answer(translate(problem, language), error=True)
+                return EndpointResult(translate(problem, language), error=True)
         if kind == "route":  # a page may be shown in another language than the one that the model reads
             language = getattr(given, "language", None) or language
         what = f"{kind} {name}"
@@ -87,9 +88,9 @@ class Endpoints:
 
         result = await self._supervisor.run(offer.handler, what, *arguments, seconds=CALL_SECONDS, check=check)
         if isinstance(result.value, Refusal):
-            return Answer(well_formed(translate(result.value, language)), error=True)
+            return EndpointResult(well_formed(translate(result.value, language)), error=True)
         if result.outcome != "ok":
             # Logged but not counted: input from one model must not take the tool from every other session.
             self._supervisor.judge(offer.handler, what, result._replace(outcome="refused"))
             return Crash(well_formed(texts.FAILED(language, name=name, cause=result.cause)), error=True)
-        return Answer(result.value if kind == "route" else well_formed(result.value))
+        return EndpointResult(result.value if kind == "route" else well_formed(result.value))

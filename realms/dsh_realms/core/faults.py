@@ -53,7 +53,7 @@ def faults_in(tree: RealmTree, rejected_edits: list[str], guards: Iterable[Guard
             yield Fault(
                 "set aside", text, with_way_out(texts.CORRECT_OR_WAIT.fill(minutes=REST_SECONDS // 60), hook.name)
             )
-        elif provider := _idle_provider(hook, ()):
+        elif provider := _provider_that_is_down(hook, ()):
             dependents.setdefault(provider, []).append(hook.name)
         elif unknown := [service for service in _missing(hook) if service not in provided]:
             text = texts.NO_PROVIDER.fill(hook=_name(hook), services=", ".join(unknown))
@@ -75,13 +75,13 @@ def _missing(hook: Hook) -> list[str]:
     return [name for name in hook.spec.inject if hook.state == "waiting" and hook.realm.resolve(name) is None]
 
 
-def _idle_provider(hook: Hook, seen: tuple[Hook, ...]) -> Hook | None:
+def _provider_that_is_down(hook: Hook, seen: tuple[Hook, ...]) -> Hook | None:
     """Return the hook, off or failed, for whose service this one waits, directly or through others."""
     missing = set(_missing(hook))
     names = (hook.realm.parent or hook.realm).hooks
     for other in filter(None, map(hook.realm.hook, names)):
         if other not in seen and missing.intersection(other.spec.provides):
-            provider = other if other.state in ("off", "failed") else _idle_provider(other, (*seen, other))
+            provider = other if other.state in ("off", "failed") else _provider_that_is_down(other, (*seen, other))
             if provider:
                 return provider
     return None

@@ -1,14 +1,16 @@
-"""Which hooks a tool call cannot do without, and which of those are not working."""
+"""Which hooks guard tool calls, and which calls and turns a host must therefore send to the hooks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from dsh_base.config.own_hooks import Heard, read_heard
 from dsh_base.config.settings import config_path
-from dsh_base.events import AfterTool, BeforeTool, Event
+from dsh_base.events import AfterTool, BeforeTool, Event, SessionOpened, TurnStopping
 from dsh_base.i18n import Phrase
 from dsh_realms.core import texts
-from dsh_realms.core.bus import Bus, Names
+from dsh_realms.core.bus import Bus, Names, union
 from dsh_realms.core.realm import Hook, Realm
 from dsh_realms.core.tree import RealmTree
 
@@ -71,3 +73,38 @@ class Guards:
         spec = hook.spec
         heard_no_calls = self.heard.get(hook.name) == Heard(spec.source, calls=False, results=False)
         return None if spec.may_guard and (spec.names_tool_events or not heard_no_calls) else _NOTHING
+
+
+class Interest(Struct, frozen=True):
+    """What the hooks of one realm listen to. Tools are named in lower case, and None stands for every tool."""
+
+    before: Names
+    after: Names
+    stopping: bool
+    opened: bool
+    required: dict[str, Names]
+    """By hook, the tools whose calls the host must fail while it cannot reach the hooks."""
+
+    def wants_before(self, tool: str) -> bool:
+        """Return whether a call of the tool must go to `Runtime.before_tool`."""
+        return self.before is None or tool.lower() in self.before
+
+    def wants_after(self, tool: str) -> bool:
+        """Return whether a result of the tool must go to `Runtime.after_tool`."""
+        return self.after is None or tool.lower() in self.after
+
+
+def interest_of(realm: Realm, bus: Bus, guards: Iterable[Guard]) -> Interest:
+    """Sum up the handlers that serve a realm. A required hook that does not work needs to refuse its calls."""
+
+    def wanted(event: type[Event]) -> Names:
+        return bus.wanted((event,), lambda hook: hook.serves(realm))
+
+    guards = list(guards)
+    return Interest(
+        before=union([wanted(BeforeTool), *(guard.tools for guard in guards if guard.trouble)]),
+        after=wanted(AfterTool),
+        stopping=wanted(TurnStopping) is None,
+        opened=wanted(SessionOpened) is None,
+        required={guard.name: guard.tools for guard in guards},
+    )

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 from dsh_base.config.plan import Spec
-from dsh_base.config.settings import HookConfig
+from dsh_base.config.settings import HookConfig, Settings
+from dsh_base.i18n import Language
+from dsh_base.services import Languages
 
 Undo = Callable[[], object]
 State = Literal["active", "off", "waiting", "failed", "set aside"]
@@ -74,3 +76,11 @@ class Hook:
     def serves(self, realm: Realm) -> bool:
         """Return whether its handlers run for the sessions of that realm."""
         return self.state == "active" and realm.hook(self.name) is self
+
+
+def language_of(settings: Settings, realm: Realm, session_id: str) -> Language:
+    """Return the configured language or, for "auto", the one that the session's user types in."""
+    if settings.language != "auto":
+        return settings.shared_language
+    languages = cast(Languages | None, realm.resolve(Languages.service_name))
+    return (languages and languages.of(session_id)) or settings.shared_language

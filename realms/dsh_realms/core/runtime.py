@@ -30,11 +30,10 @@ from dsh_base.events import (
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.context import Context, service_name
-from dsh_realms.core.endpoints import Answer, Endpoints
+from dsh_realms.core.endpoints import EndpointResult, Endpoints
 from dsh_realms.core.event_queue import EventQueue
 from dsh_realms.core.faults import Fault, faults_in
-from dsh_realms.core.guards import Guards
-from dsh_realms.core.interests import Interest, interest_of
+from dsh_realms.core.guards import Guards, Interest, interest_of
 from dsh_realms.core.realm import Hook, Realm, Undo
 from dsh_realms.core.reloading import reload
 from dsh_realms.core.supervisor import Supervisor
@@ -96,16 +95,6 @@ class Runtime:
     def plan(self) -> Plan:
         """The settings and hook modules that are in force."""
         return self.tree.plan
-
-    @property
-    def desk(self) -> Endpoints:
-        """Another name for `endpoints`, which released programs use."""
-        return self.endpoints
-
-    @property
-    def feed(self) -> EventQueue:
-        """Another name for `event_queue`, which released programs use."""
-        return self.event_queue
 
     def realm(self, name: str) -> Realm:
         """Return the realm of that name, and open it if it is new."""
@@ -181,11 +170,11 @@ class Runtime:
         """Return the interest of each open realm. One not yet open has that of its lower-case name, or the root's."""
         return {name: self.interest(name) for name in self.tree.realms}
 
-    async def call_tool(self, name: str, arguments: object, session: Session) -> Answer:
+    async def call_tool(self, name: str, arguments: object, session: Session) -> EndpointResult:
         """Run a tool that a hook offers, with the arguments as the model wrote them."""
         return await self.endpoints.call("tool", name, self.realm(session.realm), arguments, session)
 
-    async def call_command(self, name: str, text: str, session: Session) -> Answer:
+    async def call_command(self, name: str, text: str, session: Session) -> EndpointResult:
         """Run a command that a hook offers, with the text that the user typed after its name."""
         return await self.endpoints.call("command", name, self.realm(session.realm), text, session)
 

@@ -12,7 +12,7 @@ from dsh_base.i18n import translate
 from dsh_realms.core import texts
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.guards import Guards
-from dsh_realms.core.languages import language_of
+from dsh_realms.core.realm import language_of
 from dsh_realms.core.supervisor import Handler, Result, Supervisor
 from dsh_realms.core.tree import RealmTree
 

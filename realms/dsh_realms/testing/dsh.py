@@ -6,15 +6,33 @@ import mimetypes
 import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from dsh_realms.testing.launch import Launch, Options
 from dsh_realms.testing.model import ScriptedModel
-from dsh_realms.testing.process import DshError, Process
-from dsh_realms.testing.turn import Turn
+from dsh_realms.testing.process import Process
 
-__all__ = ["Dsh", "DshError", "Turn", "run_headless"]
+
+@dataclass(frozen=True)
+class Turn:
+    """What came of one prompt."""
+
+    session_id: str
+    text: str
+    """The model's last words."""
+    reason: str
+    """Why the turn ended, in DSH's words: `completed`, `error`, `aborted` and so on."""
+    events: list[dict[str, Any]] = field(repr=False)
+
+    @classmethod
+    def of(cls, session: str, events: list[dict[str, Any]]) -> Self:
+        """Sum up the events that a turn logged."""
+        last = {event["type"]: event["data"] for event in events}
+        blocks = last["assistant/message"]["message"]["content"] if "assistant/message" in last else []
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        return cls(session, text, last["turn/end"]["reason"]["kind"], events)
 
 
 class RunningDsh:
@@ -61,7 +79,7 @@ class RunningDsh:
         return list(self._events[session])
 
     def run(self, prompt: str, session: str = "main", *, attach: Sequence[Path] = ()) -> Turn:
-        """Send a prompt and wait until the session is idle again. Different sessions may run in different threads.
+        """Send a prompt and wait until the session has come to rest. Different sessions may run in different threads.
 
         `attach` names images to send with the prompt. Only on `web` does the model see images, or take other files.
         """
@@ -71,7 +89,7 @@ class RunningDsh:
         start = len(logged)
 
         def ended() -> bool:
-            return any(event["type"] == "turn/end" for event in logged[start : process.idle_at.get(session, 0)])
+            return any(event["type"] == "turn/end" for event in logged[start : process.at_rest_after.get(session, 0)])
 
         try:
             process.request("session/prompt", sessionId=session, contentBlocks=blocks)

@@ -55,7 +55,7 @@ def call(name: str, /, **arguments: Any) -> Reply:
     return Reply(calls=(Call(name, arguments),))
 
 
-class ToolResult(NamedTuple):
+class ReceivedResult(NamedTuple):
     """A tool's result as the model received it."""
 
     name: str
@@ -86,11 +86,11 @@ class ModelRequest:
         return "\n".join(_plain(block) for _, block in self._blocks[self._tail_start :])
 
     @property
-    def results(self) -> list[ToolResult]:
+    def results(self) -> list[ReceivedResult]:
         """The tool results in the tail."""
         names = {block["id"]: block["name"] for _, block in self._blocks[2:] if block["type"] == "tool_use"}
         return [
-            ToolResult(names.get(block["tool_use_id"], ""), _plain(block), bool(block.get("is_error")))
+            ReceivedResult(names.get(block["tool_use_id"], ""), _plain(block), bool(block.get("is_error")))
             for _, block in self._blocks[self._tail_start :]
             if block["type"] == "tool_result"
         ]
@@ -131,7 +131,7 @@ class ModelRequest:
         return next((index + 1 for index in reversed(range(len(blocks))) if blocks[index][0] == "assistant"), 2)
 
 
-class Usage(NamedTuple):
+class ReportedUsage(NamedTuple):
     """Token counts as the provider reports them: `input_tokens` leaves out what was read from the cache."""
 
     input_tokens: int
@@ -139,11 +139,11 @@ class Usage(NamedTuple):
     output_tokens: int
 
 
-class Answer(NamedTuple):
+class Completion(NamedTuple):
     """A reply, and the usage that goes with it."""
 
     reply: Reply
-    usage: Usage | None
+    usage: ReportedUsage | None
     """None when the reply is an error or reports no usage."""
 
 
@@ -209,7 +209,7 @@ class ScriptedModel:
         """The requests to the summariser."""
         return [each for each in self.requests if each.kind == "summary"]
 
-    def answer(self, request: ModelRequest) -> Answer:
+    def answer(self, request: ModelRequest) -> Completion:
         """Record the request and reply. The script runs outside the lock, so it may block to hold up one session."""
         with self._lock:
             self._measure(request)
@@ -222,7 +222,7 @@ class ScriptedModel:
         reply = Reply(made) if isinstance(made, str) else made
         request.refused = reply.overflow
         if reply.error is not None or reply.overflow:
-            return Answer(reply, None)
+            return Completion(reply, None)
         if window and request.max_tokens and self._output_tokens(reply) > request.max_tokens:
             reply = Reply(reply.text[: request.max_tokens], cut_off=True)
         if reply.prompt_tokens is not None:
@@ -230,7 +230,7 @@ class ScriptedModel:
             request.cached_tokens = min(request.cached_tokens, reply.prompt_tokens)
         with self._lock:
             usage = self._charge(request, reply)
-        return Answer(reply, usage if reply.report_usage else None)
+        return Completion(reply, usage if reply.report_usage else None)
 
     def _source(self, request: ModelRequest) -> Reply | str | Script:
         if request.kind == "title":
@@ -263,8 +263,10 @@ class ScriptedModel:
         said = [reply.reasoning, reply.text, *(_spell_call(each.name, each.arguments) for each in reply.calls)]
         return sum(map(self._count, said))
 
-    def _charge(self, request: ModelRequest, reply: Reply) -> Usage:
-        usage = Usage(request.prompt_tokens - request.cached_tokens, request.cached_tokens, self._output_tokens(reply))
+    def _charge(self, request: ModelRequest, reply: Reply) -> ReportedUsage:
+        usage = ReportedUsage(
+            request.prompt_tokens - request.cached_tokens, request.cached_tokens, self._output_tokens(reply)
+        )
         if request.kind != "title":
             self.totals.input_tokens += request.prompt_tokens
             self.totals.uncached_tokens += usage.input_tokens

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from dsh_realms.testing.model import Answer, ModelRequest
+from dsh_realms.testing.model import Completion, ModelRequest
 
 Json = dict[str, Any]
 
@@ -33,7 +33,7 @@ def request_of(body: Json) -> ModelRequest:
     return ModelRequest(session_id, "summary" if is_summary else "step" if tools else "title", shaped)
 
 
-def stream_of(answer: Answer) -> str:
+def stream_of(answer: Completion) -> str:
     """Write an answer as server-sent events."""
     return "".join(f"data: {each}\n\n" for each in [*map(json.dumps, _chunks(answer)), "[DONE]"])
 
@@ -52,7 +52,7 @@ def _message(message: Json) -> Json:
     return {"role": "assistant" if message["role"] == "assistant" else "user", "content": blocks}
 
 
-def _chunks(answer: Answer) -> Iterator[Json]:
+def _chunks(answer: Completion) -> Iterator[Json]:
     reply, usage = answer
     calls = [
         {

@@ -30,8 +30,8 @@ class Process:
         self._log = log
         self._first_line = len(log)
         self._events = events
-        self.idle_at: dict[str, int] = {}
-        """How many events each session had logged when it last became idle."""
+        self.at_rest_after: dict[str, int] = {}
+        """How many events each session had logged when it last came to rest."""
         self._changed = threading.Condition()
         self._writing = threading.Lock()
         self._ids = itertools.count(1)
@@ -63,7 +63,7 @@ class Process:
         return response.get("result")
 
     def wait(self, ready: Callable[[], T | None], what: str) -> T:
-        """Block until `ready` gives a true value. It is asked again after each response, log line and idle session."""
+        """Block until `ready` gives a true value. It is asked again after each response, log line and ended turn."""
         with self._changed:
             self._changed.wait_for(lambda: ready() or self._ended, self._timeout)
             if found := ready():
@@ -117,6 +117,6 @@ class Process:
             case {"method": "session.event", "params": {"sessionId": session, "event": event}}:
                 self._events[session].append(event)
             case {"method": "session.status", "params": {"sessionId": session, "status": "idle"}}:
-                self.idle_at[session] = len(self._events[session])
+                self.at_rest_after[session] = len(self._events[session])
             case {"id": number} as response:
                 self._responses[number] = response

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from dsh_realms.testing import openai
-from dsh_realms.testing.model import Answer, ModelRequest, ScriptedModel
+from dsh_realms.testing.model import Completion, ModelRequest, ScriptedModel
 
 _OVERFLOW = "The request exceeds this model's maximum context length."
 
@@ -96,11 +96,11 @@ def _decode(raw: bytes) -> Any:
         return json.loads(raw)
 
 
-def _stream_of(answer: Answer) -> str:
+def _stream_of(answer: Completion) -> str:
     return "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in _events(answer))
 
 
-def _events(answer: Answer) -> Iterator[dict[str, Any]]:
+def _events(answer: Completion) -> Iterator[dict[str, Any]]:
     reply, counts = answer
     usage = dict(zip(("input_tokens", "cache_read_input_tokens", "output_tokens"), counts or (), strict=False))
     blocks: list[dict[str, Any]] = []

@@ -7,7 +7,6 @@ from dsh_realms import (
     AfterTool,
     BeforeTool,
     ConfigError,
-    HostError,
     PreStep,
     Refusal,
     SessionOpened,
@@ -18,9 +17,6 @@ from dsh_realms import (
 )
 from dsh_realms.testing import ScriptedModel, Sim, call
 from tests.support.hooks import listening, module, write_config
-
-SMALL = {"window": 10_000, "max_tokens": 500, "compaction": {"headroomTokens": 500}}
-REQUIRED = {"hooks": {"mine": {"required": True}}}
 
 
 @pytest.fixture
@@ -48,19 +44,18 @@ async def guard(event, next):
     return Verdict.ask("It deletes.") if event.arguments["command"] == "rm" else await next()
 
 
-async def test_a_call_runs_is_refused_or_waits_for_the_users_word(make, ran):
+async def result_of(sim, command):
+    sim.model.queue(call("bash", command=command))
+    await sim.run("Go.")
+    return sim.model.steps()[-1].results[0]
+
+
+async def test_a_call_runs_or_is_refused_and_nobody_is_there_to_approve_one(make, ran):
     async with make(listening(BeforeTool, guard)) as sim:
-        sim.answer("No", "Approve")
-        results = [await sim.call("bash", command=each) for each in ("ls", "push", "rm", "rm", "rm")]
-    assert [result.is_error for result in results] == [False, True, True, False, True]
-    assert "Pushing is the user's job." in results[1].text
-    assert ran == ["ls", "rm"]
-
-
-async def test_a_call_of_a_tool_that_is_not_there_says_how_to_add_it(make):
-    async with make() as sim:
-        with pytest.raises(LookupError, match=r'tools=\{"write"'):
-            await sim.call("write", file_path="a")
+        results = [await result_of(sim, each) for each in ("ls", "push", "rm")]
+    assert [result.is_error for result in results] == [False, True, True]
+    assert "Pushing is the user's job." in results[1].text and "It deletes." in results[2].text
+    assert ran == ["ls"]
 
 
 async def test_a_rewritten_result_is_all_that_the_log_has(make):
@@ -69,7 +64,7 @@ async def test_a_rewritten_result_is_all_that_the_log_has(make):
         return result.with_text(result.text.replace("ran", "masked"))
 
     async with make(listening(AfterTool, mask)) as sim:
-        assert (await sim.call("bash", command="ls")).text == "masked ls"
+        assert (await result_of(sim, "ls")).text == "masked ls"
     assert "ran ls" not in sim.agents["main"].log.path.read_text()
 
 
@@ -107,13 +102,9 @@ async def test_a_hook_hears_how_each_session_was_opened(make):
     async with make(listening(SessionOpened, lambda event: heard.append(event.kind))) as sim:
         await sim.run("One.")
         await sim.run("Two.")
-        await sim.run("Help.", sim.create_session(parent="main"))
-        await sim.run("Branch.", fork := sim.fork("main", at_seq=1))
         await sim.close_session()
         await sim.run("Three.")
-    assert heard == ["new", "subagent", "fork", "resumed"]
-    [branched] = sim.model.steps(fork)
-    assert "One." in branched.text and "Two." not in branched.text
+    assert heard == ["new", "resumed"]
 
 
 async def test_a_hook_can_end_the_turn_before_its_request(make):
@@ -122,8 +113,6 @@ async def test_a_hook_can_end_the_turn_before_its_request(make):
 
     async with make(listening(PreStep, stop)) as sim:
         assert (await sim.run("Go.")).reason == "blocked"
-        with pytest.raises(HostError, match="blocked"):
-            await sim.call("bash", command="ls")
     assert sim.model.steps() == []
 
 
@@ -173,10 +162,3 @@ async def test_a_wake_up_begins_a_turn_or_joins_the_running_one(make):
     ]
     assert sources == [["tool-jobs"], ["user", "subagent-settled"]]
     assert sim.model.steps()[-1].tail == "The subagent reports."
-
-
-async def test_pruning_alone_can_make_room(make):
-    async with make(**SMALL, tools={"bash": lambda command: "head " + "word " * 7_000 + "tail"}) as sim:
-        result = await sim.call("bash", command="cat")
-    assert result.text.startswith("head ") and result.text.endswith("tail") and len(result.text) < 5_200
-    assert [e["type"] for e in sim.events() if e["type"].startswith("compaction/")] == ["compaction/prune"]

@@ -81,7 +81,7 @@ class Peer:
         self._last_id = 0
 
     @property
-    def idle(self) -> bool:
+    def has_answered_all(self) -> bool:
         """Whether every request of the plugin has been answered."""
         return not self._requests
 

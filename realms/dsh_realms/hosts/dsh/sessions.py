@@ -23,13 +23,13 @@ from dsh_base.events import (
 )
 from dsh_base.i18n import Language
 from dsh_realms.core import texts
-from dsh_realms.core.languages import language_of
+from dsh_realms.core.realm import language_of
 from dsh_realms.core.runtime import Runtime
 from dsh_realms.hosts.dsh.peer import Incoming, Peer
 from dsh_realms.hosts.dsh.rewriting import Rewrite
 
 
-class _Opening(msgspec.Struct):
+class _StepAsked(msgspec.Struct):
     turn: int
     step: int
     retry: bool = False
@@ -77,7 +77,7 @@ async def serve_session(runtime: Runtime, peer: Peer, session: Session, request:
     """Return the result of a request. The bare request `report` has none: it only brings events."""
     match request.method:
         case "step":
-            return await _open_step(runtime, peer, session, request.read(_Opening))
+            return await _open_step(runtime, peer, session, request.read(_StepAsked))
         case "idle":
             return await runtime.is_idle(session)
         case "request":
@@ -112,18 +112,18 @@ async def serve_session(runtime: Runtime, peer: Peer, session: Session, request:
     return None
 
 
-async def _open_step(runtime: Runtime, peer: Peer, session: Session, opening: _Opening) -> object:
-    event = (Retry if opening.retry else PreStep)(
+async def _open_step(runtime: Runtime, peer: Peer, session: Session, asked: _StepAsked) -> object:
+    event = (Retry if asked.retry else PreStep)(
         session_id=session.id,
         session=session,
-        turn=opening.turn,
-        step=opening.step,
-        messages=opening.messages,
-        preamble=opening.preamble,
+        turn=asked.turn,
+        step=asked.step,
+        messages=asked.messages,
+        preamble=asked.preamble,
     )
 
     async def rest_of_dsh() -> Step:
-        return Step() if opening.retry else await peer.call("next", Step)
+        return Step() if asked.retry else await peer.call("next", Step)
 
     step = await runtime.open_step(event, rest_of_dsh)
     return {"proceeds": step.proceeds, "sections": step.sections, "attachments": step.attachments}

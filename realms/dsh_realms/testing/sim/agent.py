@@ -2,15 +2,14 @@
 
 import asyncio
 from collections.abc import Coroutine
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
-from dsh_base.events import ROOT, CallOptions, Model, OpenedAs, PreStep, Request, Retry, Session, Step
+from dsh_base.events import ROOT, CallOptions, Model, OpenedAs, Overflow, PreStep, Request, Retry, Session, Step
 from dsh_base.services import Limit
 from dsh_realms.core.runtime import Runtime
-from dsh_realms.testing.model import Answer, ModelRequest
+from dsh_realms.testing.model import Completion, ModelRequest
 from dsh_realms.testing.sim import messages as wire
 from dsh_realms.testing.sim.engine import SimEngine
 from dsh_realms.testing.sim.link import spawn
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_SYSTEM_PROMPT = "You are an agent in a simulated harness."
 _INSTRUCTIONS = "agent-instructions"
 
 
@@ -31,14 +31,13 @@ class _TurnOver(Exception):
 
 
 class Agent:
-    """A session of the simulated host. `header` goes into the first line of its transcript."""
+    """A session of the simulated host."""
 
-    def __init__(self, sim: "Sim", session_id: str, realm: str, cwd: Path, model: Model, **header: Any) -> None:
+    def __init__(self, sim: "Sim", session_id: str, realm: str) -> None:
         self.sim = sim
         self.realm = realm
-        self.cwd = cwd
-        self.log = SessionLog(sim.home, sim.clock, session_id, str(cwd), **header)
-        self.options = CallOptions(model.provider, model.name, model.max_tokens)
+        self.log = SessionLog(sim.home, sim.clock, session_id, str(sim.workspace), realm)
+        self.options = CallOptions(sim.served_model.provider, sim.served_model.name, sim.served_model.max_tokens)
         self.is_open = True
         self.unannounced: OpenedAs | None = "new"
         """How the session was opened, until the hooks have been told."""
@@ -48,9 +47,6 @@ class Agent:
         self.at: Json = {"turn": 0, "step": 0}
         self.inbox: list[Json] = []
         """The messages that wait for the next step."""
-        self.approvals: list[str] = []
-        """What the user will answer when a tool call needs approval."""
-        self._parent: str | None = header.get("parentSession")
         self._host_work: list[asyncio.Task[Any]] = []
         self._context: Json = {}
 
@@ -67,17 +63,16 @@ class Agent:
     @property
     def model(self) -> Model:
         """The model of the next request, before any limit."""
-        options = self.options
-        known = self.sim.find_model(options.provider, options.model) or Model(options.provider, options.model)
-        return msgspec.structs.replace(known, max_tokens=options.max_tokens or known.max_tokens)
+        served = self.sim.served_model
+        return msgspec.structs.replace(served, max_tokens=self.options.max_tokens or served.max_tokens)
 
     def describe(self) -> Session:
         """Return the session as hooks see it now."""
         log = self.log
         rule = self.engine.rule if self.engine else None
         seq = len(log.events) - 1
-        cwd = str(self.cwd)
-        return Session(log.id, self.realm, cwd, self._parent, str(log.path), seq, self.model, rule, workspace=cwd)
+        cwd = str(self.sim.workspace)
+        return Session(log.id, self.realm, cwd, None, str(log.path), seq, self.model, rule, workspace=cwd)
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         """Start work that a hook asked for. The step waits for it even if the hooks die, and Stop cancels it."""
@@ -140,8 +135,9 @@ class Agent:
         self.log.append("step/start", self.at)
         try:
             answer = await self._request(messages, limit)
-            if answer.reply.overflow and await self._recover():
-                answer = await self._request([], limit)
+            refusals = 0
+            while answer.reply.overflow and await self._recover(refusals := refusals + 1):
+                answer = await self._request([], self.sim.limits.get(self.log.id))
             if answer.reply.overflow or answer.reply.error is not None:
                 cause = answer.reply.error or "the request is longer than the model's context"
                 raise _TurnOver({"kind": "error", "error": {"message": cause}})
@@ -165,7 +161,7 @@ class Agent:
             return Step(messages=wire.plain(decisions[0]))
 
         async def dispatch(runtime: Runtime, session: Session) -> Step:
-            preamble = "" if self.log.header else f"{self.sim.system}\n\n{wire.spell(self.sim.schemas)}"
+            preamble = "" if self.log.header else f"{_SYSTEM_PROMPT}\n\n{wire.spell(self.sim.schemas)}"
             messages = wire.plain(incoming)
             event = PreStep(session_id=session.id, session=session, **self.at, messages=messages, preamble=preamble)
             return await runtime.open_step(event, lambda: link.call(self, decide))
@@ -180,13 +176,19 @@ class Agent:
 
     def _instructions(self) -> list[Json]:
         """Return the workspace's AGENTS.md as a message, whenever it is not in view."""
-        path = self.cwd / "AGENTS.md"
+        path = self.sim.workspace / "AGENTS.md"
         if any(self.log.message(seq)["source"]["kind"] == _INSTRUCTIONS for seq in self.log.surface):
             return []
         return [wire.text_message("user", _INSTRUCTIONS, path.read_text(encoding="utf-8"))] if path.is_file() else []
 
-    async def _recover(self) -> bool:
-        """Make room after a provider's overflow error. The retry has no pre-step, so hooks hear `Retry` instead."""
+    async def _recover(self, count: int) -> bool:
+        """Make room after the provider has refused this step `count` times, and return whether to try it again.
+
+        The hooks come first, and the engine tries only once. The retry has no pre-step, so hooks hear `Retry` instead.
+        """
+
+        async def tell(runtime: Runtime, session: Session) -> None:
+            await runtime.bus.serial(Overflow(session_id=session.id, session=session, count=count))
 
         async def nothing() -> Step:
             return Step()
@@ -195,12 +197,18 @@ class Agent:
             return await runtime.open_step(Retry(session_id=session.id, session=session, **self.at), nothing)
 
         in_view = list(self.log.surface)
-        if self.engine and await self.engine.recover(self.log):
-            for message in wire.hooks_message(await self.sim.link.ask(self, dispatch) or Step()):
-                self.log.show(message)
-        return self.log.surface != in_view
+        await self.sim.link.ask(self, tell)
+        await self.finish_host_work()
+        if self.log.surface == in_view and self.engine and count == 1:
+            await self.engine.recover(self.log)
+        if self.log.surface == in_view:
+            return False
+        step = await self.sim.link.ask(self, dispatch) or Step()
+        for message in (*self._instructions(), *wire.hooks_message(step)):
+            self.log.show(message)
+        return True
 
-    async def _request(self, messages: list[Json], limit: Limit | None) -> Answer:
+    async def _request(self, messages: list[Json], limit: Limit | None) -> Completion:
         async def proposed() -> CallOptions:
             return self.options
 
@@ -212,7 +220,7 @@ class Agent:
         if sim.wants(Request):
             self.options = await sim.link.ask(self, dispatch) or self.options
         if not log.surface:
-            log.show(wire.text_message("system", "system-prompt", sim.system), **self.at)
+            log.show(wire.text_message("system", "system-prompt", _SYSTEM_PROMPT), **self.at)
         for message in messages:
             log.show(message)
         body = wire.request_body(map(log.message, log.surface), self._log_header(limit))
@@ -234,7 +242,7 @@ class Agent:
             self.log.append("request/context", context)
         return header
 
-    def _record(self, answer: Answer) -> list[Json]:
+    def _record(self, answer: Completion) -> list[Json]:
         """Log the reply, and return its tool calls. As in DSH, a usage that was not reported is logged as zeros."""
         counts = answer.usage or (0, 0, 0)
         usage = dict(zip(("inputTokens", "cacheReadTokens", "outputTokens"), counts, strict=True))

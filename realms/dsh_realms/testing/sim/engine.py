@@ -1,4 +1,4 @@
-"""A compaction engine with DSH's rules: it prunes long tool results, and summarises if that is too little."""
+"""A compaction engine with DSH's rules: it summarises all but the newest messages when the window is full."""
 
 import contextlib
 from collections.abc import Mapping
@@ -12,17 +12,13 @@ from dsh_base.services import Compacted
 from dsh_realms.core.clock import Clock
 from dsh_realms.testing.model import ModelRequest, ScriptedModel
 from dsh_realms.testing.sim.log import SessionLog
-from dsh_realms.testing.sim.messages import Json, price, request_body, text_message, text_of
+from dsh_realms.testing.sim.messages import Json, price, request_body, text_message
 
 _LEAD_IN = (
     "Earlier messages were taken out of view to make room, and the summary below stands in for them. Take what it says "
     "as settled, do not repeat it, and go on with the task from the messages that come after it. This text is as long "
     "as DSH's own, so that a summary is refused at about the same size.\n\n<compacted-summary>"
 )
-_PRUNED = "\n\n[... the middle was pruned here ...]\n\n"
-_PRUNE_ABOVE = 8_192
-_KEPT_HEAD = 4_096
-_KEPT_TAIL = 1_024
 
 
 class _Config(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
@@ -40,14 +36,14 @@ class SimEngine:
     def __init__(self, model: ScriptedModel, clock: Clock, config: Mapping[str, Any], seconds: float) -> None:
         self._model = model
         self._clock = clock
-        self._config = msgspec.convert(config, _Config)
-        self.rule = Engine(self._config.threshold_ratio, self._config.headroom_tokens, self._config.auto)
+        given = msgspec.convert(config, _Config)
+        self.rule = Engine(
+            given.threshold_ratio, given.headroom_tokens, given.auto, True, given.retain_ratio, given.retain_tokens
+        )
         self.failure: str | None = None
         """While it is set, every attempt fails with this message."""
         self.seconds = seconds
         """How long a summary takes."""
-        self.prunes = True
-        """Whether long tool results lose their middle before anything is summarised."""
 
     async def relieve(self, log: SessionLog, window: int | None) -> None:
         """Do the automatic compaction of a pre-step. It tries twice, and its failure is not the turn's."""
@@ -59,42 +55,24 @@ class SimEngine:
                     return
 
     def must_compact(self, log: SessionLog, window: int | None) -> bool:
-        """Prune if the session is at the threshold, and return whether it still is."""
+        """Return whether the session is at the threshold."""
         if not (self.rule.automatic and window and log.header):
             return False
         room = window - log.header["config"]["maxTokens"]
         threshold = int(min(window * self.rule.threshold_ratio, room - self.rule.headroom_tokens))
-        if self._retained(log, window) < threshold <= log.used:
-            self.prune(log)
-            return threshold <= log.used
-        return False
+        return self._retained(log, window) < threshold <= log.used
 
-    async def recover(self, log: SessionLog) -> bool:
-        """Make room after a provider's overflow error, and return whether that took a compaction."""
-        with contextlib.suppress(HostError):
-            return self.rule.automatic and bool(await self.compact_now(log))
-        return False
-
-    async def compact_now(self, log: SessionLog) -> Compacted | None:
-        """Prune, and compact all but the newest message, however full the window is."""
-        self.prune(log)
-        return await self.compact_all_but(log)
-
-    def prune(self, log: SessionLog) -> None:
-        """Put a copy without its middle in the place of each long tool result. The original stays in the log."""
-        for seq in list(log.surface) if self.prunes else ():
-            message = log.message(seq)
-            if message["role"] == "tool" and len(text := text_of(message)) > _PRUNE_ABOVE:
-                log.append("compaction/prune", _shadowed(log, [seq]))
-                block = {"type": "text", "text": text[:_KEPT_HEAD] + _PRUNED + text[-_KEPT_TAIL:]}
-                data = log.events[seq]["data"]
-                log.show(message | {"content": [block]}, [seq], turn=data["turn"], step=data["step"])
+    async def recover(self, log: SessionLog) -> None:
+        """Make room after a provider's overflow error, if that can be done."""
+        if self.rule.automatic:
+            with contextlib.suppress(HostError):
+                await self.compact_all_but(log)
 
     def _retained(self, log: SessionLog, window: int | None) -> int:
         """Return how many tokens of the newest messages an automatic compaction keeps."""
         assert window and log.header
-        share = int((window - log.header["config"]["maxTokens"]) * self._config.retain_ratio)
-        return share if self._config.retain_tokens is None else self._config.retain_tokens
+        share = int((window - log.header["config"]["maxTokens"]) * self.rule.retain_ratio)
+        return share if self.rule.retain_tokens is None else self.rule.retain_tokens
 
     async def compact_all_but(self, log: SessionLog, retain: int = 0) -> Compacted | None:
         """Compact all but the system prompt and the newest messages: at least one, and at least `retain` tokens."""

@@ -1,4 +1,8 @@
-"""The simulated host as a test drives it. Its methods are named as those of `Dsh` and `WebDsh`, and are awaited."""
+"""The simulated host as a test drives it.
+
+It has turns, tool calls, commands and compaction, all held to the real DSH by the conformance tests. It has no forks,
+subagents, approvals or pruning: test those on `Dsh` or `WebDsh`.
+"""
 
 import asyncio
 import inspect
@@ -13,12 +17,12 @@ from dsh_base.events import ROOT, Event, Model
 from dsh_base.services import Limit
 from dsh_realms.core.runtime import Runtime
 from dsh_realms.testing.clock import FakeClock
-from dsh_realms.testing.model import Call, Reply, ScriptedModel, ToolResult
+from dsh_realms.testing.dsh import Turn
+from dsh_realms.testing.model import ScriptedModel
 from dsh_realms.testing.sim.agent import Agent
 from dsh_realms.testing.sim.engine import SimEngine
 from dsh_realms.testing.sim.link import Link, spawn
 from dsh_realms.testing.sim.messages import Json, text_message
-from dsh_realms.testing.turn import Turn
 
 _ADD_THE_SUITE = "For the services of the built-in hooks, give Sim suite=dsh_hooks.suite.SUITE."
 
@@ -28,7 +32,7 @@ class Sim:
 
     `engines` names the realms that have a compaction engine: the root alone as on `sdk`, each preset as on `web`, or
     none. `compaction` is their config, with DSH's keys. `tools` are functions, plain or async, that take the model's
-    arguments by name. A reply or a summary takes `reply_seconds` on the clock.
+    arguments by name. A reply or a summary takes a second on the clock.
 
     A hook that cannot start raises `ConfigError` with the cause. With `strict=False` it is only logged, as DSH does.
     """
@@ -41,27 +45,22 @@ class Sim:
         *,
         suite: Suite | None = None,
         config: Mapping[str, Any] | None = None,
-        row: Mapping[str, Any] | None = None,
         window: int | None = 1_000_000,
         max_tokens: int = 256_000,
         compaction: Mapping[str, Any] | None = None,
         engines: Iterable[str] = (ROOT,),
         tools: Mapping[str, Callable[..., object]] | None = None,
-        system: str = "You are an agent in a simulated harness.",
         clock: FakeClock | None = None,
-        reply_seconds: float = 1,
         strict: bool = True,
     ) -> None:
         self.home = Path(home).absolute()
         self.workspace = Path(workspace).absolute()
         self.model = model
         self.clock = clock or FakeClock()
-        self.system = system
-        self.reply_seconds = reply_seconds
-        self.engines = {realm: SimEngine(model, self.clock, compaction or {}, reply_seconds) for realm in engines}
+        self.reply_seconds: float = 1
+        self.engines = {realm: SimEngine(model, self.clock, compaction or {}, self.reply_seconds) for realm in engines}
         self.tools = dict(tools or {})
-        self.models = [Model("deepseek-official", "deepseek-v4-flash", window, max_tokens)]
-        """The catalogue. A new session gets the first, unless it is given another."""
+        self.served_model = Model("deepseek-official", "deepseek-v4-flash", window, max_tokens)
         self.limits: dict[str, Limit] = {}
         self.agents: dict[str, Agent] = {}
         self.schemas: list[Json] = [
@@ -72,9 +71,9 @@ class Sim:
         self.log_lines: list[tuple[float, str]] = []
         """What the hooks have logged, each line with the clock's time."""
         self._strict = strict
-        self._new_loader = partial(Loader, self.home, suite or Suite(), config=config, row=row)
+        self._new_loader = partial(Loader, self.home, suite or Suite(), config=config)
         if strict:
-            ConfigFile(self.home, suite or Suite(), config=config, row=row)  # raises if it is wrong as a whole
+            ConfigFile(self.home, suite or Suite(), config=config)  # raises if it is wrong as a whole
 
     async def __aenter__(self) -> Self:
         self.workspace.mkdir(parents=True, exist_ok=True)
@@ -107,62 +106,17 @@ class Sim:
         """Return the events that a session has logged."""
         return list(self.agents[session].log.events)
 
-    def create_session(
-        self,
-        preset: str = ROOT,
-        *,
-        session: str | None = None,
-        parent: str | None = None,
-        cwd: Path | None = None,
-        model: Model | None = None,
-    ) -> str:
-        """Start a session in the realm `preset`, and return its id. With `parent` it is that one's subagent.
-
-        `run` starts a session in the root realm by itself.
-        """
+    def create_session(self, preset: str = ROOT, *, session: str | None = None) -> str:
+        """Start a session in the realm `preset`, and return its id. `run` starts one in the root realm by itself."""
         session = session or f"session-{len(self.agents) + 1}"
-        if model and not self.find_model(model.provider, model.name):
-            self.models.append(model)
-        header = {"parentSession": parent, "origin": "subagent"} if parent else {}
-        agent = self._add_agent(session, preset, cwd or self.workspace, model or self.models[0], **header)
-        if parent:
-            agent.unannounced = "subagent"
-            agent.log.append("subagent/descriptor", {})
+        self.agents[session] = Agent(self, session, preset)
         return session
-
-    def fork(self, session: str = "main", at_seq: int | None = None) -> str:
-        """Branch from a session's latest turn, or from the one that holds `at_seq`, and return the fork's id."""
-        parent = self.agents[session]
-        ends = [event for event in parent.log.events if event["type"] == "turn/end"]
-        last = ends[-1] if at_seq is None else next(event for event in ends if event["seq"] >= at_seq)
-        name = f"session-{len(self.agents) + 1}"
-        fork = self._add_agent(name, parent.realm, parent.cwd, parent.model, parentSession=session, isSeeded=True)
-        fork.log.inherit(parent.log.events[: last["seq"] + 1])
-        fork.at["turn"] = last["data"]["turn"]
-        fork.unannounced = "fork"
-        return name
 
     async def run(self, prompt: str, session: str = "main") -> Turn:
         """Send a prompt, and move the clock as far as the turn needs."""
         turn = await self.clock.until(self.start(prompt, session))
         self._check_hooks()
         return turn
-
-    async def call(self, tool: str, session: str = "main", /, **arguments: object) -> ToolResult:
-        """Have the model call one tool in a turn of its own, and return the result as the model then reads it."""
-        if tool not in self.tools and not any(schema["name"] == tool for schema in self.schemas):
-            raise LookupError(f'There is no tool "{tool}". Give Sim a stand-in: tools={{"{tool}": lambda **_: "ok"}}')
-        before = len(self.model.steps(session))
-        self.model.queue(Reply(calls=[Call(tool, arguments)]), session=session)
-        turn = await self.run(f"Call {tool}.", session)
-        results = [result for request in self.model.steps(session)[before + 1 :] for result in request.results]
-        if not results:
-            raise HostError(f"The turn ended as {turn.reason!r} before the model read a result of {tool}.")
-        return results[0]
-
-    def answer(self, *answers: str, session: str = "main") -> None:
-        """Say what the user will answer when hooks ask for approval of a call. All but "Approve" rejects it."""
-        self._open(session).approvals += answers
 
     def start(self, prompt: str, session: str = "main") -> "asyncio.Task[Turn]":
         """Send a prompt and leave the clock to the caller. It waits behind a running turn, and resumes a closed one."""
@@ -197,7 +151,7 @@ class Sim:
         return str(answer.value)
 
     async def close_session(self, session: str = "main") -> None:
-        """Let an idle session go, as DSH does with a finished subagent."""
+        """Close a session between turns, as DSH does with a finished subagent."""
         agent = self.agents[session]
         agent.is_open = False
         await self.clock.until(self.link.ask(agent, lambda runtime, _: runtime.leave(session)))
@@ -221,12 +175,6 @@ class Sim:
         """Whether any hook listens to this event."""
         return any(issubclass(event, kind) for _, kind, _ in self.runtime.bus.subscriptions)
 
-    def find_model(self, provider: str | None, name: str | None) -> Model | None:
-        """Look a model up in the catalogue. Without a name, return the one that a new session gets."""
-        if not (provider and name):
-            return self.models[0]
-        return next((model for model in self.models if (model.provider, model.name) == (provider, name)), None)
-
     def _open(self, session: str) -> Agent:
         if session not in self.agents:
             self.create_session(session=session)
@@ -235,11 +183,6 @@ class Sim:
             agent.is_open = True
             agent.unannounced = "resumed"
         return agent
-
-    def _add_agent(self, session: str, preset: str, cwd: Path, model: Model, **header: object) -> Agent:
-        header |= {"agentPreset": preset} if preset else {}
-        self.agents[session] = Agent(self, session, preset, cwd, model, **header)
-        return self.agents[session]
 
     def _queue_turn(self, agent: Agent, first: Json) -> "asyncio.Task[Turn]":
         earlier = agent.turn

@@ -12,7 +12,7 @@ from dsh_base.errors import HostError
 from dsh_base.events import ROOT, Model, Session
 from dsh_base.services import Compacted, Compaction, Limit, Limits, Models, Pressure, Sessions, Snapshot
 from dsh_realms.core.deadline import uncharged
-from dsh_realms.core.interests import Interest
+from dsh_realms.core.guards import Interest
 from dsh_realms.core.runtime import Runtime, open_runtime
 
 if TYPE_CHECKING:
@@ -163,7 +163,7 @@ class _Compaction:
 
     async def compact_if_needed(self, session_id: str) -> Compacted | None:
         agent, engine = self._find(session_id)
-        return await self._link.call(agent, lambda: engine.compact_now(agent.log))
+        return await self._link.call(agent, lambda: engine.compact_all_but(agent.log))
 
     async def compact_region(self, session_id: str, first: int, last: int, summary: str | None = None) -> Compacted:
         agent, engine = self._find(session_id)
@@ -183,10 +183,10 @@ class _Pressure:
     async def relieve(self, session_id: str) -> bool:
         agent = self._link.agent(session_id)
 
-        async def prune() -> bool:
+        async def is_full() -> bool:
             return agent.engine is not None and agent.engine.must_compact(agent.log, agent.engine_window)
 
-        return await self._link.call(agent, prune)
+        return await self._link.call(agent, is_full)
 
 
 class _Limits:
@@ -205,4 +205,5 @@ class _Models:
         self._sim = sim
 
     async def describe(self, provider: str | None = None, name: str | None = None) -> Model | None:
-        return self._sim.find_model(provider, name)
+        served = self._sim.served_model
+        return served if not (provider and name) or (provider, name) == (served.provider, served.name) else None

@@ -13,7 +13,7 @@ from dsh_realms.testing.sim.messages import Json, price, quarter, spell
 class SessionLog:
     """The events of one session. As on `sdk-minimal`, its file is uncompressed and lags behind until `flush`."""
 
-    def __init__(self, home: Path, clock: Clock, session_id: str, cwd: str, **header: object) -> None:
+    def __init__(self, home: Path, clock: Clock, session_id: str, cwd: str, preset: str) -> None:
         self.id = session_id
         self._clock = clock
         project = f"--{re.sub(r'[^A-Za-z0-9._]+', '-', cwd).strip('-')[-200:]}--"
@@ -29,7 +29,9 @@ class SessionLog:
         first = {"type": "session", "version": 4, "id": session_id, "createdAt": clock.millis(), "cwd": cwd}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("xb") as file:
-            file.write(_line(first | {"isSeeded": False, "delegationDepth": 0} | header))
+            file.write(
+                _line(first | {"isSeeded": False, "delegationDepth": 0} | ({"agentPreset": preset} if preset else {}))
+            )
 
     def append(self, kind: str, data: Json, **placement: object) -> int:
         """Log an event, and return its seq."""
@@ -54,18 +56,6 @@ class SessionLog:
         kind = "tool/result" if role == "tool" else f"{role}/message"
         return self.append(kind, message if role == "user" else {**data, "message": message}, surfaceOp=operation)
 
-    def inherit(self, events: list[Json]) -> None:
-        """Begin a fork's log with its parent's events, under the same seqs."""
-        for event in events:
-            data, operation = event["data"], event.get("surfaceOp")
-            if operation is None:
-                self.append(event["type"], data)
-            else:
-                span = [operation["startSeq"], operation["endSeq"]] if isinstance(operation, dict) else None
-                rest = {key: value for key, value in data.items() if key != "message"}
-                self.show(data.get("message", data), span, **rest)
-        self.append("session/end-seed", {"inherited": True})
-
     def message(self, seq: int) -> Json:
         """Return the message that was logged at this seq."""
         data: Json = self.events[seq]["data"]
@@ -81,7 +71,7 @@ class SessionLog:
         """The provider's last count, plus or minus the price of what has changed since."""
         return self.tokens(self.surface) + self._correction
 
-    def calibrate(self, counted: int | None) -> None:
+    def calibrate(self, counted: int) -> None:
         """Make `used` agree with the provider's count, or add the tools' price if it gave none."""
         tools = quarter(spell(self.header["tools"])) if self.header and not counted else 0
         self._correction = counted - self.tokens(self.surface) if counted else tools

@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING
 
 from dsh_base.events import ToolOutput, Verdict
-from dsh_realms.core.texts import GUARD_DOWN
+from dsh_realms.core.texts import GUARD_DOWN, NOBODY_TO_ASK
 from dsh_realms.testing.sim.messages import Json, result_message
 
 if TYPE_CHECKING:
@@ -41,8 +41,11 @@ async def _through_hooks(agent: "Agent", name: str, arguments: Json, call_id: st
         verdict = await sim.link.ask(agent, lambda hooks, session: hooks.before_tool(session, name, arguments, call_id))
     if verdict is None and (refusal := _missing_guard(agent, name)):
         return refusal
-    if refusal := _refusal(agent, verdict or Verdict()):
-        return refusal
+    if verdict and verdict.kind == "ask":
+        language = sim.runtime.plan.settings.shared_language
+        return _error(NOBODY_TO_ASK(language, reason=verdict.reason))
+    if verdict and verdict.kind == "deny":
+        return _error(verdict.reason)
     result = await _execute(agent, name, arguments)
     if not sim.link.interest(agent.realm).wants_after(name):
         return result
@@ -58,13 +61,6 @@ def _missing_guard(agent: "Agent", name: str) -> ToolOutput | None:
             language = link.runtime.plan.settings.shared_language
             return _error(GUARD_DOWN(language, hook=hook, cause=_EXITED, way_out=link.runtime.guards.way_out(hook)))
     return None
-
-
-def _refusal(agent: "Agent", verdict: Verdict) -> ToolOutput | None:
-    """Return the error for a call that may not run. The user approves only what `Sim.answer` said they would."""
-    if verdict.kind == "ask" and not (agent.approvals and agent.approvals.pop(0) == "Approve"):
-        return _error(f"the call was not approved: {verdict.reason}")
-    return _error(verdict.reason) if verdict.kind == "deny" else None
 
 
 async def _execute(agent: "Agent", name: str, arguments: Json) -> ToolOutput:

@@ -14,6 +14,7 @@ from dsh_realms import (
     Limits,
     Models,
     Opening,
+    Overflow,
     Pressure,
     Refusal,
     Request,
@@ -32,7 +33,7 @@ class Echo(msgspec.Struct):
 
 def apply(ctx, config):
     sessions, models, limits = ctx.service(Sessions), ctx.service(Models), ctx.service(Limits)
-    heard, ends, cooled = defaultdict(list), defaultdict(list), set()
+    heard, ends, cooled, rescued = defaultdict(list), defaultdict(list), set(), set()
 
     async def act(session, action, *words):
         engine, snapshot = ctx.find(Compaction), await sessions.snapshot(session.id)
@@ -65,6 +66,8 @@ def apply(ctx, config):
                 return limits.set(session.id, Limit(*map(int, words)) if words else None)
             case "cool":
                 return cooled.add(session.id)
+            case "rescue":
+                return rescued.add(session.id)
             case "engine":
                 return {"realm": ctx.realm, "found": engine is not None}
         return None
@@ -83,6 +86,11 @@ def apply(ctx, config):
         step = await next()
         seen["decided"] = [message.kind for message in step.messages]
         return step.add("probe", "PROBE " + json.dumps(msgspec.to_builtins(seen))).add("second", "Second section.")
+
+    @ctx.on(Overflow)
+    async def rescue(event):
+        if event.session_id in rescued:
+            await act(event.session, "region", 1, -1, f"Rescue {event.count}.")
 
     @ctx.on(Request)
     async def cool(event, next):

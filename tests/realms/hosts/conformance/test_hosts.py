@@ -7,7 +7,7 @@ import pytest
 
 from dsh_hooks.archive.homes import find_session
 from dsh_realms import Engine, HostError, Pruning
-from dsh_realms.testing import Dsh, DshError, Reply, WebDsh, call, say
+from dsh_realms.testing import DshError, Reply, WebDsh, call, say
 
 SHARED_TYPES = ("turn/", "step/", "tool/", "compaction/", "assistant/message", "system/message", "request/")
 
@@ -165,8 +165,6 @@ def test_the_host_compacts_at_its_threshold(host, sid, reported, compactions):
 
 @pytest.mark.parametrize(("reported", "would"), [(39_900, False), (40_000, True)])
 def test_the_host_says_beforehand_whether_it_will_compact(host, sid, reported, would):
-    if not isinstance(host, Dsh):
-        pytest.skip("the simulated host has no service `pressure`")
     sid = f"{sid}-{reported}"
     host.model.queue(*[call("echo", text="old ", times=2000)] * 8, say("Full.", prompt_tokens=reported), session=sid)
     host.run("Fill.", sid)
@@ -181,7 +179,15 @@ def test_an_overflow_is_retried_after_a_compaction_that_keeps_the_last_tool_pair
     assert host.run("Go on.", sid).text == "Recovered."
     retry = host.model.steps(sid)[-1]
     assert (probed(retry)["event"], probed(retry)["ends"]) == ("agent/retry", [None])
-    assert "old old" not in retry.text
+    assert "old old" not in retry.text and "Indent with tabs." in retry.tail
+
+
+def test_a_hook_hears_each_refusal_and_the_step_is_tried_again_for_as_long_as_it_makes_room(host, sid):
+    work(host, sid)
+    host.model.queue(*[Reply(overflow=True)] * 2, say("Recovered."), session=sid)
+    assert host.run("do: rescue", sid).text == "Recovered."
+    assert "Rescue 2." in host.model.steps(sid)[-1].text
+    assert not [each for each in host.model.summaries if each.session_id == sid]
 
 
 def test_a_second_overflow_ends_the_turn(host, sid):
@@ -226,14 +232,16 @@ def test_a_limit_holds_from_its_own_step_until_it_is_cleared(host, sid):
     assert [event["data"]["contextWindow"] for event in logged(host, sid, "request/context")] == [30_000, 60_000]
 
 
-def test_a_real_session_says_how_it_prunes_and_where_it_spills(presets):
-    if not isinstance(presets, WebDsh):
-        pytest.skip("the simulated host does not spill")
-    sid = presets.create_session()
+def test_a_session_says_whether_it_prunes_and_where_it_spills(presets):
+    sid = presets.create_session("standard")
     presets.model.queue(call("echo", text="long ", times=20_000), session=sid)
     session = do(presets, sid, "nothing")["session"]
-    assert msgspec.convert(session["engine"], Engine).pruning == Pruning(8192, 4096, 1024)
-    assert f"stored at: {session['spills']}/" in presets.model.steps(sid)[-1].results[0].text
+    pruning, result = msgspec.convert(session["engine"], Engine).pruning, presets.model.steps(sid)[-1].results[0]
+    if isinstance(presets, WebDsh):
+        assert pruning == Pruning(8192, 4096, 1024)
+        assert f"stored at: {session['spills']}" in result.text
+    else:
+        assert (pruning, session["spills"], len(result.text)) == (None, None, 100_000)
 
 
 @pytest.mark.parametrize("preset", ["standard", "minimal"])

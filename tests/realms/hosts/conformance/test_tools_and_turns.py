@@ -43,7 +43,7 @@ def test_each_call_of_a_reply_gets_its_own_verdict_and_result(host, sid):
     )
     assert plain == ("plain", False)
     assert forbidden == ("Error: Not in this house.", True)
-    assert doubtful[1], "nobody is there to approve it"
+    assert doubtful[1] and "nobody" in doubtful[0].lower()
     assert masked == ("it is [masked]", False)
     assert withheld[1] and withheld[0].endswith("You may not see this.")
     assert [each[1] for each in heard(host, sid) if each[0] == "after"] == ["plain", "it is hunter2", "withheld"]
