@@ -30,13 +30,15 @@ from dsh_realms import Context, HookConfig, Refusal, Session, SessionClosed, Ses
 inject = ("sessions",)
 provides = ("archive",)
 
+_CLOSED_KEPT = 8
+
 T = TypeVar("T")
 F = TypeVar("F", bound=Fold)
 
 
 @dataclass
 class _Followed:
-    """The folds that are kept for one live session, by transcript, kind and whether they are masked."""
+    """The folds that are kept for one session, by transcript, kind and whether they are masked."""
 
     lock: threading.RLock = field(default_factory=threading.RLock)
     followers: dict[tuple[Path, type, bool], Follower[Any]] = field(default_factory=dict)
@@ -75,11 +77,26 @@ class Archive:
         stored = await self.own(session)
         return await self._ctx.offload(lambda: self.ask(stored, kind, partial(question, stored), masks=masks))
 
-    def ask(self, stored: StoredSession, kind: type[F], question: Callable[[F], T], *, masks: bool = True) -> T:
-        """Do what `consult` does for any stored session, blocking. Only a live session's fold is kept."""
+    def ask(
+        self,
+        stored: StoredSession,
+        kind: type[F],
+        question: Callable[[F], T],
+        *,
+        masks: bool = True,
+        again: bool = False,
+    ) -> T:
+        """Do what `consult` does for any stored session, blocking.
+
+        The fold of a session that is not open is kept only if it will be asked `again`, and only for the latest few.
+        """
         redaction = partial(redaction_of, self._ctx.home, stored.path, masks=masks)
         if self._ctx.session(stored.id) is None:
-            return question(Follower(stored.path, kind, redaction).read())
+            if not again:
+                return question(Follower(stored.path, kind, redaction).read())
+            closed = [id for id in list(self._followed) if id != stored.id and self._ctx.session(id) is None]
+            for id in closed[: 1 - _CLOSED_KEPT]:
+                self._followed.pop(id, None)
         followed = self._followed[stored.id]
         with followed.lock:
             if (stored.path, kind, masks) not in followed.followers:

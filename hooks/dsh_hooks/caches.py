@@ -25,7 +25,7 @@ from dsh_hooks import __version__
 Purpose = Literal["search", "usage"]
 PURPOSES: tuple[Purpose, ...] = ("search", "usage")
 
-_FORMAT = 5
+_FORMAT = 6
 _STAMP = "checked"
 """An empty file in each cache. One without it is from a release that copied output which no hook had checked."""
 EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())

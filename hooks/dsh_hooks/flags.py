@@ -25,6 +25,11 @@ def asker_of(flag: Flag) -> Asker:
     return next((asker for asker in _ASKERS if asker == flag.get("source")), "model")
 
 
+def has_expired(asker: str | None, age_seconds: float, after_seconds: float) -> bool:
+    """Tell whether a request is too old to be carried out. Only the model's can be."""
+    return asker == "model" and age_seconds >= after_seconds
+
+
 def _merge(waiting: Flag, new: Flag) -> Flag:
     """Join two requests. The later time holds, so that the new request does not expire with the old one."""
     source = max(asker_of(waiting), asker_of(new), key=_ASKERS.index)

@@ -3,8 +3,8 @@
 import pytest
 
 from dsh_hooks.cli import main
-from dsh_hooks.measure import section_name
 from dsh_hooks.notebook import Note, Notebook
+from dsh_hooks.transcripts import section_name
 from tests.hooks.report.events import open_window, our_message, usage
 from tests.support.logs import Log
 

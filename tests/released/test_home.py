@@ -69,6 +69,9 @@ def test_the_commands_read_all_of_it(home, run):
     assert {"rolled", "reminded", "successor"} <= set(run("sessions").out.split())
     run("report", "rolled", "--out", home / "report.html")
     assert "repaint the lighthouse" in (home / "report.html").read_text("utf-8")
+    _, opened = run("status", "rolled", "--json").json["windows"]
+    assert opened["why"] == "model" and opened["tokens_before"] > 0 < opened["tokens_after"]
+    assert "the model asked" in (home / "report.html").read_text("utf-8")
     assert run("install").out.startswith("Already installed")
 
 

@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from dsh_hooks.brief.dialogue.conversation import Conversation
 from dsh_hooks.brief.work.activity import Activity
-from dsh_hooks.measure import recorded_threshold
 from dsh_hooks.transcripts import (
     AssistantMessage,
     CompactionEnded,
@@ -16,6 +15,7 @@ from dsh_hooks.transcripts import (
     ToolResult,
     TurnEnded,
     UserMessage,
+    WindowLog,
     types_of,
 )
 
@@ -32,10 +32,8 @@ class Digest:
     def __init__(self) -> None:
         self.conversation = Conversation()
         self.activity = Activity()
-        self.window_starts = [0]
-        """The first seq of each window. The last is that of the present one."""
-        self.threshold: int | None = None
-        """The compaction threshold that was last recorded, for a session that is not open."""
+        self.window_log = WindowLog()
+        """It is given no replies, so it knows where each window began and the last threshold, but no sizes."""
         self._started_for: dict[str, int] = {}
         """The seq of the request for which each subagent, job or goal was left running, by its id."""
         self._scheduled_for: dict[str, int] = {}
@@ -54,14 +52,12 @@ class Digest:
         match item:
             case ToolResult(name="schedule_create"):
                 self._note_schedule(item)
-            case CompactionEnded(error=""):
-                self.window_starts.append(item.seq + 1)
+            case CompactionEnded() | UserMessage(author="hooks"):
+                self.window_log.add(item)
             case TurnEnded():
                 self._note_running_work()
             case UserMessage(author="wake-up"):
                 self._note_report(item)
-            case UserMessage(author="hooks"):
-                self.threshold = recorded_threshold(item) or self.threshold
             case Reopened():  # a new process numbers its jobs afresh
                 self._started_for = {id: self._started_for[id] for id in self._running() & self._started_for.keys()}
 

@@ -19,10 +19,11 @@ from dsh_hooks.brief.work import attachments, in_hand
 from dsh_hooks.brief.work import contributors as work
 from dsh_hooks.config import RolloverConfig, or_default
 from dsh_hooks.formatting import excerpt, quote
-from dsh_hooks.measure import estimate, section_name
+from dsh_hooks.measure import estimate
 from dsh_hooks.meter import Meter
 from dsh_hooks.notebook import Mention, Pages, Received, blank_pages, verify
 from dsh_hooks.redaction import Redaction
+from dsh_hooks.transcripts import section_name
 from dsh_realms import (
     ROOT,
     Context,
@@ -148,7 +149,7 @@ class Briefs:
         brief = await self.collect(briefing)
         if briefing.session.model is None:
             return await self._ctx.offload(
-                render, brief, room_for(briefing.digest.threshold, 0, self.max_chars, estimate)
+                render, brief, room_for(briefing.digest.window_log.threshold, 0, self.max_chars, estimate)
             )
         usage = await self._meter.usage(briefing.session)
         reading = await self._meter.read(briefing.session)

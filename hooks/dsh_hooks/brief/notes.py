@@ -113,7 +113,7 @@ def _standing(briefing: Briefing) -> list[tuple[int, Note]]:
 def _done_since(briefing: Briefing, note: Note) -> Part:
     """List the files changed and the last calls made since a note of an earlier window, whose next step may be done."""
     entries = []
-    is_old = note.compactions is not None and note.compactions + 1 < len(briefing.digest.window_starts)
+    is_old = note.compactions is not None and note.compactions + 1 < len(briefing.digest.window_log.windows)
     if is_old and (work := _work_since(briefing, note)):
         changed = [(seq, path) for path, seq in briefing.digest.activity.changed.items() if seq > work[0].call.seq]
         entries = [

@@ -22,7 +22,7 @@ def windows(briefing: Briefing) -> Iterator[Part]:
     """Give the window's number and the calls that look back. Only starts are named: the last end is not logged yet."""
     if briefing.stored is None:
         return
-    starts = briefing.digest.window_starts
+    starts = [window.first_seq for window in briefing.digest.window_log.windows]
     closed = list(enumerate(starts if briefing.replaces_window else starts[:-1], 1))
     if closed and not briefing.for_successor:
         listed = [briefing.say(texts.WINDOW_START, number=number, seq=seq) for number, seq in closed[-_WINDOWS_SHOWN:]]

@@ -6,10 +6,11 @@ from dsh_hooks.brief import Briefs
 from dsh_hooks.budget import texts
 from dsh_hooks.budget.lines import budget_line, remaining_report, reminder_text
 from dsh_hooks.config import BudgetConfig
-from dsh_hooks.measure import Reading, Usage, section_name
+from dsh_hooks.measure import Reading, Usage
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import Rollover
+from dsh_hooks.transcripts import section_name
 from dsh_realms import Context, Next, NoArguments, Opening, Session, Step
 
 inject = ("meter",)

@@ -6,7 +6,7 @@ from pathlib import Path
 from dsh_hooks.cli import stored, surveys
 from dsh_hooks.cli.output import complain, progress_bar, say, warn
 from dsh_hooks.report import Survey
-from dsh_hooks.report.document import compose
+from dsh_hooks.report.export import compose
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

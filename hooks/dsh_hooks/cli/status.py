@@ -8,7 +8,7 @@ import msgspec
 from dsh_hooks.cli import stored, surveys
 from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
 from dsh_hooks.formatting import counted, excerpt, local_time, percent, printable, short, table
-from dsh_hooks.report import FileTotal, LargeItem, Status, Waiting
+from dsh_hooks.report import FileTotal, LargeItem, Status, Waiting, reason_of
 
 _BAR = 30
 _FILES = 5
@@ -49,6 +49,9 @@ def _rows(status: Status) -> Iterator[tuple[str, str]]:
         kinds = sorted(status.in_view.items(), key=lambda pair: -pair[1])
         yield "In view", ", ".join(f"{kind} {short(tokens)}" for kind, tokens in kinds)
     yield "Windows", f"{status.compactions + 1:,}, of which {status.rollovers:,} opened by a rollover"
+    if (window := status.windows[-1]).number > 1:
+        sizes = f", from {window.tokens_before:,} to {window.tokens_after:,} tokens"
+        yield "", f"the latest: {reason_of(window)}{sizes if window.tokens_before and window.tokens_after else ''}"
     cache = "" if status.cache_hit_rate is None else f", {percent(status.cache_hit_rate)} from the cache"
     totals = f"{short(status.input_tokens)} tokens in{cache}; {short(status.output_tokens)} out"
     inherited = f" ({status.inherited_requests:,} inherited from its parent)" if status.inherited_requests else ""

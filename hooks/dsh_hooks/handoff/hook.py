@@ -71,7 +71,7 @@ async def hand_off(
         source=source if has_checkpoint else "auto",
         tag="handoff",
         text=args.checkpoint if has_checkpoint else args.task,
-        compactions=len(briefing.digest.window_starts) - 1,
+        compactions=len(briefing.digest.window_log.windows) - 1,
         position=session.seq if session.seq >= 0 else None,
     )
     briefing = with_note(briefing, note)

@@ -1,7 +1,6 @@
 """What is known about a transcript apart from its words: a row for each event with text, the surface, the windows."""
 
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -24,6 +23,7 @@ from dsh_hooks.transcripts import (
     ToolCall,
     ToolResult,
     UserMessage,
+    WindowLog,
     decode_records,
     read_chunks,
     types_of,
@@ -69,7 +69,8 @@ class Catalog(msgspec.Struct, dict=True):
     visible: list[int] = []
     withdrawn: list[tuple[int, int]] = []
     """The start and the stop of each span of seqs that the user took back."""
-    window_ends: list[int] = []
+    window_log: WindowLog = msgspec.field(default_factory=WindowLog)
+    """It is given only the ends of compactions, so it knows where each window begins and no more."""
     last_seq: int = -1
     inherited: int = 0
     """A fork's events below this seq are its parent's."""
@@ -114,8 +115,8 @@ class Catalog(msgspec.Struct, dict=True):
             self.pending.pop(item.id, None)
         elif type(item) is UserMessage and (span := item.withdraws):
             self.withdrawn.append((span.start, span.stop))
-        elif type(item) is CompactionEnded and not item.error:
-            self.window_ends.append(item.seq)
+        elif type(item) is CompactionEnded:
+            self.window_log.add(item)
         elif type(item) is Reopened and item.inherited:
             self.inherited = item.seq
         return record.type in TEXT_TYPES
@@ -153,12 +154,3 @@ class Catalog(msgspec.Struct, dict=True):
         if any(start <= seq < stop for start, stop in self.withdrawn):
             return "withdrawn"
         return "shadowed" if was_shown else "log-only"
-
-    def window(self, seq: int) -> int:
-        """Return the window, counted from 1, in which an event was logged."""
-        return bisect_left(self.window_ends, seq) + 1
-
-    def windows(self) -> list[tuple[int, int]]:
-        """List the first and last seq of each window. One ends with a compaction that succeeded."""
-        starts = [0, *(end + 1 for end in self.window_ends)]
-        return list(zip(starts, [*self.window_ends, max(self.last_seq, starts[-1])], strict=True))

@@ -123,7 +123,7 @@ class Index:
         """Roughly how many bytes it holds."""
         catalog = self.catalog
         rows = len(catalog.seqs) + len(catalog.visible)
-        others = len(catalog.kinds) + len(catalog.abandoned) + len(self._state.spills)
+        others = len(catalog.kinds) + len(catalog.abandoned) + len(catalog.window_log.windows) + len(self._state.spills)
         return 4096 + len(self._state.text.tail) + 40 * rows + 400 * others + self._words.memory
 
     def _signature(self, size: int) -> str:
@@ -265,7 +265,16 @@ class Index:
             text, spill = self._text_of(item, kind)
             text = "\n".join(filter(None, [text, *(call for at, call in uncalled if at == row)]))
             state = catalog.state(item.seq, is_visible=item.seq in visible, was_shown=item.on_surface)
-            yield Entry(item.seq, kind, catalog.window(item.seq), state, item.time, text, reasoning_in(item), spill)
+            yield Entry(
+                item.seq,
+                kind,
+                catalog.window_log.number_at(item.seq),
+                state,
+                item.time,
+                text,
+                reasoning_in(item),
+                spill,
+            )
 
 
 class IndexPool:

@@ -74,7 +74,7 @@ def read(
             excerpts = _in_turn(index.entries(rows[:limit]), first, offset, room)
             after = rows[len(excerpts) :]
         next_seq = catalog.seqs[after[0]] if after else None
-        return Page(excerpts, next_seq, catalog.windows(), catalog.last_seq, index.warnings)
+        return Page(excerpts, next_seq, catalog.window_log.spans(catalog.last_seq), catalog.last_seq, index.warnings)
 
     try:
         return pool.use(session.path, page_of, progress, masks=masks)

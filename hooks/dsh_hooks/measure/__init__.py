@@ -1,6 +1,5 @@
 """How full a session's window is, and at what size it will be compacted."""
 
-from dsh_hooks.measure.sections import own_sections, recorded_threshold, section_name
 from dsh_hooks.measure.texts import LIMIT_NOTICES
 from dsh_hooks.measure.threshold import Reading, Threshold, fit_to_model, reminder_line, threshold_of
 from dsh_hooks.measure.tokens import estimate
@@ -9,5 +8,5 @@ from dsh_hooks.measure.view import Kind, Node
 
 __all__ = [
     "LIMIT_NOTICES", "Kind", "Node", "Reading", "Threshold", "Usage", "estimate", "fit_to_model",
-    "own_sections", "recorded_threshold", "reminder_line", "section_name", "threshold_of",
+    "reminder_line", "threshold_of",
 ]  # fmt: skip

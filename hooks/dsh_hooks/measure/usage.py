@@ -8,18 +8,8 @@ import msgspec
 
 from dsh_base import SessionEvent, Snapshot
 from dsh_hooks import transcripts as log
-from dsh_hooks.measure.sections import own_sections, recorded_threshold
 from dsh_hooks.measure.view import View
-
-
-class WindowChange(msgspec.Struct):
-    """What is known of the compaction that opened a window. docs/formats.md describes each field."""
-
-    why: str | None = None
-    cause: str | None = None
-    tokens_before: int | None = None
-    tokens_after: int | None = None
-    summariser: bool | None = None
+from dsh_hooks.transcripts import WindowChange, own_sections, recorded_threshold
 
 
 class Usage(View):

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from dsh_hooks.transcripts import WindowChange
+
 MAX_NOTE_CHARS = 40_000
 """DSH cuts a tool's result at about 50,000, and a note must be readable whole."""
 MAX_TAG_CHARS = 80
@@ -121,6 +123,14 @@ class Pages(NamedTuple):
         """The pins that have not been removed, each with its number, which counts from 1."""
         removed = {note.unpin for note in self.notes}
         return [(number, note) for number, note in enumerate(self.notes, 1) if note.pin and note.pin not in removed]
+
+    def window_changes(self) -> dict[int, WindowChange]:
+        """Return what was recorded of each compaction, by the seq of its end. The first release gave only that seq."""
+        return {
+            note.seq: WindowChange(note.why, note.cause, note.tokens_before, note.tokens_after, note.summariser)
+            for note in self.notes
+            if note.source == "auto" and note.tag == "compaction" and note.seq is not None
+        }
 
     def latest_checkpoint(self) -> tuple[int, Note] | None:
         """Return the latest note that somebody wrote, however small, with its number."""

@@ -5,11 +5,10 @@ from typing import ClassVar
 
 from dsh_hooks.archive_hook import Archive
 from dsh_hooks.formatting import quote
-from dsh_hooks.measure import section_name
 from dsh_hooks.notebook import Note, Pages, split_handoffs, verify, who
 from dsh_hooks.notes import texts
 from dsh_hooks.notes.service import Notes
-from dsh_hooks.transcripts import Item, UserMessage, types_of
+from dsh_hooks.transcripts import Item, UserMessage, section_name, types_of
 from dsh_realms import Context, Language, Next, Opening, Refusal, Section, Session, SessionClosed, Step
 
 _PINNED = section_name("pin:")

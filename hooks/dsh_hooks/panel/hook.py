@@ -10,10 +10,9 @@ from msgspec import Meta, Struct, to_builtins
 from dsh_hooks.history.service import History
 from dsh_hooks.notes import Notes
 from dsh_hooks.panel import texts
-from dsh_hooks.panel.hits import HITS_SHOWN, shown_hit, tally
-from dsh_hooks.panel.notes import NOTES_IN_PAGE, ordered_notes
+from dsh_hooks.panel.lists import HITS_SHOWN, NOTES_IN_PAGE, ordered_notes, shown_hit, tally
+from dsh_hooks.panel.overview import spell, words_for
 from dsh_hooks.panel.service import Panel
-from dsh_hooks.panel.wording import spell, words_for
 from dsh_realms import Context, HookConfig, Language, Refusal, Session, translate
 
 inject = ("sessions", "meter")
@@ -36,7 +35,7 @@ class ContextAsked(Asked):
     details: bool = True
 
 
-class OpeningAsked(Asked):
+class FirstTextsAsked(Asked):
     """The arguments of `opening`: the number of a window, or none for the one that would open now."""
 
     window: int | None = None
@@ -85,7 +84,7 @@ def apply(ctx: Context, config: HookConfig) -> None:
     """Offer the commands and the routes."""
     panel = Panel(ctx)
     history = History(ctx)
-    find = panel.sources.find
+    find = panel.find
 
     def language_of(args: Asked) -> Language:
         return args.language or ctx.language(args.session_id)
@@ -115,11 +114,11 @@ def apply(ctx: Context, config: HookConfig) -> None:
         return {"marks": to_builtins(await panel.marks(await find(args.session_id), language_of(args)))}
 
     @ctx.route("GET", f"{API}/opening")
-    async def opening(args: OpeningAsked) -> Json:
+    async def first_texts(args: FirstTextsAsked) -> Json:
         shown = await find(args.session_id)
         if args.window is None:
-            return {"texts": to_builtins(await panel.next_opening(shown, language_of(args)))}
-        return {"texts": to_builtins(await panel.opening(shown, args.window, language_of(args)))}
+            return {"texts": to_builtins(await panel.next_first_texts(shown, language_of(args)))}
+        return {"texts": to_builtins(await panel.first_texts(shown, args.window, language_of(args)))}
 
     @ctx.route("GET", f"{API}/notes")
     async def all_notes(args: NotesAsked) -> Json:

@@ -1,23 +1,35 @@
 """The marks in the conversation, for new windows, requests that opened none and notices, and the panel's chart."""
 
 import re
-from itertools import pairwise
+from bisect import bisect_right
+from typing import ClassVar
 
 from msgspec import Struct
 
 from dsh_hooks.formatting import clip
 from dsh_hooks.measure import LIMIT_NOTICES
-from dsh_hooks.notebook import Note
+from dsh_hooks.notebook import Note, Pages
 from dsh_hooks.panel import texts
-from dsh_hooks.panel.windows import Window, WindowLog, brief_in
-from dsh_hooks.transcripts import Item, Summary, UserMessage
+from dsh_hooks.transcripts import (
+    WHY_OPENED,
+    Item,
+    RequestContext,
+    Summary,
+    TurnBegan,
+    TurnEnded,
+    UserMessage,
+    Window,
+    WindowLog,
+    own_sections,
+    types_of,
+)
 from dsh_realms import Language
 
 _BARS_SHOWN = 24
 _CAUSE_CHARS = 500
 
 
-class Mark(Struct):
+class ConversationMark(Struct):
     """One mark, in the page's language."""
 
     at: int | None
@@ -29,7 +41,7 @@ class Mark(Struct):
     """The number of the window that opened. A failure or a notice has none."""
 
 
-class OpeningText(Struct):
+class FirstText(Struct):
     """A text with which a window begins. `ours` numbers the lines, from 0, that are a brief's own and not quoted."""
 
     label: str
@@ -47,76 +59,100 @@ class Bar(Struct):
     kept: float
 
 
-def marks_of(log: WindowLog, notes: list[Note], language: Language) -> list[Mark]:
-    """Join the windows in the log with the notes that say why each opened, and add the failures and the notices."""
-    recorded = {note.seq: note for note in notes if note.source == "auto" and note.tag == "compaction"}
-    opened = [
-        _opened(number, old, new, recorded.get(new.seq) or Note(ts=0, source="auto", text=""), language)
-        for number, (old, new) in enumerate(pairwise(log.windows), 2)
-    ]
+class PanelLog:
+    """A fold of what the panel needs of a log: its windows and its turns. It holds no text."""
+
+    TYPES: ClassVar = WindowLog.TYPES | types_of(RequestContext, TurnBegan, TurnEnded)
+
+    def __init__(self) -> None:
+        self.window_log = WindowLog()
+        self.size: int | None = None
+        """The context window of the latest request."""
+        self._turns_began: list[int] = []
+        self._turns_ended: list[int] = []
+
+    def add(self, item: Item) -> None:
+        """Take in the next item."""
+        self.window_log.add(item)
+        match item:
+            case RequestContext():
+                self.size = item.window or None
+            case TurnBegan():
+                self._turns_began.append(item.time)
+            case TurnEnded():
+                self._turns_ended += [item.seq] * (len(self._turns_began) - len(self._turns_ended))
+
+    def end_of_turn_at(self, time: int) -> int | None:
+        """Return the seq that ends the last turn begun by this time, or None if that turn is still running."""
+        turn = max(bisect_right(self._turns_began, time) - 1, 0)
+        return self._turns_ended[turn] if turn < len(self._turns_ended) else None
+
+
+def marks_of(log: PanelLog, pages: Pages, language: Language) -> list[ConversationMark]:
+    """List a mark for each new window, then for each request that opened none, and then for each notice."""
+    notes = pages.notes
+    opened = [_opened(window, language) for window in log.window_log.completed(pages.window_changes())[1:]]
     failed = [_failed(log, note, language) for note in notes if note.outcome and note.outcome != "done"]
     notices = [_notice(log, note, language) for note in notes if note.tag == "limits" and note.why in LIMIT_NOTICES]
     return opened + failed + notices
 
 
-def _opened(number: int, old: Window, new: Window, note: Note, language: Language) -> Mark:
-    """Describe a new window. Where its note has no figures, those of the requests on either side stand in."""
-    before = note.tokens_before or old.last
-    after = note.tokens_after or new.first
-    why = texts.WHY.get(note.why or "")
+def _opened(window: Window, language: Language) -> ConversationMark:
+    before, after = window.tokens_before, window.tokens_after
+    why = WHY_OPENED.get(window.why or "")
     facts = [
         why(language) if why else "",
         f"{before:,} → {after:,} tokens" if before and after else "",
-        (texts.SUMMARISED if new.summarised else texts.BRIEF_ALONE)(language),
+        (texts.SUMMARISED if window.summarised else texts.BRIEF_ALONE)(language),
     ]
-    title = texts.OPENED(language, number=number)
-    return Mark(new.seq, title, [fact for fact in facts if fact], clip(note.cause or "", _CAUSE_CHARS), number)
+    title = texts.OPENED(language, number=window.number)
+    cause = clip(window.cause or "", _CAUSE_CHARS)
+    return ConversationMark(window.first_seq - 1, title, [fact for fact in facts if fact], cause, window.number)
 
 
-def _failed(log: WindowLog, note: Note, language: Language) -> Mark:
+def _failed(log: PanelLog, note: Note, language: Language) -> ConversationMark:
     """Describe a request that opened no window. A note of the first release has its cause only in its text."""
-    said = (texts.WHY.get(note.why or ""), texts.OUTCOMES.get(note.outcome or ""))
+    said = (WHY_OPENED.get(note.why or ""), texts.OUTCOMES.get(note.outcome or ""))
     known = texts.CAUSES.get(note.outcome or "")
     cause = known(language) if known else clip(note.cause or ("" if note.why else note.text), _CAUSE_CHARS)
     facts = [text(language) for text in said if text]
-    return Mark(log.end_of_turn_at(note.ts), texts.NOT_OPENED(language), facts, cause)
+    return ConversationMark(log.end_of_turn_at(note.ts), texts.NOT_OPENED(language), facts, cause)
 
 
-def _notice(log: WindowLog, note: Note, language: Language) -> Mark:
+def _notice(log: PanelLog, note: Note, language: Language) -> ConversationMark:
     """Describe a notice about the model's limits."""
     sizes = {"before": note.tokens_before or 0, "after": note.tokens_after or 0}
     title, text = LIMIT_NOTICES[note.why or ""]
-    return Mark(log.end_of_turn_at(note.ts), title(language), [], text(language, **sizes))
+    return ConversationMark(log.end_of_turn_at(note.ts), title(language), [], text(language, **sizes))
 
 
-def opening_text(item: Item, language: Language) -> OpeningText:
+def first_text(item: Item, language: Language) -> FirstText:
     """Describe a window's summary, or the message with its brief."""
     if isinstance(item, Summary) and not item.is_brief:
-        return OpeningText(texts.SUMMARY(language), item.text)
-    return brief_text(texts.BRIEF(language), brief_in(item) if isinstance(item, UserMessage) else item.text)
+        return FirstText(texts.SUMMARY(language), item.text)
+    briefs = [each.text for each in own_sections(item) if each.kind == "brief"] if isinstance(item, UserMessage) else []
+    return brief_text(texts.BRIEF(language), "\n\n".join(briefs) or item.text)
 
 
-def brief_text(label: str, brief: str) -> OpeningText:
+def brief_text(label: str, brief: str) -> FirstText:
     """Describe a brief. Its first line names the sign that starts its labels, which is in nothing that it quotes."""
     lines = brief.split("\n")
     sign = re.search(r"§\d*", lines[0])
     ours = [number for number, line in enumerate(lines) if sign and (number == 0 or line.startswith(sign[0]))]
-    return OpeningText(label, brief, ours)
+    return FirstText(label, brief, ours)
 
 
-def bars_of(log: WindowLog, used: int, language: Language) -> list[Bar]:
-    """Describe the latest windows for the chart. `used` is the size of the present one now."""
-    peaks = [window.peak for window in log.windows]
-    peaks[-1] = max(peaks[-1], used)
-    shown = list(enumerate(zip(log.windows, peaks, strict=True), 1))[-_BARS_SHOWN:]
-    tallest = max(*peaks[-_BARS_SHOWN:], 1)
+def bars_of(windows: list[Window], language: Language) -> list[Bar]:
+    """Describe the latest windows for the chart."""
+    shown = windows[-_BARS_SHOWN:]
+    tallest = max(*(window.peak for window in shown), 1)
     return [
         Bar(
-            window=number,
-            name=texts.BAR(language, number=number, first=window.first or peak, peak=peak),
-            peak=peak,
-            height=peak / tallest,
-            kept=(window.first or peak) / max(peak, 1),
+            window=window.number,
+            name=texts.BAR(language, number=window.number, first=window.tokens_after or window.peak, peak=window.peak),
+            peak=window.peak,
+            height=window.peak / tallest,
+            kept=(window.tokens_after or window.peak) / max(window.peak, 1),
         )
-        for number, (window, peak) in shown
+        for window in shown
     ]

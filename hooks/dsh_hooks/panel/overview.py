@@ -1,4 +1,4 @@
-"""The figures behind the panel and `/context`: how full a session's window is, and what fills it."""
+"""How full a session's window is and what fills it, as figures and as words, for the panel and for `/context`."""
 
 import heapq
 from collections.abc import Iterable
@@ -8,15 +8,17 @@ from msgspec import Struct
 
 from dsh_hooks.formatting import excerpt
 from dsh_hooks.measure import Kind, Node, Reading, Usage, reminder_line
+from dsh_hooks.panel import texts
+from dsh_hooks.panel.lists import ShownNote, ShownNotes
 from dsh_hooks.panel.marks import Bar
-from dsh_hooks.panel.notes import ShownNotes
-from dsh_hooks.transcripts import AssistantMessage, Item, ToolCall, ToolResult
+from dsh_hooks.transcripts import AssistantMessage, Item, ToolResult, subject_of
+from dsh_realms import Language
 
 ITEMS_SHOWN = 5
 LEAST_ITEM_TOKENS = 500
 
 
-class Part(Struct):
+class KindTotal(Struct):
     """All messages of one kind."""
 
     kind: Kind
@@ -35,7 +37,7 @@ class Tick(Struct):
     at: float
 
 
-class LargeItem(Struct):
+class LargeMessage(Struct):
     """One of the largest messages. `label` is the tool of a result."""
 
     seq: int
@@ -59,8 +61,8 @@ class Overview(Struct, rename="camel"):
     compactions: int
     past_reminder: bool
     marks: list[Tick]
-    parts: list[Part]
-    largest: list[LargeItem] = []
+    parts: list[KindTotal]
+    largest: list[LargeMessage] = []
     notes: ShownNotes | None = None
     new_window: dict[str, bool] | None = None
     has_brief: bool = False
@@ -85,7 +87,9 @@ def overview(session_id: str, reading: Reading, usage: Usage, reminder_pct: floa
         compactions=reading.compactions,
         past_reminder=reminder_pct is not None and reading.is_past_reminder(reminder_pct),
         marks=[Tick(kind, tokens, tokens / length) for kind, tokens in lines.items() if tokens],
-        parts=[Part(kind, tokens, _pct(tokens, used), tokens / length) for kind, tokens in _by_kind(usage).items()],
+        parts=[
+            KindTotal(kind, tokens, _pct(tokens, used), tokens / length) for kind, tokens in _by_kind(usage).items()
+        ],
     )
 
 
@@ -106,10 +110,10 @@ def largest_nodes(usage: Usage) -> list[Node]:
     return heapq.nlargest(ITEMS_SHOWN, sizeable, key=lambda node: node.tokens)
 
 
-def large_item(node: Node, used: int) -> LargeItem:
+def large_item(node: Node, used: int) -> LargeMessage:
     """Describe one of the largest messages."""
     label = excerpt(node.label) if node.kind == "tool" else ""
-    return LargeItem(node.seq, node.kind, label, round(node.tokens), _pct(node.tokens, used))
+    return LargeMessage(node.seq, node.kind, label, round(node.tokens), _pct(node.tokens, used))
 
 
 def previews(items: Iterable[Item], wanted: list[int]) -> dict[int, str]:
@@ -120,16 +124,69 @@ def previews(items: Iterable[Item], wanted: list[int]) -> dict[int, str]:
 def _gist(item: Item) -> str:
     """Name a result by its call, since `cat build.log` tells more than the log's first line."""
     if isinstance(item, ToolResult) and item.call:
-        return _subject(item.call) or item.text
+        return subject_of(item.call) or item.text
     if isinstance(item, AssistantMessage) and item.calls:
-        return ", ".join(f"{call.name} {excerpt(_subject(call))}" for call in item.calls)
+        return ", ".join(f"{call.name} {excerpt(subject_of(call))}" for call in item.calls)
     return item.text
-
-
-def _subject(call: ToolCall) -> str:
-    """Return the first argument that is text, which for DSH's tools is the command, the path or the query."""
-    return next((value for key, value in call.arguments.items() if isinstance(value, str) and key != "description"), "")
 
 
 def _pct(tokens: float, used: int) -> int:
     return round(100 * tokens / used) if used else 0
+
+
+def words_for(view: Overview, language: Language) -> dict[str, str]:
+    """Return every label and sentence that the panel shows round its figures."""
+    words = {name: text(language) for name, text in texts.LABELS.items()}
+    lead = texts.UNKNOWN(language) if view.room is None else _room(view, " tokens", language)
+    shown, total = (len(view.notes.latest), view.notes.total) if view.notes else (0, 0)
+    return words | {
+        "heading": texts.NUMBERED(language, number=view.compactions + 1) if view.compactions else words["title"],
+        "total": f"{_used(view)} / {view.window:,}" if view.window else _used(view),
+        "lead": lead[0].upper() + lead[1:],
+        "point": texts.POINTS[view.cause](language),
+        "allNotes": texts.ALL_NOTES(language, total=total) if shown < total else "",
+    }
+
+
+def spell(view: Overview, language: Language) -> str:
+    """Write the reply to `/context`. DSH shows its first line and folds the rest away.
+
+    Each quoted text keeps to one line, so that none can pose as a line of ours.
+    """
+    words = words_for(view, language)
+    headline = texts.USED if view.window else texts.USED_OF_UNKNOWN
+    lines = [headline(language, used=_used(view), window=view.window, room=_room(view, "", language))]
+    lines += [f"{words[tick.kind]}: {tick.tokens:,}" for tick in view.marks]
+    lines.append(texts.COMPACTIONS(language, count=view.compactions))
+    notes = view.notes or ShownNotes(0, [], [], [])
+    sections = {
+        words["parts"]: [_row(part.tokens, part.pct, words[part.kind]) for part in view.parts if part.tokens],
+        words["largest"]: [
+            _row(item.tokens, item.pct, f"{item.label or words[item.kind]} (seq {item.seq}) {item.preview}")
+            for item in view.largest
+        ],
+        words["pins"]: [*map(_note_row, notes.pins)],
+        words["notes"]: [*map(_note_row, notes.latest), *notes.warnings],
+    }
+    for title, rows in sections.items():
+        lines += ["", title, *rows] if rows else []
+    if view.new_window and view.new_window["waiting"]:
+        lines += ["", words["waiting"]]
+    return "\n".join(lines)
+
+
+def _note_row(note: ShownNote) -> str:
+    return f"  #{note.number} {excerpt(note.source)}: {excerpt(note.text)}"
+
+
+def _used(view: Overview) -> str:
+    return f"{'~' if view.estimated else ''}{view.used:,}"
+
+
+def _room(view: Overview, unit: str, language: Language) -> str:
+    room = view.room or 0
+    return texts.ROOM[view.compacts, room > 0](language, room=f"{room:,}{unit}")
+
+
+def _row(tokens: int, pct: int, name: str) -> str:
+    return f"{tokens:>9,} {pct:>3}%  {name}".rstrip()

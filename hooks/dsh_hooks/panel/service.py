@@ -1,25 +1,60 @@
 """Gathers what the panel shows from the other hooks, and does without those that are off."""
 
+from collections.abc import Callable, Collection
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
 from msgspec.structs import replace
 
-from dsh_hooks.archive import redaction_of
+from dsh_hooks.archive import StoredSession, find_session, open_session, redaction_of
+from dsh_hooks.archive_hook import Archive
 from dsh_hooks.brief import Briefs
 from dsh_hooks.config import BudgetConfig
 from dsh_hooks.measure import Reading, Threshold, Usage, estimate
 from dsh_hooks.meter import Meter
+from dsh_hooks.notebook import Pages
+from dsh_hooks.notes import Notes
 from dsh_hooks.panel import texts
-from dsh_hooks.panel.marks import Mark, OpeningText, bars_of, brief_text, marks_of, opening_text
-from dsh_hooks.panel.notes import shown_notes
-from dsh_hooks.panel.overview import LargeItem, Overview, large_item, largest_nodes, overview, previews
-from dsh_hooks.panel.sources import Shown, Sources
-from dsh_hooks.panel.windows import WindowLog, items_at
+from dsh_hooks.panel.lists import shown_notes
+from dsh_hooks.panel.marks import ConversationMark, FirstText, PanelLog, bars_of, brief_text, first_text, marks_of
+from dsh_hooks.panel.overview import LargeMessage, Overview, large_item, largest_nodes, overview, previews
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.rollover import Rollover
-from dsh_hooks.transcripts import Interpreter
+from dsh_hooks.transcripts import (
+    AssistantMessage,
+    Fold,
+    Follower,
+    Interpreter,
+    Item,
+    LogReader,
+    Summary,
+    ToolResult,
+    UserMessage,
+    types_of,
+)
 from dsh_hooks.window.hook import Windows
-from dsh_realms import Context, HostError, Language, Refusal, Session, Sessions
+from dsh_realms import Context, HostError, Language, Refusal, Session, Sessions, translate
 
 _PREVIEWS_KEPT = 16
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Fold)
+
+
+class Shown(NamedTuple):
+    """A session that a page shows. A blank one is not stored yet, and a finished subagent is no longer live."""
+
+    id: str
+    live: Session | None
+    stored: StoredSession | None
+
+    def transcript(self) -> StoredSession:
+        """Return its transcript, or raise `Refusal` if it has none yet."""
+        if self.stored is None:
+            raise Refusal(texts.NOTHING_LOGGED.fill())
+        return self.stored
 
 
 class _StoredUsage(Usage):
@@ -33,10 +68,23 @@ class Panel:
     """Answers the panel's questions about a session, in the language of whoever asks."""
 
     def __init__(self, ctx: Context) -> None:
-        self.sources = Sources(ctx)
         self._ctx = ctx
+        self._sessions = ctx.service(Sessions)
         self._meter = ctx.service(Meter)
         self._previews: dict[tuple[str, str], dict[int, str]] = {}
+
+    async def find(self, session_id: str) -> Shown:
+        """Return a session for which the panel is on, or raise `Refusal`."""
+        live = await self._sessions.get(session_id)
+        if live is None:
+            if stored := await self._ctx.offload(find_session, self._ctx.home / "sessions", session_id):
+                return Shown(session_id, None, stored)
+            raise Refusal(texts.NOT_OPEN.fill())
+        if not self._ctx.serves(live):
+            raise Refusal(texts.OFF.fill())
+        await self._sessions.flush(session_id)
+        path = Path(live.transcript or "")
+        return Shown(session_id, live, open_session(path) if path.is_file() else None)
 
     async def view(self, shown: Shown, language: Language, *, details: bool = True) -> Overview:
         """Return the session's figures, and with `details` its largest messages, its notes and its windows."""
@@ -46,27 +94,29 @@ class Panel:
         view.has_brief = self._ctx.find(Briefs, shown.live) is not None
         if details:
             view.largest = await self._with_previews(shown, largest)
-            pages = await self.sources.notes(shown, language)
+            pages = await self._notes(shown, language)
             view.notes = shown_notes(pages) if pages else None
-            view.windows = await self.sources.ask(shown, WindowLog, lambda log: bars_of(log, view.used, language))
+            changes = pages.window_changes() if pages else {}
+            windows = await self._ask(shown, PanelLog, lambda log: log.window_log.completed(changes, view.used))
+            view.windows = bars_of(windows, language)
         return view
 
-    async def marks(self, shown: Shown, language: Language) -> list[Mark]:
+    async def marks(self, shown: Shown, language: Language) -> list[ConversationMark]:
         """Return a mark for each new window, and for each request that opened none."""
-        pages = await self.sources.notes(shown, language)
-        notes = pages.notes if pages else []
-        return await self.sources.ask(shown, WindowLog, lambda log: marks_of(log, notes, language))
+        pages = await self._notes(shown, language) or Pages([], [])
+        return await self._ask(shown, PanelLog, lambda log: marks_of(log, pages, language))
 
-    async def opening(self, shown: Shown, number: int, language: Language) -> list[OpeningText]:
+    async def first_texts(self, shown: Shown, number: int, language: Language) -> list[FirstText]:
         """Return the texts with which a window began: its summary, its brief, or both."""
-        openings = await self.sources.ask(shown, WindowLog, lambda log: [window.opening for window in log.windows])
-        if not 1 < number <= len(openings):
+        windows = await self._ask(shown, PanelLog, lambda log: log.window_log.completed({}))
+        if not 1 < number <= len(windows):
             raise Refusal(texts.NO_SUCH_WINDOW.fill(number=number))
-        items = await self._ctx.offload(items_at, self._ctx.home, shown.transcript().path, openings[number - 1])
-        return [opening_text(item, language) for item in items]
+        seqs = [seq for seq in (windows[number - 1].summary_seq, windows[number - 1].brief_seq) if seq is not None]
+        items = await self._ctx.offload(_items_at, self._ctx.home, shown.transcript().path, seqs)
+        return [first_text(item, language) for item in items]
 
-    async def next_opening(self, shown: Shown, language: Language) -> list[OpeningText]:
-        """Return the brief that a new window would get now, in the form of `opening`."""
+    async def next_first_texts(self, shown: Shown, language: Language) -> list[FirstText]:
+        """Return the brief that a new window would get now, in the form of `first_texts`."""
         if not (briefs := self._ctx.find(Briefs, shown.live)):
             raise Refusal(texts.NEEDS_HOOK.fill(hook="brief"))
         return [brief_text(texts.NEXT_BRIEF(language), await briefs.preview(shown.transcript()))]
@@ -77,22 +127,42 @@ class Panel:
             raise Refusal((texts.CANNOT if session else texts.NOT_OPEN).fill())
         await rollover.request(session, source="user", checkpoint=checkpoint)
 
-    async def _count_live(self, session: Session) -> tuple[Overview, list[LargeItem]]:
+    async def _ask(self, shown: Shown, kind: type[F], question: Callable[[F], T]) -> T:
+        """Put a question to a fold of the session's log. It runs in a thread, and must not keep the fold."""
+        if shown.stored is None:
+            return question(kind())
+        if archive := self._ctx.find(Archive):
+            return await self._ctx.offload(archive.ask, shown.stored, kind, question, masks=False, again=True)
+        path = shown.stored.path
+        redaction = partial(redaction_of, self._ctx.home, path, masks=False)
+        return await self._ctx.offload(lambda: question(Follower(path, kind, redaction).read()))
+
+    async def _notes(self, shown: Shown, language: Language) -> Pages | None:
+        """Read the session's notes, or return None if their hook is off. A failure becomes a warning."""
+        if not (notes := self._ctx.find(Notes, shown.live)):
+            return None
+        try:
+            pages = await notes.read(shown.id)
+        except (Refusal, OSError) as error:
+            return Pages([], [texts.NOTES_UNREADABLE(language, cause=error)])
+        return pages._replace(warnings=[translate(warning, language) for warning in pages.warnings])
+
+    async def _count_live(self, session: Session) -> tuple[Overview, list[LargeMessage]]:
         if windows := self._ctx.find(Windows, session):  # a reopened session gets its window only when it is asked for
             await windows.update(session)
         return self._figures(session.id, await self._meter.read(session), await self._meter.usage(session))
 
-    async def _count_stored(self, shown: Shown) -> tuple[Overview, list[LargeItem]]:
+    async def _count_stored(self, shown: Shown) -> tuple[Overview, list[LargeMessage]]:
         """Count a session that is not open, against the window and the threshold that its log last recorded."""
-        size, point = await self.sources.ask(shown, WindowLog, lambda log: (log.size, log.threshold))
+        size, point = await self._ask(shown, PanelLog, lambda log: (log.size, log.window_log.threshold))
         threshold = Threshold(size, size, 0, point or size, "window" if point == size else "host", compacts=bool(point))
 
-        def figures(usage: Usage) -> tuple[Overview, list[LargeItem]]:
+        def figures(usage: Usage) -> tuple[Overview, list[LargeMessage]]:
             return self._figures(shown.id, Reading(usage.used, usage.estimated, threshold, usage.compactions), usage)
 
-        return await self.sources.ask(shown, _StoredUsage, figures)
+        return await self._ask(shown, _StoredUsage, figures)
 
-    def _figures(self, session_id: str, reading: Reading, usage: Usage) -> tuple[Overview, list[LargeItem]]:
+    def _figures(self, session_id: str, reading: Reading, usage: Usage) -> tuple[Overview, list[LargeMessage]]:
         budget = self._ctx.config_of("budget", session_id)
         reminder_pct = None
         if isinstance(budget, BudgetConfig) and budget.enabled and budget.inject_budget_line:
@@ -104,7 +174,7 @@ class Panel:
         rollover = self._ctx.find(Rollover, session)
         return rollover if session and rollover and rollover.has_consumer(session) else None
 
-    async def _with_previews(self, shown: Shown, largest: list[LargeItem]) -> list[LargeItem]:
+    async def _with_previews(self, shown: Shown, largest: list[LargeMessage]) -> list[LargeMessage]:
         """Give each item a line of its text. That takes the whole window's, so it is fetched only for a new item."""
         wanted = [item.seq for item in largest]
         redaction = redaction_of(self._ctx.home, shown.stored.path, masks=False) if shown.stored else Redaction()
@@ -119,11 +189,19 @@ class Panel:
 
     async def _read_previews(self, shown: Shown, wanted: list[int], redaction: Redaction) -> dict[int, str]:
         if shown.live is None:
-            return previews(await self._ctx.offload(items_at, self._ctx.home, shown.transcript().path, wanted), wanted)
+            return previews(await self._ctx.offload(_items_at, self._ctx.home, shown.transcript().path, wanted), wanted)
         try:
-            snapshot = await self._ctx.service(Sessions).snapshot(shown.id)
+            snapshot = await self._sessions.snapshot(shown.id)
         except HostError as error:
             self._ctx.log(f"the largest items are shown without their text: {error}")
             return {}
         events = (replace(event, data=redaction.blank_data(event.data)) for event in snapshot.events)
         return previews(filter(None, map(Interpreter().read, events)), wanted)
+
+
+def _items_at(home: Path, path: Path, seqs: Collection[int]) -> list[Item]:
+    """Read the messages and summaries with these seqs from a transcript. This blocks."""
+    reader = LogReader(path, redaction=partial(redaction_of, home, path, masks=False))
+    items = reader.read_items(types_of(AssistantMessage, Summary, ToolResult, UserMessage))
+    last = max(seqs, default=-1)
+    return [item for item in takewhile(lambda each: each.seq <= last, items) if item.seq in seqs]

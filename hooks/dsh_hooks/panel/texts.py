@@ -63,16 +63,6 @@ AUTHORS = {
 
 OPENED = Text("Window {number} opened", "已开启第 {number} 个窗口")
 NOT_OPENED = Text("No new window", "未开启新窗口")
-WHY = {
-    "model": Text("the model asked", "模型请求"),
-    "user": Text("you asked", "你的请求"),
-    "hook": Text("a hook asked", "钩子请求"),
-    "threshold": Text("the threshold was reached", "达到压缩阈值"),
-    "window": Text("the window was full", "窗口已满"),
-    "overflow": Text("the provider refused a request as too long", "提供方以过长为由拒绝了请求"),
-    "command": Text("you ran /compact", "你运行了 /compact"),
-    "host": Text("DSH compacted by itself", "DSH 自动压缩"),
-}
 OUTCOMES = {
     "nothing-to-compact": Text("there was too little to free", "可释放的内容太少"),
     "no-engine": Text("this session has no compaction engine", "本会话没有压缩引擎"),

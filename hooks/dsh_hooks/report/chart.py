@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from dsh_hooks.report.records import Mark, SentRequest, cache_rate
+from dsh_hooks.report.timeline import ChartMark, SentRequest, cache_rate
 
 COLUMNS = 800
 """About one for each pixel. Requests that share a column are drawn as its least and greatest."""
@@ -36,14 +36,14 @@ class Cluster(NamedTuple):
     """Marks of one kind that fall into the same bin, and are drawn as one."""
 
     x: float
-    first: Mark
+    first: ChartMark
     size: int
 
 
 class Chart:
     """The chart of some consecutive requests. All positions are percentages of the plot, from its top left corner."""
 
-    def __init__(self, requests: Sequence[SentRequest], marks: Sequence[Mark], span: range) -> None:
+    def __init__(self, requests: Sequence[SentRequest], marks: Sequence[ChartMark], span: range) -> None:
         self.span = span
         self.requests = requests[span.start : span.stop]
         stop = span.stop + (span.stop == len(requests))

@@ -49,12 +49,12 @@ def _quoted_parts(lines: Iterator[str], is_markdown: bool) -> Iterator[str]:
     """Yield each line of prose and each code block. A block gets a new fence at the margin, where it surely is one."""
     held = ""
     for line in lines:
-        opening = _FENCE.fullmatch(line)
+        fence = _FENCE.fullmatch(line)
         if held:
-            yield held if opening or not line.strip() else f"{held}  "
+            yield held if fence or not line.strip() else f"{held}  "
             held = ""
-        if opening:
-            yield block("\n".join(_fenced(lines, opening[1], opening[2])), opening[3])
+        if fence:
+            yield block("\n".join(_fenced(lines, fence[1], fence[2])), fence[3])
         elif line.strip():
             held = _prose(line.rstrip(), is_markdown)
         else:

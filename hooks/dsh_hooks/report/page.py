@@ -12,8 +12,8 @@ from markupsafe import Markup
 from dsh_hooks import __version__
 from dsh_hooks import formatting as formats
 from dsh_hooks.report.chart import Chart, parts
-from dsh_hooks.report.records import MarkKind
-from dsh_hooks.report.survey import Survey
+from dsh_hooks.report.survey import Survey, reason_of
+from dsh_hooks.report.timeline import MarkKind
 
 MARKS: dict[MarkKind, str] = {
     "rollover": "Rollover",
@@ -55,7 +55,8 @@ def render(survey: Survey) -> bytes:
         shared_total=max(sum(share.tokens for share in shares), 1),
         in_view={node.seq for node in timeline.usage.nodes},
         files=status.files[:MAX_FILES],
-        windows=timeline.windows[-MAX_WINDOWS:],
+        windows=survey.windows[-MAX_WINDOWS:],
+        spans=timeline.window_log.spans(timeline.last_seq),
         pins=survey.pages.pins,
         notes=notes[-MAX_NOTES:],
         note_count=len(notes),
@@ -71,7 +72,15 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (formats.number, formats.short, formats.percent, formats.counted, formats.local_time, formats.clip)
+    filters = (
+        formats.number,
+        formats.short,
+        formats.percent,
+        formats.counted,
+        formats.local_time,
+        formats.clip,
+        reason_of,
+    )
     environment.filters |= {each.__name__: each for each in filters}
     environment.globals["MARKS"] = MARKS
     return environment.get_template("page.html")

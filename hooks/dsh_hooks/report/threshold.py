@@ -5,8 +5,8 @@ Without one it is inferred from DSH's default rule.
 """
 
 from dsh_base import Engine, Limit, Model
-from dsh_hooks.measure import recorded_threshold, threshold_of
-from dsh_hooks.transcripts import Item, RequestContext, RequestHeader, UserMessage
+from dsh_hooks.measure import threshold_of
+from dsh_hooks.transcripts import Item, RequestContext, RequestHeader, UserMessage, recorded_threshold
 
 
 class LoggedThreshold:

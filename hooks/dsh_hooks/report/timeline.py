@@ -1,14 +1,16 @@
 """Folds a transcript into its requests, its windows and what happened between them. No item is kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+import msgspec
 
 from dsh_hooks import transcripts as log
 from dsh_hooks.formatting import clip, excerpt
-from dsh_hooks.measure import Usage, estimate, own_sections
-from dsh_hooks.report.files import Files, command_of
-from dsh_hooks.report.records import Kept, LargeItem, Mark, MarkKind, SentRequest, Window
-from dsh_hooks.report.spending import Spending
+from dsh_hooks.measure import Usage, estimate
+from dsh_hooks.report.spending import Files, LargeItem, Spending, command_of
 from dsh_hooks.report.threshold import LoggedThreshold
+from dsh_hooks.transcripts import Window, WindowLog, own_sections
 
 TYPES = Usage.TYPES | log.types_of(log.RequestContext, log.CompactionEnded, log.Titled, log.Reopened, log.FolderChanged)
 
@@ -20,6 +22,54 @@ _IN_VIEW_PER_REPLY = 1000
 hours, so with n times this many messages in view it gets the count of only every nth reply."""
 
 
+MarkKind = Literal["rollover", "compaction", "failure", "pruning", "reminder", "note"]
+
+
+class SentRequest(msgspec.Struct, gc=False):
+    """One request to the model, with the seq and time of its reply."""
+
+    seq: int
+    time: int
+    tokens: int
+    """All of its input, cached or not."""
+    cached: int | None
+    """None where the provider said nothing of a cache."""
+    output: int
+    estimated: bool
+    threshold: int | None
+    inferred: bool
+    """Whether the threshold is taken from DSH's default rule, and not from a budget line."""
+
+
+class ChartMark(msgspec.Struct, gc=False):
+    """Something that happened between two requests, as the chart marks it."""
+
+    kind: MarkKind
+    before: int
+    """The index of the next request."""
+    time: int
+    seq: int | None = None
+    text: str = ""
+
+
+class Kept(msgspec.Struct, gc=False):
+    """What a window began with, of all that came before it."""
+
+    texts: list[str]
+    """The summary and the brief."""
+    messages: int = 0
+    """How many earlier messages stayed in view as they were."""
+    message_tokens: int = 0
+
+
+def cache_rate(requests: Iterable[SentRequest]) -> float | None:
+    """Return the cached share of the input. It is None if no request reports a cache, which differs from no hits."""
+    measured = [request for request in requests if not request.estimated]
+    if all(request.cached is None for request in measured):
+        return None
+    return sum(request.cached or 0 for request in measured) / max(sum(request.tokens for request in measured), 1)
+
+
 class Timeline:
     """One session's context from its first request to its last."""
 
@@ -29,22 +79,26 @@ class Timeline:
         self.spending = Spending()
         self.files = Files(header.cwd)
         self.requests: list[SentRequest] = []
-        self.marks: list[Mark] = []
-        self.windows = [Window(1, 0, 0, header.created_at)]
+        self.marks: list[ChartMark] = []
+        """Those of new windows are not among them, but follow from `window_log`."""
+        self.window_log = WindowLog([Window(time=header.created_at)])
+        self.kept: dict[int, Kept] = {}
+        """By the number of a window."""
+        self.last_seq = -1
         self.title = ""
         self.time = header.created_at
         self.inherited = 0
         """How many of a fork's requests are its parent's."""
         self._seed_length = header.seed_length
         self._preamble = log.RequestHeader(0, 0, False, None, "", 0, [], "")
-        self._asked_for_window = False
-        self._kept = Kept(0, False, [])
+        self._summary = ""
         self._large_reply: tuple[LargeItem, log.ToolCall] | None = None
         self._counts_skipped = 0
 
     def add(self, item: log.Item) -> None:
         """Take in the next item."""
         self.time = item.time
+        self.window_log.add(item, self.usage.used)
         match item:
             case log.AssistantMessage() if item.on_surface:
                 self._take_reply(item)
@@ -60,13 +114,13 @@ class Timeline:
             case log.RequestContext():
                 self.threshold.add(item)
             case log.Summary():
-                self._kept = Kept(item.seq, item.is_brief, [clip(item.text, _KEPT_CHARS)])
+                self._summary = clip(item.text, _KEPT_CHARS)
             case log.FolderChanged():
                 self.files.folder = item.path
             case log.CompactionEnded() if item.error:
                 self._mark("failure", item, excerpt(item.error))
             case log.CompactionEnded():
-                self._open_window(item)
+                self._note_what_is_kept(self.window_log.windows[-1])
             case log.Titled():
                 self.title = excerpt(item.title)
             case log.Reopened(inherited=True):
@@ -92,13 +146,8 @@ class Timeline:
         self.requests.append(
             SentRequest(reply.seq, reply.time, tokens, cached, output, not prompt, threshold, self.threshold.inferred)
         )
-        window = self.windows[-1]
-        window.requests += 1
-        window.opened_at = window.opened_at or tokens
-        window.peak = max(window.peak, tokens)
         if reply.seq < self._seed_length:
             self.inherited = len(self.requests)
-        self._asked_for_window = any(call.name.endswith("new_window") for call in reply.calls)
         self._counts_skipped += 1
         if self._counts_skipped * _IN_VIEW_PER_REPLY >= len(self.usage.nodes):
             self._counts_skipped = 0
@@ -112,10 +161,8 @@ class Timeline:
         for section in own_sections(message):
             if section.kind == "reminder":
                 self._mark("reminder", message, excerpt(section.text))
-            elif section.kind == "new-window" and len(self.windows) > 1 and not self.windows[-1].requests:
-                self._call_it_a_rollover()
-            elif section.kind == "brief" and not self.windows[-1].requests:
-                self._kept.texts.append(clip(section.text, _KEPT_CHARS))
+            elif section.kind == "brief" and (window := self.window_log.windows[-1]).brief_seq == message.seq:
+                self.kept[window.number].texts.append(clip(section.text, _KEPT_CHARS))
 
     def _count(self, item: log.Item) -> None:
         self.usage.add(item)
@@ -142,28 +189,15 @@ class Timeline:
             item.file = file
             item.command = (command := command_of(result)) and clip(command, 1000)
 
-    def _open_window(self, end: log.CompactionEnded) -> None:
-        last = self.windows[-1]
-        last.last_seq = end.seq
-        last.ended_by = "compaction"
-        kept = self._kept
-        stayed = [node.tokens for node in self.usage.nodes if node.seq < kept.seq and node.kind != "system"]
-        kept.messages = len(stayed)
-        kept.message_tokens = round(sum(stayed))
-        self.windows.append(Window(last.number + 1, end.seq + 1, end.seq + 1, end.time, kept=kept))
-        if len(self.windows) > WINDOWS_WITH_TEXT and (old := self.windows[-WINDOWS_WITH_TEXT - 1].kept):
-            old.texts = []
-        self._mark("compaction", end)
-        if kept.is_brief or self._asked_for_window:
-            self._call_it_a_rollover()
-
-    def _call_it_a_rollover(self) -> None:
-        """Relabel the latest compaction, because somebody asked for it or a brief took the summary's place."""
-        self.windows[-2].ended_by = "rollover"
-        next(mark for mark in reversed(self.marks) if mark.seq == self.windows[-2].last_seq).kind = "rollover"
+    def _note_what_is_kept(self, window: Window) -> None:
+        earlier = (node for node in self.usage.nodes if node.seq < (window.summary_seq or 0))
+        stayed = [node.tokens for node in earlier if node.kind != "system"]
+        self.kept[window.number] = Kept([self._summary] if self._summary else [], len(stayed), round(sum(stayed)))
+        self._summary = ""
+        self.kept.pop(window.number - WINDOWS_WITH_TEXT, None)
 
     def _mark(self, kind: MarkKind, item: log.Item, text: str = "") -> None:
-        self.marks.append(Mark(kind, len(self.requests), item.time, item.seq, text))
+        self.marks.append(ChartMark(kind, len(self.requests), item.time, item.seq, text))
 
 
 def read_timeline(reader: log.LogReader, progress: Callable[[int], None] = lambda position: None) -> Timeline:
@@ -173,7 +207,7 @@ def read_timeline(reader: log.LogReader, progress: Callable[[int], None] = lambd
         timeline.add(item)
         if number % 1000 == 0:
             progress(reader.position)
-    timeline.windows[-1].last_seq = max(reader.last_seq, timeline.windows[-1].first_seq)
+    timeline.last_seq = reader.last_seq
     return timeline
 
 

@@ -7,11 +7,12 @@ applies. Where the rule does apply, the guard acts only if a request would still
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dsh_hooks.measure import Threshold, Usage, section_name
+from dsh_hooks.measure import Threshold, Usage
 from dsh_hooks.meter import Meter
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.compactor import Compactor
 from dsh_hooks.rollover.outcomes import spell_outcome
+from dsh_hooks.transcripts import section_name
 from dsh_realms import Context, HookConfig, Next, Pressure, PreStep, Session, SessionClosed, Step
 
 inject = ("compaction", "meter")

@@ -10,13 +10,13 @@ from msgspec import Struct
 
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.flags import Asker, post_request, rollover_flags
-from dsh_hooks.measure import section_name
 from dsh_hooks.meter import Meter
 from dsh_hooks.notes import Notes
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import TAG, Outcomes
 from dsh_hooks.rollover.refusals import Refusals
 from dsh_hooks.rollover.watchdog import Watchdog
+from dsh_hooks.transcripts import section_name
 from dsh_realms import Claim, Context, Next, Opening, PreStep, Refusal, Session, SessionClosed, Step
 
 inject = ("sessions", "archive", "meter", "notes")

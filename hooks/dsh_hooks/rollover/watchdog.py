@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from copy import copy
+from copy import deepcopy
 from pathlib import Path
 from typing import ClassVar
 
 from dsh_hooks.archive import find_session
 from dsh_hooks.archive_hook import Archive
 from dsh_hooks.config import RolloverConfig
-from dsh_hooks.flags import asker_of
+from dsh_hooks.flags import asker_of, has_expired
 from dsh_hooks.rollover import texts
 from dsh_hooks.rollover.outcomes import Outcome, Outcomes, expired, failed
 from dsh_hooks.transcripts import (
@@ -20,6 +20,7 @@ from dsh_hooks.transcripts import (
     Reopened,
     TurnBegan,
     TurnEnded,
+    WindowLog,
     types_of,
 )
 from dsh_realms import Claim, Context, Flag, Flags, HostError, Next, PreStep, Refusal, Session, Sessions, Step
@@ -28,18 +29,17 @@ _COMPLAINTS_KEPT = 100
 
 
 class _Compactions:
-    """What a transcript shows of its compactions: where the latest one that worked ended, and whether one is open."""
+    """What a transcript shows of its compactions: the windows that they opened, and whether one is under way."""
 
     TYPES: ClassVar[frozenset[str]] = types_of(CompactionBegan, CompactionEnded, TurnBegan, TurnEnded, Reopened)
 
     def __init__(self) -> None:
-        self.last_ended = -1
+        self.window_log = WindowLog()
         self.is_open = False
 
     def add(self, item: Item) -> None:
         self.is_open = isinstance(item, CompactionBegan)
-        if isinstance(item, CompactionEnded) and not item.error:
-            self.last_ended = item.seq
+        self.window_log.add(item)
 
 
 class Watchdog:
@@ -116,7 +116,7 @@ class Watchdog:
         session = await self._ctx.service(Sessions).get(session_id) if age >= stale_after else None
         if session and (not self._has_consumer(session) or self.passed_over.get(session_id) == flag):
             await self._retire(session_id, flag, failed(texts.STALE.fill(seconds=stale_after), "stale"))
-        elif age >= expire_after and asker_of(flag) == "model":
+        elif has_expired(asker_of(flag), age, expire_after):
             await self._retire(session_id, flag, expired(expire_after))
 
     async def _adopt(self, session_id: str, path: Path, *, at_step: bool) -> None:
@@ -141,13 +141,13 @@ class Watchdog:
         try:
             if session:
                 seen = await self._ctx.service(Archive).consult(
-                    session, _Compactions, lambda _, fold: copy(fold), masks=False
+                    session, _Compactions, lambda _, fold: deepcopy(fold), masks=False
                 )
             else:
                 seen = await self._ctx.offload(self._read_stored, claim.session_id)
         except Refusal as error:
             return failed(texts.INTERRUPTED_UNREAD.fill(cause=error))
-        if seen.last_ended > claim.seq >= 0:
+        if seen.window_log.windows[-1].first_seq - 1 > claim.seq >= 0:
             return Outcome("done", texts.DONE_UNSEEN.fill())
         return None if seen.is_open and may_wait and session else failed(texts.INTERRUPTED.fill())
 

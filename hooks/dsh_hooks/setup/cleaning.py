@@ -10,7 +10,7 @@ from dsh_base import ConfigFile, Flag, Refusal, file_lock, state_dir, unescape_i
 from dsh_hooks.archive import list_sessions
 from dsh_hooks.caches import cache_folders
 from dsh_hooks.config import NotesConfig, RolloverConfig
-from dsh_hooks.flags import asker_of, rollover_flags
+from dsh_hooks.flags import asker_of, has_expired, rollover_flags
 from dsh_hooks.forgotten import records_folder
 from dsh_hooks.notebook import Mentions, Notebook, Pages, chain_of, verify
 from dsh_hooks.rollover import expired
@@ -97,7 +97,7 @@ class StoredFiles:
                 self._noted[session_id].unlink(missing_ok=True)
 
     def _has_expired(self, flag: Flag | None) -> bool:
-        return flag is not None and asker_of(flag) == "model" and time.time() - flag["ts"] / 1000 >= self._expire_after
+        return flag is not None and has_expired(asker_of(flag), time.time() - flag["ts"] / 1000, self._expire_after)
 
     def _find_deleted(self, sessions: Path) -> list[str]:
         """A fork or a subagent reads its parent's notes, and a successor those of the sessions that handed over."""

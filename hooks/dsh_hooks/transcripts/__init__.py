@@ -45,6 +45,9 @@ from dsh_hooks.transcripts.messages import (
 )
 from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend
 from dsh_hooks.transcripts.schedules import Schedules
+from dsh_hooks.transcripts.sections import own_sections, recorded_threshold, section_name
+from dsh_hooks.transcripts.texts import WHY_OPENED
+from dsh_hooks.transcripts.windows import Window, WindowChange, WindowLog
 
 __all__ = [
     "FILE_TOOLS",
@@ -52,6 +55,7 @@ __all__ = [
     "MIB",
     "SHELLS",
     "UNREADABLE",
+    "WHY_OPENED",
     "Answer",
     "AnsweredCall",
     "AssistantMessage",
@@ -95,13 +99,19 @@ __all__ = [
     "TurnBegan",
     "TurnEnded",
     "UserMessage",
+    "Window",
+    "WindowChange",
+    "WindowLog",
     "decode_records",
     "ending_of",
     "file_of",
     "folder_rules_in",
     "mend",
+    "own_sections",
     "read_chunks",
     "read_header",
+    "recorded_threshold",
+    "section_name",
     "subject_of",
     "types_of",
 ]

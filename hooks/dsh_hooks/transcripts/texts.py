@@ -37,3 +37,16 @@ BAD_LINE = Text("A line could not be read: {cause}.", "有一行无法读取：{
 BAD_EVENT = Text("The line of seq {seq} could not be read: {cause}.", "seq {seq} 所在的行无法读取：{cause}。")
 TOO_DEEP = Text("it is nested too deeply", "嵌套过深")
 BAD_DATA = Text("The data of seq {seq} could not be read.", "seq {seq} 的数据无法读取。")
+
+WHY_OPENED = {
+    "model": Text("the model asked", "模型请求"),
+    "user": Text("you asked", "你的请求"),
+    "hook": Text("a hook asked", "钩子请求"),
+    "request": Text("it was asked for", "收到请求"),
+    "threshold": Text("the threshold was reached", "达到压缩阈值"),
+    "window": Text("the window was full", "窗口已满"),
+    "overflow": Text("the provider refused a request as too long", "提供方以过长为由拒绝了请求"),
+    "command": Text("you ran /compact", "你运行了 /compact"),
+    "host": Text("DSH compacted by itself", "DSH 自动压缩"),
+}
+"""Why a window opened, or who asked for one, by the `why` of a window or of a note."""

@@ -44,7 +44,7 @@ class Story:
         return self.log("tool/result", message={"source": {"callId": "c"}, "content": text_blocks(result)})
 
     def note(self, text, source="model", **fields):
-        place = {"ts": self.seq, "position": self.seq, "compactions": len(self.digest.window_starts) - 1}
+        place = {"ts": self.seq, "position": self.seq, "compactions": len(self.digest.window_log.windows) - 1}
         self.notes.append(Note(source=source, text=text, **place | fields))
 
     def brief(self, chars=None, threshold=678_464, staying=0, **options):

@@ -5,7 +5,8 @@ from itertools import count
 import pytest
 
 from dsh_hooks.budget.hook import is_line_due, is_reminder_due
-from dsh_hooks.measure import Reading, Threshold, Usage, section_name
+from dsh_hooks.measure import Reading, Threshold, Usage
+from dsh_hooks.transcripts import section_name
 from dsh_realms import SessionEvent
 
 

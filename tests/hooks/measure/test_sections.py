@@ -2,8 +2,7 @@
 
 import pytest
 
-from dsh_hooks.measure import own_sections, recorded_threshold, section_name
-from dsh_hooks.transcripts import UserMessage
+from dsh_hooks.transcripts import UserMessage, own_sections, recorded_threshold, section_name
 
 
 def message(name, text):

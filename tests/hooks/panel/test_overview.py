@@ -5,9 +5,8 @@ import pytest
 from dsh_hooks.measure.threshold import Reading, threshold_of
 from dsh_hooks.measure.usage import Usage
 from dsh_hooks.notebook import Note, Pages
-from dsh_hooks.panel.notes import shown_notes
-from dsh_hooks.panel.overview import overview
-from dsh_hooks.panel.wording import spell
+from dsh_hooks.panel.lists import shown_notes
+from dsh_hooks.panel.overview import overview, spell
 from dsh_realms import Engine, Limit, Model, SessionEvent
 
 

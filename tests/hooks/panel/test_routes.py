@@ -1,13 +1,16 @@
 """The panel's routes and commands, on the real `dsh web`."""
 
+import re
+
 import pytest
 
 from dsh_base.storage.paths import state_dir
 from dsh_hooks.flags import rollover_flags
 from dsh_hooks.setup import install
-from dsh_realms.testing.dsh import DshError
+from dsh_realms.testing import DshError
 from dsh_realms.testing.model import ScriptedModel, call
 from dsh_realms.testing.web import WebDsh
+from tests.support.commands import run_command
 
 API = "/dsh-hooks/api"
 CONFIG = """
@@ -93,6 +96,40 @@ def test_new_window_opens_one_at_the_next_step(web, session, checkpoint):
     assert (after["compactions"], after["newWindow"]) == (1, {"waiting": False})
     assert after["used"] < before - 8000
     assert "bash" not in [item["label"] for item in after["largest"]]
+
+
+@pytest.mark.parametrize("has_notes", [True, False])
+def test_every_view_of_a_window_gives_the_same_figures_and_reason(web, session, capsys, tmp_path, has_notes):
+    count = call("bash", description="count", command="seq 1 8000")
+    web.model.queue(call("context_new_window", checkpoint="next: the parser"), count, session=session)
+    web.run("go on", session)
+    web.command("/compact", session)
+    web.run("and on", session)
+    if not has_notes:
+        (state_dir(web.home) / "notes" / f"{session}.jsonl").unlink()
+    marks = web.http("GET", f"{API}/marks?sessionId={session}").json()["marks"]
+    bars = view(web, session)["windows"]
+    windows = run_command(capsys, web.home, "status", session, "--json").json["windows"]
+    document = run_command(capsys, web.home, "export", session).out
+    run_command(capsys, web.home, "report", session, "--out", tmp_path / "r.html")
+    table = (tmp_path / "r.html").read_text("utf-8").partition('id="windows"')[2].partition("</table>")[0]
+    rows = [" ".join(re.sub("<[^>]*>", " ", row).split()) for row in table.split("<tr>")[2:]]
+    spans = run_command(capsys, web.home, "read", session, "--json").json["windows"]
+
+    steps = web.model.steps(session)
+    assert [each["tokens_after"] for each in windows] == [steps[n].prompt_tokens for n in (0, 4, 6)]
+    assert [each["first_seq"] for each in windows] == [each["from_seq"] for each in spans]
+    assert f"seq {windows[1]['first_seq']}" in steps[6].text
+    for window, bar, row in zip(windows, bars, rows, strict=True):
+        assert bar["name"].endswith(f"began with {window['tokens_after']:,} tokens, reached {window['peak']:,}")
+        assert row.endswith(f"{window['tokens_after']:,} {window['peak']:,}")
+    for n, why in (1, "the model asked"), (2, "you ran /compact"):
+        before, after = windows[n]["tokens_before"], windows[n]["tokens_after"]
+        assert before == windows[n - 1]["peak"] > after
+        assert marks[n - 1]["at"] == windows[n]["first_seq"] - 1
+        assert marks[n - 1]["facts"][:2] == [why, f"{before:,} → {after:,} tokens"]
+        assert why in rows[n] and f"{before:,} {after:,}" in rows[n]
+        assert f"{why}. The context went from {before:,} to {after:,} tokens." in document
 
 
 def test_a_checkpoint_that_cannot_be_saved_requests_nothing(web, session):

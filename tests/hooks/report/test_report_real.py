@@ -67,6 +67,7 @@ def test_export_tells_the_session_in_order(ask):
         "parser.column_3([])'` → **failed** (exit code: 1)",
         "→ ok\n\n**Answer**\n\n> Fixed: `column_3` now accepts an empty row.",
         "**Window 2 begins here**",
+        "after a compaction: DSH compacted by itself.",
         "> Shorter: it splits rows.",
     ]
     places = [document.index(each) for each in expected]

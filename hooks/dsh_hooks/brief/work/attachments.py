@@ -10,9 +10,8 @@ from dsh_hooks.brief.parts import Part
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.brief.work import texts
 from dsh_hooks.formatting import excerpt
-from dsh_hooks.measure import section_name
 from dsh_hooks.meter import Meter
-from dsh_hooks.transcripts import UserMessage
+from dsh_hooks.transcripts import UserMessage, section_name
 from dsh_realms import Context, Language, Next, Opening, Session, SessionClosed, Step
 
 MAX_ATTACHMENTS = 8

@@ -12,11 +12,10 @@ from dsh_hooks.archive import find_session, newest_transcript
 from dsh_hooks.caches import cache_root
 from dsh_hooks.cli.doctor.findings import Finding, failed, ok, warning
 from dsh_hooks.config import NotesConfig, RolloverConfig, or_default
-from dsh_hooks.flags import rollover_flags
+from dsh_hooks.flags import has_expired, rollover_flags
 from dsh_hooks.formatting import counted, local_time
 from dsh_hooks.measure.tokens.vocabulary import load
-from dsh_hooks.report.records import Waiting
-from dsh_hooks.report.waiting import waiting_requests
+from dsh_hooks.report.survey import Waiting, waiting_requests
 from dsh_hooks.setup import row_config
 from dsh_hooks.setup.advice import idle_settings
 from dsh_hooks.setup.configured import current_plan
@@ -115,7 +114,7 @@ def _why_stuck(request: Waiting, config: RolloverConfig, home: Path, sessions: P
             return "was claimed by a process that has ended" if orphan else None
     if age < config.stale_after_seconds:
         return None
-    if request.source == "model" and age > config.expire_after_seconds:
+    if has_expired(request.source, age, config.expire_after_seconds):
         return "should have expired, so no DSH with the plugin has run since"
     try:
         session = find_session(sessions, request.session_id)

@@ -136,7 +136,7 @@ class _Gatherer(NamedTuple):
         def entry_of(row: int, passage: StoredPassage) -> Entry:
             seq = catalog.seqs[row]
             state = catalog.state(seq, is_visible=seq in visible, was_shown=passage.shown)
-            return Entry(seq, catalog.kind(row), catalog.window(seq), state, passage.time, passage.text)
+            return Entry(seq, catalog.kind(row), catalog.window_log.number_at(seq), state, passage.time, passage.text)
 
         return index.consult_words(
             lambda tables: self._share(session, tables, is_wanted, entry_of, related=True), progress

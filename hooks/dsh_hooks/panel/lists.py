@@ -1,14 +1,19 @@
-"""The notes as the panel lists them: what somebody wrote comes before our own records."""
+"""The panel's two lists, labelled for a person: the notes, with what somebody wrote first, and a search's hits."""
 
 from msgspec import Struct
 
-from dsh_hooks.formatting import clip
+from dsh_hooks.formatting import clip, excerpt
+from dsh_hooks.history import Hit
 from dsh_hooks.notebook import Note, Pages
+from dsh_hooks.panel import texts
+from dsh_realms import Language
 
 NOTES_IN_PAGE = 30
 _NOTES_SHOWN = 6
 _AUTOMATIC_NOTES_SHOWN = 2
 _NOTE_CHARS = 4000
+
+HITS_SHOWN = 20
 
 
 class ShownNote(Struct):
@@ -54,3 +59,36 @@ def shown_notes(pages: Pages) -> ShownNotes:
 
 def _shown(number: int, note: Note, kept: bool) -> ShownNote:
     return ShownNote(number, note.ts, note.source, note.tag, clip(note.text, _NOTE_CHARS), kept)
+
+
+class ShownHit(Struct):
+    """A match in the event `seq` or in the note with the number `note`, with the text on either side of it."""
+
+    seq: int | None
+    note: int | None
+    label: str
+    time: int
+    offset: int
+    """Where the match starts in the whole text, in characters."""
+    before: str
+    match: str
+    after: str
+
+
+def shown_hit(hit: Hit, language: Language) -> ShownHit:
+    """Describe a hit, and say whose words it is in."""
+    entry = hit.entry
+    if entry.note:
+        seq, number = None, entry.note.number
+        label = texts.NOTE_HIT(language, number=number)
+    else:
+        seq, number = entry.seq, None
+        author = texts.AUTHORS.get(entry.kind.type) or texts.AUTHORS.get(entry.kind.role) or texts.AUTHORS["context"]
+        who = author(language, tool=excerpt(entry.kind.tool))
+        label = texts.EVENT_HIT(language, who=who, window=entry.window, seq=seq)
+    return ShownHit(seq, number, label, entry.time, hit.offset + hit.match[0], *hit.parts())
+
+
+def tally(hits: int, language: Language) -> str:
+    """Say how many hits a search had."""
+    return (texts.NO_HITS if hits == 0 else texts.ONE_HIT if hits == 1 else texts.HITS)(language, hits=hits)

@@ -8,13 +8,13 @@ import re
 from typing import NamedTuple
 
 from dsh_base import ORIGIN
-from dsh_hooks.transcripts import UserMessage
+from dsh_hooks.transcripts.messages import UserMessage
 
 _PREFIX = f"{ORIGIN}/"
 _FIGURE = re.compile(r"(\w+)=([0-9]{1,15})\b")
 
 # The first release logged bare names, and named the threshold only in the words of its budget line.
-_OLD_OPENING = re.compile(r"(⚠ )?\[(context|上下文|new window|新窗口|window|窗口)")
+_OLD_START = re.compile(r"(⚠ )?\[(context|上下文|new window|新窗口|window|窗口)")
 _OLD_THRESHOLD = re.compile(r"(?:compaction at|is full at|距|距窗口在) (\d{1,3}(?:,\d{3}){0,4})")
 
 
@@ -39,7 +39,7 @@ def own_sections(message: UserMessage) -> list[OwnSection]:
         if section.name.startswith(_PREFIX):
             kind, _, figures = section.name.removeprefix(_PREFIX).partition(" ")
             found.append(OwnSection(kind, section.text, {key: int(n) for key, n in _FIGURE.findall(figures)}))
-        elif _OLD_OPENING.match(section.text):
+        elif _OLD_START.match(section.text):
             named = section.name in ("budget", "reminder") and _OLD_THRESHOLD.search(section.text)
             old_figures = {"threshold": int(named[1].replace(",", ""))} if named else {}
             found.append(OwnSection(section.name, section.text, old_figures))
