@@ -56,6 +56,7 @@ def lint(args: list[str]) -> int:
         "ruff check": [PYTHON, "-m", "ruff", "check"],
         "ruff format": [PYTHON, "-m", "ruff", "format", "--check"],
         "mypy": [PYTHON, "-m", "mypy"],
+        "mypy for Windows": [PYTHON, "-m", "mypy", "--platform", "win32", "--cache-dir", ".mypy_cache/win32"],
         "import-linter": [PYTHON.with_name("lint-imports"), "--no-logo"],
         "eslint": [npm, "run", "--silent", "eslint"],
         "tsc": [npm, "run", "--silent", "tsc"],

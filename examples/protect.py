@@ -10,12 +10,12 @@ class Config(HookConfig):
     """Words that get a command refused or sent for approval, and patterns for the paths that may not change."""
 
     refuse: tuple[str, ...] = ("git push",)
-    ask: tuple[str, ...] = ("rm -r",)
+    ask: tuple[str, ...] = ("rm -r", " -Recurse")
     paths: tuple[str, ...] = ("*/.env", "*/.git/*")
 
 
 def apply(ctx: Context, config: Config) -> None:
-    """Guard the shell, and the tools that write files."""
+    """Guard the shell, which is `pwsh` on Windows, and the tools that write files."""
 
     @ctx.on(BeforeTool, tools=("bash",))
     async def guard_commands(event: BeforeTool, next: Next[Verdict]) -> Verdict:

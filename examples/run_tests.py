@@ -1,5 +1,6 @@
 """Run the project's tests before a turn that may have changed files ends, and send the model back if they fail."""
 
+from shutil import which
 from subprocess import DEVNULL, STDOUT
 
 import anyio
@@ -17,6 +18,8 @@ class Config(HookConfig):
 
 def apply(ctx: Context, config: Config) -> None:
     """Note which sessions may have changed files, and check those when they stop."""
+    program, *arguments = config.command
+    command = [which(program) or program, *arguments]  # on Windows, `npm` is npm.cmd
     untested: set[str] = set()
     ctx.on(SessionClosed)(lambda event: untested.discard(event.session_id))
 
@@ -30,7 +33,7 @@ def apply(ctx: Context, config: Config) -> None:
         if event.session_id in untested and event.continued < config.tries:
             with uncharged(), anyio.move_on_after(config.seconds) as limit:  # tests outlast a handler's deadline
                 cwd = event.session.workspace  # the model may have moved to a subfolder
-                ran = await anyio.run_process(config.command, cwd=cwd, stdin=DEVNULL, stderr=STDOUT, check=False)
+                ran = await anyio.run_process(command, cwd=cwd, stdin=DEVNULL, stderr=STDOUT, check=False)
             if limit.cancelled_caught:
                 return f"The tests did not finish within {config.seconds:g} s. Find out why."
             if ran.returncode:

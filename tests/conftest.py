@@ -1,6 +1,10 @@
+import shutil
+import sys
+
 import pytest
 
 from dsh_realms.testing.dsh import RunningDsh
+from tests.support import no_shell
 from tests.support.logs import FORMATS, Log
 from tests.support.meanings import unknown_in
 from tests.support.rig import Chat, launch
@@ -17,6 +21,21 @@ def all_that_a_real_session_logs_has_a_meaning():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(RunningDsh, "__exit__", stop_and_check)
+        yield
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("shell") and sys.platform == "win32":
+        pytest.skip(no_shell.REASON)
+    if item.get_closest_marker("git") and not shutil.which("git"):
+        pytest.skip("needs git")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def a_stand_in_for_bash_on_windows():
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "win32":
+            no_shell.stand_in(patch)
         yield
 
 

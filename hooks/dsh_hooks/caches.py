@@ -11,7 +11,6 @@ import sys
 import time
 import unicodedata
 from array import array
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Literal, TypeVar
@@ -19,7 +18,7 @@ from typing import BinaryIO, Literal, TypeVar
 import msgspec
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 
-from dsh_base import private_dir, state_dir
+from dsh_base import private_dir, retry_while_in_use, state_dir
 from dsh_hooks import __version__
 
 Purpose = Literal["search", "usage"]
@@ -31,8 +30,6 @@ _STAMP = "checked"
 EDITION = xxh3_64_intdigest(f"{_FORMAT} {__version__} {unicodedata.unidata_version} {sys.byteorder}".encode())
 """Seeds the hash of `index`, so that a file from another release or another Unicode version reads as damaged."""
 
-_TRIES = 50
-_PAUSE_SECONDS = 0.1
 _BLOCK = 64 * 1024
 _SETTLED_NS = 2_000_000_000
 """A file's dates are coarse, so they show a later write only once they are this old."""
@@ -130,15 +127,6 @@ def _is_outdated(folder: Path) -> bool:
 def _remove(folder: Path) -> None:
     with suppress(FileNotFoundError):
         retry_while_in_use(lambda: shutil.rmtree(folder))
-
-
-def retry_while_in_use(change: Callable[[], None]) -> None:
-    """Try a change for some seconds. Windows cannot replace or remove a file while another process is reading it."""
-    for _ in range(_TRIES):
-        with suppress(PermissionError):
-            return change()
-        time.sleep(_PAUSE_SECONDS)
-    return change()
 
 
 class Fingerprint(msgspec.Struct):

@@ -16,7 +16,7 @@ from unicodedata import normalize
 
 import msgspec
 
-from dsh_base import Refusal, Text, escape_id, file_lock, state_dir, write_atomically
+from dsh_base import Refusal, Text, file_lock, session_file, state_dir, write_atomically
 
 BLANK = "[forgotten]"
 """Stands where a forgotten text stood."""
@@ -155,7 +155,7 @@ def records_folder(home: Path) -> Path:
 
 
 def _path(home: Path, session_id: str) -> Path:
-    return records_folder(home) / f"{escape_id(session_id)}.json"
+    return Path(session_file(records_folder(home), session_id, ".json"))
 
 
 def _read(path: Path) -> tuple[TextPrint, ...]:

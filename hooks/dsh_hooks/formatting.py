@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+import sys
 import time
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
@@ -48,8 +50,15 @@ def excerpt(text: str, limit: int = 160) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, direction overrides and lone surrogates. Tabs and line feeds stay."""
-    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    """Spell out control characters, direction overrides and lone surrogates. Tabs and line ends stay."""
+    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def spell_command(*words: str) -> str:
+    """Spell a command for the user to paste into their shell. On Windows both cmd and PowerShell take the spelling."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"' for word in words)
 
 
 def table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:

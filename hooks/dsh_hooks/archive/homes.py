@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_base import Refusal, escape_id, unescape_id
+from dsh_base import Refusal, escape_id, openable, unescape_id
 from dsh_hooks.archive import texts
 from dsh_hooks.transcripts import Header, read_header
 
@@ -26,7 +26,7 @@ class StoredSession(msgspec.Struct, frozen=True):
 
 def root_of(transcript: Path) -> Path:
     """Return the sessions folder that holds a transcript. A profile can move it out of the home."""
-    return transcript.parents[2]
+    return _openable(transcript.parents[2])
 
 
 def open_session(path: Path) -> StoredSession:
@@ -67,7 +67,7 @@ def newest_transcript(root: Path) -> Path | None:
 def find_session(root: Path, session_id: str) -> StoredSession | None:
     """Find the session with exactly this id. One that is there but unreadable is refused, not called absent."""
     name = escape_id(session_id)
-    paths = [path for project in _folders(root) if (path := _current_transcript(project / name))]
+    paths = [path for project in _folders(root) if (path := _current_transcript(_openable(project / name)))]
     found = [session for session in map(open_session, paths) if session.id == session_id]
     return max(found, key=lambda session: session.mtime, default=None)
 
@@ -98,7 +98,12 @@ def _session_folders(root: Path, warnings: list[str]) -> Iterator[Path]:
 
 
 def _folders(parent: Path) -> list[Path]:
-    return sorted(path for path in parent.iterdir() if path.is_dir()) if parent.is_dir() else []
+    return sorted(path for path in map(_openable, parent.iterdir()) if path.is_dir()) if parent.is_dir() else []
+
+
+def _openable(path: Path) -> Path:
+    """DSH spells each Chinese letter of a project's path with five characters, which soon passes Windows' limit."""
+    return path if (spelled := openable(path)) == str(path) else Path(spelled)
 
 
 def _current_transcript(folder: Path) -> Path | None:
@@ -107,7 +112,7 @@ def _current_transcript(folder: Path) -> Path | None:
         return None
     found = [
         (int(match[1] or 0), path.stat().st_mtime, path)
-        for path in folder.iterdir()
+        for path in map(_openable, folder.iterdir())
         if (match := _TRANSCRIPT.fullmatch(path.name)) and path.is_file()
     ]
     return max(found)[2] if found else None

@@ -195,15 +195,29 @@ def apply(ctx: Context, config: HookConfig) -> None:
     @ctx.on(Opening, order=-200, idle=needs_no_brief)
     async def add_brief(event: Opening, next: Next[Step]) -> Step:
         step = await next()
+        if (event.turn, event.step) == (2, 1):
+            await _check_the_log(ctx, event.session)
         if not step.proceeds or await needs_no_brief(event.session):
             return step
         usage = await meter.usage(event.session)
         try:
             text = await briefs.compose(event.session, {node.seq for node in usage.nodes})
         except (Refusal, HostError, OSError) as error:
-            ctx.log(f"the brief lacks what the transcript holds: {error}")
+            _warn_of_unreadable_log(ctx, event.session, error)
             text = await briefs.without_transcript(event.session, error)
         return step.add(section_name("brief"), text)
+
+
+async def _check_the_log(ctx: Context, session: Session) -> None:
+    """Tell the person if a session's log cannot be read, before that costs them a window."""
+    try:
+        await ctx.service(Archive).own(session)
+    except (Refusal, HostError, OSError) as error:
+        _warn_of_unreadable_log(ctx, session, error)
+
+
+def _warn_of_unreadable_log(ctx: Context, session: Session, cause: Exception) -> None:
+    ctx.warn(texts.LOG_UNREADABLE.fill(id=quote(session.id), cause=cause), texts.CHECK_THE_VERSION.fill())
 
 
 def _handler(ctx: Context, contributor: Contributor) -> Callable[[Briefing, Next[Brief]], Awaitable[Brief]]:

@@ -39,6 +39,16 @@ UNREADABLE = Text(
     "The transcript could not be read, so this brief lacks the user's requests: {cause}",
     "会话记录无法读取，因此本简报缺少用户的请求：{cause}",
 )
+LOG_UNREADABLE = Text(
+    "DSH's log of session {id} cannot be read. Its new windows get DSH's summary and the notes, but not the "
+    "conversation or the work in hand, and its history cannot be searched. {cause}",
+    "无法读取 DSH 中会话 {id} 的记录。它的新窗口只会得到 DSH 的摘要和笔记，"
+    "没有对话和手头的工作，历史也无法搜索。{cause}",
+)
+CHECK_THE_VERSION = Text(
+    "Run `dsh-hooks doctor`. This DSH may keep its sessions in a form that needs a newer dsh-hooks.",
+    "请运行 `dsh-hooks doctor`。这个 DSH 保存会话的格式可能需要更新版本的 dsh-hooks。",
+)
 NOTES_UNREADABLE = Text(
     "The notes could not be read, so this brief lacks the pins and the checkpoint: {cause}",
     "笔记无法读取，因此本简报缺少置顶内容和检查点：{cause}",

@@ -49,8 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         gc.freeze()  # what was imported lives as long as the process, so no collection need look at it, even at exit
     args.home = find_home(args.home)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every letter
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows a file or a pipe would get the local code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status: int = args.run(args)
         sys.stdout.flush()

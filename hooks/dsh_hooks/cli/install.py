@@ -1,9 +1,9 @@
 """`dsh-hooks install` adds the plugin's row to DSH's patch file, or writes a bundle that has the row."""
 
 import argparse
-import shlex
 
 from dsh_hooks.cli.output import say, warn
+from dsh_hooks.formatting import spell_command
 from dsh_hooks.setup import install
 from dsh_hooks.setup.installing import install_bundle
 from dsh_hooks.setup.patchfile import patch_path
@@ -24,7 +24,10 @@ def run(args: argparse.Namespace) -> int:
         change = install_bundle(args.home, profile=args.profile)
         say(f"Wrote the bundle {change.written[0]}")
         say("Unless the profile has it already, give that path to DSH's plugin page, or run:")
-        say(shlex.join(["dsh", "plugin", "--profile", args.profile or "web", "add", str(change.written[0])]))
+        say(spell_command("dsh", "plugin", "--profile", args.profile or "web", "add", str(change.written[0])))
+        if (args.profile or "desktop").lower() == "desktop":
+            say("For the desktop app, use its plugin page. Or quit the app, and run that command with the app's own")
+            say("`dsh` and `--profile desktop`: any other `dsh` refuses that profile.")
     else:
         change = install(args.home, profile=args.profile)
         say(f"{'Installed' if path in change.written else 'Already installed'} in {path}")

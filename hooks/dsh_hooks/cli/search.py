@@ -1,13 +1,12 @@
 """`dsh-hooks search`, which finds a text in one stored session or in all of them."""
 
 import argparse
-import shlex
 from functools import partial
 
 from dsh_hooks.cli import entries, stored
 from dsh_hooks.cli.arguments import whole_number
 from dsh_hooks.cli.output import HEADING, MATCH, complain, one_line, paint, printable, progress_bar, say, say_json, warn
-from dsh_hooks.formatting import counted
+from dsh_hooks.formatting import counted, spell_command
 from dsh_hooks.history.entries import Found, Hit, parse_types
 from dsh_hooks.history.search import newest_first, search
 
@@ -69,5 +68,5 @@ def _show(found: Found, searched: int) -> None:
         say(f"No hits in {where}.")
     elif len(found.hits) < found.total:
         order = "newest first" if not found.ranked else "exact ones first" if found.exact else "best first"
-        more = f" For the next, add: --cursor {shlex.quote(found.cursor)}" if found.cursor else ""
+        more = f" For the next, add: --cursor {spell_command(found.cursor)}" if found.cursor else ""
         say(f"{len(found.hits)} of {found.total} hits in {where}, {order}.{more}")

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import shlex
 import time
 
 from dsh_base import Refusal, show_size
@@ -10,6 +9,7 @@ from dsh_hooks.archive import find_session, list_sessions
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import say, warn
 from dsh_hooks.config import or_default
+from dsh_hooks.formatting import spell_command
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.window.choices import Choices, WindowConfig, means_default, means_full, window_flags
 
@@ -80,6 +80,6 @@ def _session(args: argparse.Namespace) -> tuple[str, bool]:
         return generated[0], True
     if near and start:
         others = f" and {len(near) - 1} more" if len(near) > 1 else ""
-        meant = shlex.join(["dsh-hooks", "window", near[0], args.size.strip()])
+        meant = spell_command("dsh-hooks", "window", near[0], args.size.strip())
         warn([f"{given!r} is taken as a new id, though it is the start of {near[0]!r}{others}. For that one: {meant}"])
     return given, False

@@ -1,7 +1,7 @@
 """One act of forgetting: first where the text is, and then its removal."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import msgspec
 
 from dsh_base import Refusal, unescape_id
 from dsh_hooks.archive import StoredSession, list_sessions, root_of
-from dsh_hooks.caches import remove_caches, retry_while_in_use
+from dsh_hooks.caches import remove_caches
 from dsh_hooks.forget import texts
 from dsh_hooks.forget.copies import partial_copies, strings_in, texts_in
 from dsh_hooks.forgotten import BLANK, Forgotten
@@ -63,10 +63,10 @@ class Forgetting:
         The record comes first. From then on nothing shows or stores the texts, even if the rest is cut short.
         """
         for session_id in self.sessions:
-            retry_while_in_use(partial(self._forgotten.save, self._home, session_id))
+            self._forgotten.save(self._home, session_id)
         try:
             for session_id in self.sessions:
-                retry_while_in_use(partial(self._notebook.rewrite, session_id, Forgotten.of(self._home, [session_id])))
+                self._notebook.rewrite(session_id, Forgotten.of(self._home, [session_id]))
             remove_caches(self._home)
         except OSError as error:
             raise Refusal(texts.STILL_STORED.fill(cause=error)) from error

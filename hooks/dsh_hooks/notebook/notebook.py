@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_base import Refusal, escape_id, file_lock, sync_dir, write_atomically
+from dsh_base import Refusal, file_lock, session_file, sync_dir, write_atomically
 from dsh_hooks.archive import StoredSession, forks_behind
 from dsh_hooks.forgotten import Forgotten
 from dsh_hooks.notebook import texts
@@ -50,15 +50,12 @@ class Notebook:
 
     def path(self, session_id: str) -> Path:
         """Return the file of a session's notes."""
-        return Path(self._file(session_id))
-
-    def _file(self, session_id: str) -> str:
-        return f"{self.folder}/{escape_id(session_id)}.jsonl"
+        return Path(session_file(self.folder, session_id, ".jsonl"))
 
     def size(self, session_id: str) -> int:
         """Return the file's size, or 0. Every step asks, and making a `Path` would cost more than the `stat`."""
         try:
-            return os.path.getsize(self._file(session_id))  # noqa: PTH202
+            return os.path.getsize(session_file(self.folder, session_id, ".jsonl"))  # noqa: PTH202
         except (FileNotFoundError, NotADirectoryError):
             return 0
 

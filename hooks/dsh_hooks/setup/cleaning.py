@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsh_base import ConfigFile, Flag, Refusal, file_lock, state_dir, unescape_id
-from dsh_hooks.archive import list_sessions
+from dsh_hooks.archive import list_sessions, list_transcripts
 from dsh_hooks.caches import cache_folders
 from dsh_hooks.config import NotesConfig, RolloverConfig
 from dsh_hooks.flags import asker_of, has_expired, rollover_flags
@@ -47,7 +47,7 @@ class StoredFiles:
         self._notebook = Notebook(file.config_of("notes", NotesConfig).folder(home))
         self._flags = rollover_flags(home)
         self._noted = {unescape_id(path.stem): path for path in sorted(self._notebook.folder.glob("?*.jsonl"))}
-        self._stored = {unescape_id(folder.name) for folder in sessions.glob("*/*") if any(folder.glob("session*"))}
+        self._stored = {unescape_id(path.parent.name) for path in list_transcripts(sessions, [])}
 
         self.warnings: list[str] = []
         self.caches = [FileGroup(f"{kind} caches", folders) for kind, folders in cache_folders(home).items()]

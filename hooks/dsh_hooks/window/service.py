@@ -21,6 +21,8 @@ from dsh_realms import (
     Session,
     SessionClosed,
     escape_id,
+    remove_file,
+    session_file,
     state_dir,
     translate,
     write_atomically,
@@ -42,7 +44,7 @@ class Remembered:
 
     def path(self, session_id: str) -> Path:
         """Return the file of a session's choice."""
-        return self.folder / f"{escape_id(session_id)}.json"
+        return Path(session_file(self.folder, session_id, ".json"))
 
     def read(self, session_id: str, config: WindowConfig) -> int | None:
         """Return a session's choice, raised to the present minimum. Raises `Refusal` if its file is damaged."""
@@ -59,7 +61,7 @@ class Remembered:
     def write(self, session_id: str, override: int | None) -> None:
         """Save a session's choice, or with None remove it."""
         if override is None:
-            self.path(session_id).unlink(missing_ok=True)
+            remove_file(self.path(session_id))
         else:
             stored = _Stored("full" if override == FULL else override)
             write_atomically(self.path(session_id), msgspec.json.encode(stored))

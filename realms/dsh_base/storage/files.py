@@ -2,13 +2,21 @@
 
 import os
 import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from dsh_base.storage.paths import private_dir
+from dsh_base.storage import paths
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+T = TypeVar("T")
+
+_TRIES = 250
+_PAUSE_SECONDS = 0.02
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync: bool = True) -> None:
@@ -16,18 +24,32 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync: bool =
 
     Without `sync` that holds for readers only, which is enough for a file that means nothing after a restart.
     """
-    draft = private_dir(path.parent) / f".{os.getpid()}-{os.urandom(6).hex()}.tmp"
+    draft = Path(paths.openable(paths.private_dir(path.parent) / f".{os.getpid()}-{os.urandom(6).hex()}.tmp"))
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        retry_while_in_use(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
     if sync:
         sync_dir(path.parent)
+
+
+def remove_file(path: Path) -> None:
+    """Delete a file, if it is there."""
+    retry_while_in_use(lambda: path.unlink(missing_ok=True))
+
+
+def retry_while_in_use(change: Callable[[], T]) -> T:
+    """Make a change. Windows cannot rename, replace or delete a file that is being read, so it may take a while."""
+    for _ in range(_TRIES if paths.ON_WINDOWS else 0):
+        with suppress(PermissionError):
+            return change()
+        time.sleep(_PAUSE_SECONDS)
+    return change()
 
 
 def sync_dir(folder: Path) -> None:
@@ -44,5 +66,5 @@ def file_lock(path: Path, seconds: float = 10) -> "BaseFileLock":
     """Return a lock across processes and threads that dies with its holder. Waiting past `seconds` is an `OSError`."""
     from filelock import FileLock
 
-    private_dir(path.parent)
+    paths.private_dir(path.parent)
     return FileLock(path, timeout=seconds, mode=0o600, thread_local=False, poll_interval=0.005)

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from dsh_base.storage.files import file_lock, sync_dir, write_atomically
-from dsh_base.storage.paths import escape_id, unescape_id
+from dsh_base.storage.files import file_lock, remove_file, retry_while_in_use, sync_dir, write_atomically
+from dsh_base.storage.paths import openable, session_file, unescape_id
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -42,7 +42,7 @@ class Claim:
 
     def finish(self) -> None:
         """Delete the claim, because its work is done."""
-        self.path.unlink(missing_ok=True)
+        remove_file(self.path)
 
     def __enter__(self) -> Self:
         return self
@@ -60,10 +60,7 @@ class Flags:
 
     def path(self, session_id: str) -> Path:
         """Return where a session's flag lies while it waits."""
-        return Path(self._file(session_id))
-
-    def _file(self, session_id: str) -> str:
-        return f"{self.folder}/{escape_id(session_id)}.json"
+        return Path(session_file(self.folder, session_id, ".json"))
 
     def post(self, session_id: str, flag: Flag, merge: Callable[[Flag, Flag], Flag] | None = None) -> None:
         """Write a flag to disk. One that is still waiting is replaced, or given to `merge` with the new one."""
@@ -74,7 +71,7 @@ class Flags:
 
     def is_raised(self, session_id: str) -> bool:
         """Return whether a flag is waiting. It costs one `stat` and never raises, so every step can ask."""
-        return os.path.isfile(self._file(session_id))  # noqa: PTH113
+        return os.path.isfile(session_file(self.folder, session_id, ".json"))  # noqa: PTH113
 
     def peek(self, session_id: str) -> Flag | None:
         """Read a waiting flag without claiming it."""
@@ -87,7 +84,7 @@ class Flags:
     def claim(self, session_id: str, seq: int = -1, only_if: Callable[[Flag], object] | None = None) -> Claim | None:
         """Take a session's flag. None if there is none, somebody else was first, or `only_if` rejects it."""
         token = os.urandom(6).hex()
-        path = self._claims / f"{escape_id(session_id)}.{os.getpid()}.{seq}.{token}.claim"
+        path = Path(session_file(self._claims, session_id, f".{os.getpid()}.{seq}.{token}.claim"))
         with self._exclusive():
             flag = self.peek(session_id)
             if flag is None or (only_if and not only_if(flag)):
@@ -96,7 +93,7 @@ class Flags:
             held.acquire()
             claim = Claim(session_id, seq, token, flag, path, held)
             try:
-                self.path(session_id).rename(path)
+                retry_while_in_use(lambda: self.path(session_id).rename(path))
                 sync_dir(self.folder)
             except BaseException:
                 _let_go(held, path)
@@ -106,7 +103,7 @@ class Flags:
     def claimed(self) -> list[tuple[str, Path]]:
         """Return the session id and file of each claim, whether its claimant is alive or not."""
         matches = filter(None, map(_CLAIM.fullmatch, _names(self._claims)))
-        return [(unescape_id(match[1]), self._claims / match[0]) for match in matches]
+        return [(unescape_id(match[1]), Path(openable(self._claims / match[0]))) for match in matches]
 
     def adopt(self, path: Path) -> Claim | None:
         """Take over a claim from `claimed`. None while its claimant is still at work."""
@@ -140,7 +137,7 @@ def _names(folder: Path) -> list[str]:
 
 def _read(path: Path) -> Flag | None:
     try:
-        with path.open("rb") as file:
+        with retry_while_in_use(lambda: path.open("rb")) as file:
             data = file.read(MAX_FLAG_BYTES)
             written = int(os.fstat(file.fileno()).st_mtime * 1000)
     except (FileNotFoundError, NotADirectoryError):

@@ -10,7 +10,7 @@ import anyio
 from dsh_base.config.plan import takes
 from dsh_base.config.settings import HookConfig, Settings
 from dsh_base.events import Event, Middleware, Opening, Session, SessionEvent, ToolEvent
-from dsh_base.i18n import Language
+from dsh_base.i18n import Language, Text
 from dsh_realms.core.bus import Bus
 from dsh_realms.core.clock import Clock
 from dsh_realms.core.deadline import uncharged
@@ -27,6 +27,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 OFFLOAD_SECONDS = 30
 """How much longer than its deadline a hook may wait for a thread."""
+_IN_BOTH_LANGUAGES = Text("{text}", "{text}")
 _SHELLS = frozenset({"bash", "pwsh"})
 
 
@@ -209,6 +210,11 @@ class Context:
     def log(self, text: str) -> None:
         """Write a line to the host's log, under this hook's name."""
         self._runtime.log(f"{self._hook.label}: {text}")
+
+    def warn(self, text: str, fix: str) -> None:
+        """Tell the person what is wrong, in the host's log and among the web UI's faults. The next replaces it."""
+        self._hook.warning = (_IN_BOTH_LANGUAGES.fill(text=text), _IN_BOTH_LANGUAGES.fill(text=fix))
+        self._runtime.report_faults()
 
 
 def service_name(kind: object) -> str:

@@ -15,7 +15,7 @@ from dsh_realms.core.tree import RealmTree
 class Fault(NamedTuple):
     """One thing that is wrong, and its fix, each in both languages."""
 
-    kind: Literal["config", "edit", "failed", "set aside", "no provider", "provider off"]
+    kind: Literal["config", "edit", "failed", "set aside", "no provider", "provider off", "warning"]
     text: Phrase
     fix: Phrase
 
@@ -41,6 +41,8 @@ def faults_in(tree: RealmTree, rejected_edits: list[str], guards: Iterable[Guard
         yield Fault("config", texts.CONFIG_BROKEN.fill(cause=tree.plan.problem), fix)
     for cause in rejected_edits:
         yield Fault("edit", texts.EDIT_REJECTED.fill(cause=cause), correct)
+
+    yield from (Fault("warning", *hook.warning) for hook in tree.hooks() if hook.warning)
 
     provided = tree.services_under(tree.plan)
     dependents: dict[Hook, list[str]] = {}

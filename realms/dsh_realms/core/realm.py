@@ -6,7 +6,7 @@ from typing import Literal, cast
 
 from dsh_base.config.plan import Spec
 from dsh_base.config.settings import HookConfig, Settings
-from dsh_base.i18n import Language
+from dsh_base.i18n import Language, Phrase
 from dsh_base.services import Languages
 
 Undo = Callable[[], object]
@@ -56,6 +56,8 @@ class Hook:
     injected: dict[str, object] = field(default_factory=dict)
     consulted: set[str] = field(default_factory=set)
     """The other hooks whose settings it has read. It is loaded again when one of those changes."""
+    warning: tuple[Phrase, Phrase] | None = None
+    """What it last told the person is wrong, and the fix."""
     undos: list[Undo] = field(default_factory=list)
 
     @property

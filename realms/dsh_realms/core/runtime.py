@@ -205,6 +205,11 @@ class Runtime:
         guards = [guard for realm in self.tree.realms.values() for guard in self.guards.of(realm)]
         return list(faults_in(self.tree, self._rejected_edits, guards))
 
+    def report_faults(self) -> None:
+        """Have the host show the faults as they are now, and log those that are new."""
+        self._changed()
+        self._log_faults()
+
     def stalled(self) -> list[str]:
         """Return a sentence for each hook that is on but cannot start, for a test to fail with."""
         return [str(fault.text) for fault in self.faults() if fault.kind in ("config", "failed", "no provider")]

@@ -45,7 +45,7 @@ def finder(home, **options):
         ("[hooks.finder]\npresets = [300K]", ["not valid TOML", "presets = [300K]", "straight quotes"]),
         ("[hooks.finder]\n[hooks.Finder]", ["hooks.finder is given twice"]),
         ("[hook.finder]", ["hook is not known", "nearest valid key is hooks"]),
-        ("language = 'fr'", ["language", 'one of "en", "zh"']),
+        ("language = 'fr'", ["language", 'one of "auto", "en", "zh"']),
         ("toolPrefix = 'my tools'", ["toolPrefix", "matching"]),
         ("hookTimeoutSeconds = nan", ["hookTimeoutSeconds", "above 0"]),
         ("[realms.a.finder]", ["realms.a.finder is not known", "under [realms.a.hooks.finder]"]),

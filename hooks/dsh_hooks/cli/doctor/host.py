@@ -1,7 +1,6 @@
 """Checks DSH itself: its version, and then each feature on it.
 
 The trial runs in a scratch home against a scripted model, with every row that could reach an outside host turned off.
-Those rows are known only for the versions that we support, so no other version is ever booted.
 """
 
 import os
@@ -20,19 +19,20 @@ from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.setup.mounts import Mount
 from dsh_realms.testing import bundled_command
 
-SUPPORTED = "0.2.1-rc.2 or a later 0.2"
+TESTED = "0.2.1-rc.2"
 _PARTLY_WORKS = "0.1.5-rc.1"
 _VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)(?:-([a-z]+)\.?(\d*))?")
 
 
-def is_supported(version: str) -> bool:
-    """Whether this version of DSH is one that `SUPPORTED` describes."""
-    if not (match := _VERSION.match(version)):
-        return False
-    release = tuple(map(int, match.groups()[:3]))
-    if release == (0, 2, 1) and match[4]:
-        return match[4] == "rc" and int(match[5] or 0) >= 2
-    return (0, 2, 1) <= release < (0, 3, 0)
+def is_too_old(version: str) -> bool:
+    """Whether this version of DSH came before the one that is tested."""
+    return _order(version) < _order(TESTED)
+
+
+def _order(version: str) -> tuple[object, ...]:
+    match = _VERSION.match(version)
+    assert match
+    return *map(int, match.groups()[:3]), not match[4], match[4] or "", int(match[5] or 0)
 
 
 def check_host(given: str | None, working: list[Mount], home: Path, profile: str | None) -> Iterator[Finding]:
@@ -40,12 +40,15 @@ def check_host(given: str | None, working: list[Mount], home: Path, profile: str
     if not (command := _find(given)):
         yield warning("dsh", "No dsh is on PATH, so its version and seams are unchecked.", "Name it with --dsh.")
         return
-    if not is_supported(version := _version(command)):
+    if is_too_old(version := _version(command)):
         report = warning if version == _PARTLY_WORKS else failed
-        upgrade = f"Use DSH {SUPPORTED}, or a dsh-hooks that supports this one."
-        yield report("dsh", f"{command[0]} is DSH {version}, which is not supported.", upgrade)
+        yield report("dsh", f"{command[0]} is DSH {version}, which is not supported.", f"Use DSH {TESTED}.")
         return
-    yield ok("dsh", f"{command[0]} is DSH {version}.")
+    if version == TESTED:
+        yield ok("dsh", f"{command[0]} is DSH {version}.")
+    else:
+        fix = f"The check of the seams shows what works on it. If something does not, use DSH {TESTED}."
+        yield warning("dsh", f"{command[0]} is DSH {version}, with which dsh-hooks has not been tested.", fix)
     if not working:
         yield warning("seams", "Not tried, because no row works.", "Mend the row first.")
         return
@@ -61,7 +64,7 @@ def check_host(given: str | None, working: list[Mount], home: Path, profile: str
 
 def _find(given: str | None) -> Sequence[str] | None:
     """Return the command that starts DSH: the given one, else the one on PATH, else that of the extra [dsh]."""
-    if path := shutil.which(Path(given).expanduser() if given else "dsh"):
+    if path := shutil.which(str(Path(given).expanduser()) if given else "dsh"):
         return [str(Path(path).absolute())]
     if given:
         raise Refusal(f"There is no program {given}. Give --dsh the path of the dsh that you run.")

@@ -16,6 +16,7 @@ from anyio.abc import TaskGroup
 
 from dsh_base.errors import HostError, Refusal
 from dsh_base.events import Session, SessionEvent, well_formed
+from dsh_base.storage import openable
 from dsh_realms.hosts.dsh.pipe import MAX_MESSAGE_BYTES
 
 T = TypeVar("T")
@@ -32,6 +33,10 @@ class Report(msgspec.Struct, rename="camel"):
     engine_realm: str | None = None
     """The realm whose compaction service this session uses."""
     events: list[SessionEvent] = []
+
+    def __post_init__(self) -> None:
+        if path := self.session.transcript:
+            self.session = msgspec.structs.replace(self.session, transcript=openable(path))
 
 
 class _Fault(msgspec.Struct):

@@ -174,11 +174,11 @@ def test_each_kind_of_stuck_request_fails_with_its_file(home):
         assert re.search(rf"failed flags: .* for {session} .*{cause}.* delete .*{session}\.", found)
 
 
-@pytest.mark.parametrize("version", ["0.2.1-rc.2", "0.2.1-rc.10", "0.2.1", "0.2.2-alpha.1", "0.2.10"])
-def test_the_supported_versions(version):
-    assert host.is_supported(version)
+@pytest.mark.parametrize("version", ["0.2.1-rc.2", "0.2.1-rc.10", "0.2.1", "0.2.2-alpha.1", "0.3.0-0", "1.2.1"])
+def test_the_tested_version_and_those_after_it(version):
+    assert not host.is_too_old(version)
 
 
-@pytest.mark.parametrize("version", ["0.1.5-rc.1", "0.2.0", "0.2.1-rc.1", "0.2.1-beta.7", "0.3.0-0", "1.2.1"])
-def test_the_versions_beside_them(version):
-    assert not host.is_supported(version)
+@pytest.mark.parametrize("version", ["0.1.5-rc.1", "0.2.0", "0.2.1-rc.1", "0.2.1-beta.7"])
+def test_the_versions_before_it(version):
+    assert host.is_too_old(version)

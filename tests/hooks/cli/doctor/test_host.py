@@ -12,10 +12,10 @@ import pytest
 from dsh_hooks import __version__
 from dsh_hooks.setup import install
 from dsh_hooks.setup.installing import PLUGIN
-from dsh_realms.testing import Dsh, ScriptedModel, call, say
+from dsh_realms.testing import Dsh, ScriptedModel, WebDsh, call, say
 from dsh_realms.testing.launch import bundled_command
 from tests.support.logs import Log
-from tests.support.rig import installed
+from tests.support.rig import Chat, brief_in, installed, launch, ours
 
 ORIGINAL = "const original = (service) => service[Symbol.for('cordis.original')] ?? service\n"
 NO_LOCATE = "ctx.inject(['sessionPersistence'], (ctx) => { original(ctx.sessionPersistence).locate = undefined })"
@@ -107,11 +107,25 @@ def test_the_doctor_names_the_features_that_a_dsh_without_an_engine_loses(home, 
     assert ran.status == 1 and failure["detail"].endswith("did not work: a new window, the brief.")
 
 
-def test_a_dsh_that_we_do_not_know_is_never_booted(home, tmp_path, run):
+@pytest.mark.parametrize("version", ["0.2.1", "0.4.0-beta.1"])
+def test_a_newer_dsh_is_called_untested_and_its_seams_are_checked(home, tmp_path, run, version):
     install(home)
-    record = f"import sys; print('0.3.0'); print(*sys.argv[1:], file=open({str(tmp_path / 'calls')!r}, 'a'))"
+    (tmp_path / "newer.py").write_text(
+        "import subprocess, sys\n"
+        f"if '--version' in sys.argv: sys.stdout.buffer.write(b'{version}\\r\\n')\n"
+        f"else: sys.exit(subprocess.call([*{bundled_command()!r}, *sys.argv[1:]]))\n"
+    )
+    ran = run("doctor", "--json", "--dsh", program(tmp_path, sys.executable, tmp_path / "newer.py"))
+    dsh, seams = ran.json["checks"][-2:]
+    assert (ran.status, dsh["status"], seams["check"], seams["status"]) == (0, "warning", "seams", "ok")
+    assert f"is DSH {version}, with which dsh-hooks has not been tested" in dsh["detail"]
+
+
+def test_a_dsh_that_is_too_old_is_never_booted(home, tmp_path, run):
+    install(home)
+    record = f"import sys; print('0.2.1-rc.1'); print(*sys.argv[1:], file=open({str(tmp_path / 'calls')!r}, 'a'))"
     ran = run("doctor", "--dsh", program(tmp_path, sys.executable, "-c", record))
-    assert ran.status == 1 and "is DSH 0.3.0, which is not supported" in ran.out
+    assert ran.status == 1 and "is DSH 0.2.1-rc.1, which is not supported" in ran.out
     assert (tmp_path / "calls").read_text().split() == ["--version"]
 
 
@@ -137,6 +151,24 @@ def test_without_a_way_to_find_the_transcript_only_what_reads_it_is_off(home, tm
     [message], searched, _ = use_every_feature(home, [row_that_runs(tmp_path, NO_LOCATE)])
     assert "no sessionPersistence.locate" in message
     assert searched.is_error and "transcript" in searched.text
+
+
+@pytest.mark.parametrize("content", [None, '{"type": "session", "version": 9, "id": "main"}'])
+def test_a_log_that_cannot_be_read_is_named_to_the_person_and_no_brief_replaces_the_window(tmp_path, content):
+    log = tmp_path / "session.v9.jsonl"
+    if content:
+        log.write_text(content + "\n")
+    moved = NO_LOCATE.replace("undefined", f"() => ({{ path: {json.dumps(str(log))} }})")
+    with launch(tmp_path, host=WebDsh, rows=[row_that_runs(tmp_path, moved)]) as dsh:
+        chat = Chat(dsh, dsh.create_session(session="main"))
+        chat.turn("The harbour code is 7391.", chat.show("Words to fill a window. " * 300))
+        chat.turn("Go on.")
+        dsh.wait_for_log("""DSH's log of session "main" cannot be read""")
+        (fault,) = dsh.http("GET", "/dsh-hooks/api/faults?language=zh").json()["faults"]
+        opened = chat.turn("Go on.", ours("new_window", checkpoint="Next: the parser."))[-1]
+    assert "无法读取" in fault["text"] and "dsh-hooks doctor" in fault["fix"]
+    assert "Earlier work, summarised." in opened.text
+    assert "Next: the parser." in brief_in(opened) and "could not be read" in brief_in(opened)
 
 
 def test_an_engine_that_takes_no_summary_still_opens_a_new_window(home, tmp_path):
