@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-MASK_OPENING = "[masked: "
+MASK_PREFIX = "[masked: "
 
 _RUN = b"x" * 20
 """A credential has at least so many letters, digits, hyphens and underscores in a row."""
@@ -45,7 +45,7 @@ def may_hold_credentials(data: bytes) -> bool:
 
 def mask(text: str) -> str:
     """Put a mask that names its kind in the place of each credential. All else stays, line ends included."""
-    text = _DEEPSEEK_KEY.sub(f"{MASK_OPENING}deepseek-api-key]", text)
+    text = _DEEPSEEK_KEY.sub(f"{MASK_PREFIX}deepseek-api-key]", text)
     data = text.encode(errors="surrogatepass")
     if not (suspects := list(_suspects(data))):
         return text
@@ -53,7 +53,7 @@ def mask(text: str) -> str:
     # Many rules overlook a word beside a comma, a bracket or an escape, so they also get it without that, and alone.
     found = _scan(b"\n\n".join([data, _PUNCTUATION.sub(b" ", data), *{data[a:b] for a, b in suspects}, b""]))
     for secret in sorted(found, key=len, reverse=True):
-        text = _replace(text, secret, f"{MASK_OPENING}{found[secret]}]")
+        text = _replace(text, secret, f"{MASK_PREFIX}{found[secret]}]")
     return text
 
 
@@ -61,7 +61,7 @@ def mask_cut_end(text: str) -> str:
     """Mask the last word of a text that was cut before we got it, if it could be the start of a credential."""
     last = _LAST_WORD.search(text)
     is_suspect = last and (":" in last[0] or _looks_random(last[0].encode()))
-    return _LAST_WORD.sub(f"{MASK_OPENING}possible credential]", text) if is_suspect else text
+    return _LAST_WORD.sub(f"{MASK_PREFIX}possible credential]", text) if is_suspect else text
 
 
 def _suspects(data: bytes) -> Iterator[tuple[int, int]]:

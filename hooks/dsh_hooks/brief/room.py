@@ -103,7 +103,7 @@ def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
         notices = [texts.PARTS_LEFT_OUT(brief.language, names=names)] if names else []
         return spell(map(Label, [*notices, texts.END(brief.language)])).rstrip()
 
-    opening = (texts.OPENING_OF_A_HANDOFF if for_successor else texts.OPENING)(brief.language, mark=mark) + "\n"
+    preamble = (texts.OPENING_OF_A_HANDOFF if for_successor else texts.OPENING)(brief.language, mark=mark) + "\n"
     on_top = [[step for step in growth if step.priority > Rank.ESSENTIAL] for growth in growths]
     pinned = sum(size(index, len(on_top[index])) for index, part in enumerate(parts) if part.name == "pins")
     extra = min(room.extra + pinned, room.most - min(room.usual, room.most // 3))
@@ -113,7 +113,7 @@ def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
     going_on = [
         growth if steps == len(top) else () for growth, top, steps in zip(growths, on_top, granted, strict=True)
     ]
-    limit = min(taken + room.usual, room.most) - room.size(opening + ending(parts))
+    limit = min(taken + room.usual, room.most) - room.size(preamble + ending(parts))
     grown = list(zip(parts, share_out(going_on, granted, limit, size), strict=True))
     spelled = [spell(part.lines(steps)) if steps and type(part) is not WordList else "" for part, steps in grown]
     for index, (part, steps) in enumerate(grown):
@@ -121,5 +121,5 @@ def render(brief: Brief, room: Room, *, for_successor: bool = False) -> str:
             rest = part.not_in("".join(spelled))
             versions = (spell(rest.lines(fewer)) for fewer in range(steps, -1, -1))
             spelled[index] = next(each for each in versions if not each or room.size(each) <= size(index, steps))
-    text = opening + "".join(spelled) + ending(part for part, steps in grown if not steps)
+    text = preamble + "".join(spelled) + ending(part for part, steps in grown if not steps)
     return well_formed(text)  # the name of a file can hold a lone surrogate

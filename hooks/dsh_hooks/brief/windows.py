@@ -6,7 +6,7 @@ from dsh_hooks.brief import texts
 from dsh_hooks.brief.briefing import Brief, Briefing
 from dsh_hooks.brief.parts import Part
 from dsh_hooks.brief.ranking import Rank
-from dsh_hooks.credentials import MASK_OPENING
+from dsh_hooks.credentials import MASK_PREFIX
 
 _WINDOWS_SHOWN = 5
 
@@ -37,7 +37,7 @@ def windows(briefing: Briefing) -> Iterator[Part]:
 def about_masks(briefing: Briefing, brief: Brief) -> Iterator[Part]:
     """Say what a mask is and how to get what it hides, if a part of the brief has one."""
     lines = (line for part in brief.parts if (steps := len(part.growth())) for line in part.lines(steps))
-    if any(MASK_OPENING in line for line in lines):
+    if any(MASK_PREFIX in line for line in lines):
         read = "" if briefing.for_successor else briefing.call("history_read")
         how = briefing.say(texts.UNMASK, read=read) if read else briefing.say(texts.ASK_FOR_IT)
         yield briefing.passage("masks", briefing.say(texts.MASKS, how=how), "", priority=Rank.ESSENTIAL)

@@ -74,7 +74,7 @@ class Story:
             label = f"**Message from {inline(message.source)}**"
             self._blocks += [label, quote(message.text if self._full else excerpt(message.text, 400))]
 
-    def _take_answers(self, answers: list[log.Answer]) -> None:
+    def _take_answers(self, answers: list[log.UserAnswer]) -> None:
         for answer in answers:
             question = f" to: {inline(answer.question)}" if answer.question else ""
             self._blocks += [f"**The user's reply**{question}", quote(answer.text)]

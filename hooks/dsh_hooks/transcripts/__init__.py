@@ -4,14 +4,10 @@
 items that every other feature reads. `meanings` says what each thing that DSH can log means to us.
 """
 
-from dsh_hooks.transcripts.calls import MAX_CALLS, AnsweredCall, Outline, subject_of
-from dsh_hooks.transcripts.endings import SHELLS, Ending, ending_of
-from dsh_hooks.transcripts.file_texts import FileText, Stretch
-from dsh_hooks.transcripts.files import FILE_TOOLS, FileUse, file_of
-from dsh_hooks.transcripts.folder_rules import FolderRules, folder_rules_in
-from dsh_hooks.transcripts.follower import Fold, Follower
+from dsh_hooks.transcripts.calls import MAX_CALLS, SHELLS, AnsweredCall, Ending, Outline, ending_of, subject_of
+from dsh_hooks.transcripts.files import FILE_TOOLS, FileText, FileUse, Stretch, file_of
 from dsh_hooks.transcripts.frames import MIB, Bookmark, read_chunks
-from dsh_hooks.transcripts.interpreter import Interpreter
+from dsh_hooks.transcripts.instructions import FolderRules, Schedules, folder_rules_in
 from dsh_hooks.transcripts.items import (
     CompactionBegan,
     CompactionEnded,
@@ -29,10 +25,9 @@ from dsh_hooks.transcripts.items import (
     TurnBegan,
     TurnEnded,
 )
-from dsh_hooks.transcripts.log import Header, LogReader, Place, read_header
+from dsh_hooks.transcripts.log import Fold, Follower, Header, Interpreter, LogReader, Place, read_header
 from dsh_hooks.transcripts.meanings import State, types_of
 from dsh_hooks.transcripts.messages import (
-    Answer,
     AssistantMessage,
     Author,
     NestedResult,
@@ -41,10 +36,10 @@ from dsh_hooks.transcripts.messages import (
     Tokens,
     ToolCall,
     ToolResult,
+    UserAnswer,
     UserMessage,
 )
 from dsh_hooks.transcripts.records import UNREADABLE, Record, Surface, decode_records, mend
-from dsh_hooks.transcripts.schedules import Schedules
 from dsh_hooks.transcripts.sections import own_sections, recorded_threshold, section_name
 from dsh_hooks.transcripts.texts import WHY_OPENED
 from dsh_hooks.transcripts.windows import Window, WindowChange, WindowLog
@@ -56,7 +51,6 @@ __all__ = [
     "SHELLS",
     "UNREADABLE",
     "WHY_OPENED",
-    "Answer",
     "AnsweredCall",
     "AssistantMessage",
     "Author",
@@ -98,6 +92,7 @@ __all__ = [
     "ToolResult",
     "TurnBegan",
     "TurnEnded",
+    "UserAnswer",
     "UserMessage",
     "Window",
     "WindowChange",

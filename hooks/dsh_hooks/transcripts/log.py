@@ -1,22 +1,54 @@
-"""Follow one transcript as DSH appends to it."""
+"""Reads one transcript into items as DSH appends to it, and keeps a fold of them up to date."""
 
 from collections import deque
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import msgspec
+from msgspec import Struct
 
-from dsh_base import Refusal
+from dsh_base import Refusal, SessionEvent
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.transcripts import texts
 from dsh_hooks.transcripts.frames import Bookmark, read_chunks
-from dsh_hooks.transcripts.interpreter import Interpreter
-from dsh_hooks.transcripts.items import Item
+from dsh_hooks.transcripts.items import Delegated, Item
+from dsh_hooks.transcripts.meanings import EVENTS, SOURCES
+from dsh_hooks.transcripts.messages import AssistantMessage, ToolCall, ToolResult, UserMessage
 from dsh_hooks.transcripts.records import UNREADABLE, Record, decode_records, mend, note_mended
 
 NEWEST_FORMAT = 4
 _SEAM = 256
+
+
+class Interpreter(Struct):
+    """Reads one session's records in order. It is a struct so that an index can store it and go on later."""
+
+    calls: dict[str, ToolCall] = {}
+    """The calls of the latest reply, by id, to which the next results belong."""
+    awaits_parent: bool = False
+    """Whether the session is a subagent whose prompt has not come yet."""
+
+    def read(self, record: Record | SessionEvent) -> Item | None:
+        """Return what a stored or live event says, or None if we pass over its type."""
+        if (kind := EVENTS.get(record.type)) is None:
+            return None
+        item = kind(record.seq, record.time, record.on_surface, record.replaces, *kind.fields_in(record.data))
+        if type(item) is AssistantMessage:
+            self.calls = {call.id: call for call in item.calls}
+        elif type(item) is ToolCall:
+            self.calls[item.id] = item
+        elif type(item) is ToolResult:
+            item.call = self.calls.pop(item.call_id, None)
+        elif type(item) is UserMessage:
+            item.author = SOURCES.get(item.source, "context")
+            # A person who writes to a subagent does so through the web UI, which gives the message an `rpcId`.
+            if self.awaits_parent and item.source == "user" and "rpcId" not in item.details:
+                item.author = "parent"
+                self.awaits_parent = False
+        elif type(item) is Delegated:
+            self.awaits_parent = True
+        return item
 
 
 class Header(msgspec.Struct, frozen=True, rename="camel", tag_field="type", tag="session"):
@@ -157,3 +189,32 @@ class LogReader:
         with self.path.open("rb", buffering=0) as file:
             start = file.seek(max(self._seen - _SEAM, 0))
             return self.path.stat().st_ino, file.read(self._seen - start)
+
+
+class Fold(Protocol):
+    """Something that is built up from items, one at a time. It is made without arguments."""
+
+    TYPES: ClassVar[frozenset[str]]
+    """The types of event that it needs, from `types_of`."""
+
+    def add(self, item: Item) -> None:
+        """Take in the next item."""
+
+
+F = TypeVar("F", bound=Fold)
+
+
+class Follower(Generic[F]):
+    """One transcript and one fold of it. Only one thread may use it at a time."""
+
+    def __init__(self, path: Path, kind: type[F], redaction: Callable[[], Redaction] = Redaction) -> None:
+        self.reader = LogReader(path, redaction=redaction)
+        self._fold = kind()
+
+    def read(self) -> F:
+        """Fold in what was appended since the last call. If the reader was rewound, it all is read afresh."""
+        if self.reader.rewound():
+            self._fold = type(self._fold)()
+        for item in self.reader.read_items(self._fold.TYPES):
+            self._fold.add(item)
+        return self._fold

@@ -1,18 +1,22 @@
-"""The items that hold words: messages, tool calls, their results, and summaries."""
+"""The items that hold words: messages, tool calls, their results and summaries, whatever the format wrapped them in."""
 
 from typing import Any, Literal, NamedTuple
 
+import msgspec
+
 from dsh_base import ORIGIN, Compacted, Section
 from dsh_hooks.transcripts.items import Data, Item, tables, typed
-from dsh_hooks.transcripts.text import blocks_text, call_text, decoded
+from dsh_hooks.transcripts.records import UNREADABLE, mend
 
 Author = Literal["user", "parent", "wake-up", "standing", "context", "summary", "hooks"]
 """Who stands behind a `UserMessage`. `meanings.SOURCES` explains each."""
 
 _PLAN_FEEDBACK = "their feedback: "
 
+_decode = msgspec.json.Decoder().decode
 
-class Answer(NamedTuple):
+
+class UserAnswer(NamedTuple):
     """What the user chose or typed when the model asked."""
 
     question: str
@@ -78,7 +82,7 @@ class UserMessage(Item, gc=False):
         return [block for block in tables(self.content) if block.get("type") in ("image", "file")]
 
     @property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[UserAnswer]:
         """The answers in a late reply to `ask_user_question`."""
         reply = decoded(self.text) if self.source == "user-question-reply" else None
         return _answers(reply, reply)
@@ -182,12 +186,12 @@ class ToolResult(Item, gc=False):
         return any(each.get("isError") for each in (self.message, *tables(self.message.get("content"))))
 
     @property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[UserAnswer]:
         """The user's own words in it: answers to `ask_user_question`, or feedback on a plan."""
         if self.call and self.name == "ask_user_question":
             return _answers(self.call.arguments, decoded(self.output))
         feedback = self.output.partition(_PLAN_FEEDBACK)[2] if self.name == "exit_plan_mode" and self.failed else ""
-        return [Answer("", feedback)] if feedback else []
+        return [UserAnswer("", feedback)] if feedback else []
 
     @staticmethod
     def fields_in(data: Data) -> tuple[Any, ...]:
@@ -245,12 +249,66 @@ def _tokens(usage: object) -> Tokens:
     return Tokens(prompt, cached if prompt else None, counts.get("outputTokens", 0), written)
 
 
-def _answers(asked: object, replied: object) -> list[Answer]:
+def _answers(asked: object, replied: object) -> list[UserAnswer]:
     if not (isinstance(asked, dict) and isinstance(replied, dict)):
         return []
     questions = {typed(each, "id", str): typed(each, "question", str) for each in tables(asked.get("questions"))}
     found = []
     for answer in tables(replied.get("answers")):
         if words := "\n".join(map(str, filter(None, [*typed(answer, "selected", list), answer.get("custom")]))):
-            found.append(Answer(questions.get(typed(answer, "id", str), ""), words))
+            found.append(UserAnswer(questions.get(typed(answer, "id", str), ""), words))
     return found
+
+
+def blocks_text(blocks: object, *, nested: bool = False) -> str:
+    """Join the text and reasoning in a list of content blocks."""
+    if not isinstance(blocks, list):
+        return blocks if isinstance(blocks, str) else ""
+    parts = []
+    for block in blocks:
+        if type(block) is dict:
+            text = block.get("text")
+            if text is None and not nested:  # up to v3, a result's blocks are inside a `tool-result` block
+                text = blocks_text(block.get("content"), nested=True)
+            if text and type(text) is str:
+                parts.append(text)
+    return "\n".join(parts)
+
+
+def decoded(arguments: object) -> object:
+    """Decode a logged JSON string, such as a call's arguments. Anything that is not JSON is returned as it is."""
+    if not isinstance(arguments, str):
+        return arguments
+    try:
+        return _decode(arguments)
+    except UNREADABLE:
+        try:
+            return _decode(mend(arguments.encode()))
+        except UNREADABLE:
+            return arguments
+
+
+def call_text(name: object, arguments: object) -> str:
+    """Spell a call as its name and a `key: value` line for each argument, with JSON's escapes undone."""
+    lines = [name if isinstance(name, str) else ""]
+    given = decoded(arguments)
+    if type(given) is dict:  # most calls have only strings, and need no walk
+        flat = [f"{key}: {value}" for key, value in given.items() if type(value) is str]
+        if len(flat) == len(given):
+            return "\n".join(lines + flat)
+    waiting = [] if arguments is None else [("", given)]
+    while waiting:
+        label, value = waiting.pop()
+        if isinstance(value, str):
+            lines.append(label + value)
+        elif isinstance(value, dict):
+            if label:
+                lines.append(label.rstrip())
+            waiting += [(f"{key}: ", item) for key, item in reversed(value.items())]
+        elif isinstance(value, list):
+            if label:
+                lines.append(label.rstrip())
+            waiting += [("", item) for item in reversed(value)]
+        else:
+            lines.append(label + msgspec.json.encode(value).decode())
+    return "\n".join(lines)

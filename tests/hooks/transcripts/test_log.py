@@ -4,7 +4,7 @@ import pytest
 
 from dsh_base.errors import Refusal
 from dsh_hooks.transcripts import LogReader, Surface, read_header
-from dsh_hooks.transcripts.text import call_text
+from dsh_hooks.transcripts.messages import call_text
 from tests.support.logs import Log, text_blocks
 
 

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.dialogue import texts
 from dsh_hooks.brief.dialogue.exchange import Exchange, label_of
-from dsh_hooks.brief.dialogue.messages import Message, joined
-from dsh_hooks.brief.dialogue.pieces import Piece, cut_answer, cut_evenly, cut_typed
+from dsh_hooks.brief.dialogue.pieces import Piece, Utterance, cut_answer, cut_evenly, cut_typed, joined
 from dsh_hooks.brief.dialogue.queue import Ranked, Standing, by_message, rank_all
 from dsh_hooks.brief.parts import Part
 from dsh_hooks.brief.work.outline import outline
@@ -77,31 +76,31 @@ def context_to_hand_over(briefing: Briefing) -> Iterator[Excerpt]:
         )
 
 
-def _in_order(briefing: Briefing, beside: Iterable[Message] = ()) -> list[Message]:
+def _in_order(briefing: Briefing, beside: Iterable[Utterance] = ()) -> list[Utterance]:
     """Put in order what was said in the sessions that handed over to this one, and then in this one."""
     own = [*(_as_task(briefing, message) for message in briefing.digest.conversation.messages), *beside]
     return [*_handed_over(briefing), *sorted(own, key=attrgetter("seq"))]
 
 
-def _with_calls(briefing: Briefing) -> list[Message]:
+def _with_calls(briefing: Briefing) -> list[Utterance]:
     """Put the outline of the work, and the model's latest remarks on it, in their places among the messages."""
     talk = briefing.digest.conversation
     calls = [
-        Message(deed.seq, 0, "calls", (Piece(0, deed.text, "text"),), len(deed.text), rank=deed.rank)
+        Utterance(deed.seq, 0, "calls", (Piece(0, deed.text, "text"),), len(deed.text), rank=deed.rank)
         for deed in outline(briefing)
         if not talk.is_withdrawn(deed.seq)
     ]
     return _in_order(briefing, [*talk.remarks(), *calls])
 
 
-def _start_of_request(briefing: Briefing, messages: Sequence[Message]) -> int:
+def _start_of_request(briefing: Briefing, messages: Sequence[Utterance]) -> int:
     """Find the index at which the request in hand begins, with the answer that it replies to."""
     in_hand_from = briefing.digest.conversation.in_hand_from
     index = sum(bool(each.session_id) or each.seq < in_hand_from for each in messages)
     return index - 1 if index and messages[index - 1].speaker == "model" else index
 
 
-def _out_of_view(briefing: Briefing, messages: Sequence[Message], queue: Iterable[Ranked]) -> list[Ranked]:
+def _out_of_view(briefing: Briefing, messages: Sequence[Utterance], queue: Iterable[Ranked]) -> list[Ranked]:
     seen = {index for index, each in enumerate(messages) if not each.session_id and each.seq in briefing.in_view}
     return [each for each in queue if each.message not in seen]
 
@@ -120,7 +119,7 @@ def _state_of_request(briefing: Briefing) -> Text:
     return texts.WAITING if seqs & digest.waiting_requests() else texts.ENDED
 
 
-def _heading(briefing: Briefing, state: Text, messages: Sequence[Message]) -> str:
+def _heading(briefing: Briefing, state: Text, messages: Sequence[Utterance]) -> str:
     requests = [message for message in messages if message.is_request]
     if not requests:
         return briefing.say(texts.WITHOUT_REQUEST)
@@ -136,7 +135,7 @@ def _heading(briefing: Briefing, state: Text, messages: Sequence[Message]) -> st
     return heading + "".join(briefing.say(sentence) for sentence, is_so in applies.items() if is_so)
 
 
-def _as_task(briefing: Briefing, message: Message) -> Message:
+def _as_task(briefing: Briefing, message: Utterance) -> Utterance:
     """Let a handoff whose note is found stand for its task."""
     if not (message.mention and (received := briefing.received.get(message.mention))):
         return message
@@ -145,7 +144,7 @@ def _as_task(briefing: Briefing, message: Message) -> Message:
     return replace(message, speaker="task", pieces=pieces, length=len(task), about=received.session_id)
 
 
-def _handed_over(briefing: Briefing) -> Iterator[Message]:
+def _handed_over(briefing: Briefing) -> Iterator[Utterance]:
     """Yield the conversation of earlier sessions. A handoff of an older version holds only the user's side."""
     handoffs = [each.handoff for each in briefing.received.values()]
     quotes = {
@@ -157,7 +156,7 @@ def _handed_over(briefing: Briefing) -> Iterator[Message]:
     for said in quotes.values():
         if answer := said.after:
             pieces = cut_answer(answer.text)
-            yield Message(answer.seq, answer.time, "model", pieces, answer.length, session_id=answer.session_id)
+            yield Utterance(answer.seq, answer.time, "model", pieces, answer.length, session_id=answer.session_id)
         if pieces := tuple(cut_typed(said.text)):
-            message = Message(said.seq, said.time, "user", pieces, said.length, session_id=said.session_id)
+            message = Utterance(said.seq, said.time, "user", pieces, said.length, session_id=said.session_id)
             yield message if said.question is None else replace(message, speaker="reply", about=said.question)

@@ -8,19 +8,18 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from dsh_hooks.brief.dialogue.messages import Message, Speaker
-from dsh_hooks.brief.dialogue.pieces import cut_answer, cut_evenly, cut_typed, find_handoffs
+from dsh_hooks.brief.dialogue.pieces import Speaker, Utterance, cut_answer, cut_evenly, cut_typed, find_handoffs
 from dsh_hooks.brief.dialogue.queue import Standing, by_message, rank_all
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.notebook import Mention, split_handoffs
 from dsh_hooks.transcripts import (
-    Answer,
     AssistantMessage,
     Item,
     Reopened,
     ToolResult,
     TurnBegan,
     TurnEnded,
+    UserAnswer,
     UserMessage,
     types_of,
 )
@@ -45,7 +44,7 @@ class Conversation:
     TYPES = types_of(UserMessage, AssistantMessage, ToolResult, TurnBegan, TurnEnded, Reopened)
 
     def __init__(self) -> None:
-        self.messages: list[Message] = []
+        self.messages: list[Utterance] = []
         self.forgotten = 0
         """How many more requests and replies there were."""
         self.in_hand_from = 0
@@ -66,11 +65,11 @@ class Conversation:
         self._new_pieces = 0
 
     @property
-    def in_hand(self) -> list[Message]:
+    def in_hand(self) -> list[Utterance]:
         """The latest request, and what the user has added to it since."""
         return [message for message in self.messages[self._index_of(self.in_hand_from) :] if message.directs]
 
-    def remarks(self) -> Iterator[Message]:
+    def remarks(self) -> Iterator[Utterance]:
         """Yield what the model has said between its latest calls, in a turn that it has not finished."""
         return (message for step in self._steps if (message := _said_in(step, "remark")))
 
@@ -111,7 +110,7 @@ class Conversation:
         text = item.text
         handoffs = list(self._handoffs_in(item, text))
         if item.author == "wake-up":
-            self._take_wake_up(Message(item.seq, item.time, "wake-up", cut_answer(text), len(text), item.source))
+            self._take_wake_up(Utterance(item.seq, item.time, "wake-up", cut_answer(text), len(text), item.source))
             self._keep(*handoffs)
             return
         self._keep_answer()
@@ -121,11 +120,11 @@ class Conversation:
         self._owes_an_answer = is_added
         self._keep(*handoffs, replace(self._said_by_user(item, text), is_added=is_added))
 
-    def _said_by_user(self, item: UserMessage, text: str) -> Message:
+    def _said_by_user(self, item: UserMessage, text: str) -> Utterance:
         speaker: Speaker = "user" if item.author == "user" else "parent"
         half = MAX_MESSAGE_CHARS // 2
         pieces = tuple(piece for piece in cut_typed(text) if min(piece.start, len(text) - piece.end) < half)
-        return Message(item.seq, item.time, speaker, pieces, len(text))
+        return Utterance(item.seq, item.time, speaker, pieces, len(text))
 
     def _begin_request(self, words: str) -> None:
         """Make a message the request in hand, unless it only nudges on one that was cut off, or does so again."""
@@ -135,23 +134,23 @@ class Conversation:
             self.in_hand_from = self._turn_began
         self.state = "running"
 
-    def _handoffs_in(self, item: UserMessage, text: str) -> Iterable[Message]:
+    def _handoffs_in(self, item: UserMessage, text: str) -> Iterable[Utterance]:
         for whole, start, end in find_handoffs(text):
             if mention := next(iter(split_handoffs(whole)[0]), None):
                 self.mentions.setdefault(mention, item.seq)
             pieces = tuple(cut_evenly(text, start, min(end, start + MAX_MESSAGE_CHARS), "text"))
-            yield Message(item.seq, item.time, "handoff", pieces, end, mention=mention)
+            yield Utterance(item.seq, item.time, "handoff", pieces, end, mention=mention)
 
-    def _take_wake_up(self, wake_up: Message) -> None:
+    def _take_wake_up(self, wake_up: Utterance) -> None:
         if wake_up.about == "goal":  # each round repeats the one before
             self.messages[-2:] = [each for each in self.messages[-2:] if each.directs or each.about != "goal"]
         self._keep(wake_up)
 
-    def _take_replies(self, item: Item, answers: list[Answer]) -> None:
+    def _take_replies(self, item: Item, answers: list[UserAnswer]) -> None:
         for question, text in answers:
             self._keep_answer()
             pieces = tuple(cut_typed(text[:MAX_MESSAGE_CHARS]))
-            self._keep(Message(item.seq, item.time, "reply", pieces, len(text), question))
+            self._keep(Utterance(item.seq, item.time, "reply", pieces, len(text), question))
 
     def _keep_answer(self) -> None:
         """Keep what the model said last: somebody replies to it, it answers an added message, or the turn is over."""
@@ -182,7 +181,7 @@ class Conversation:
             self.in_hand_from = latest.seq if latest else span.start
             self.state = "cut off" if latest and latest.cut_off else "ended"
 
-    def _keep(self, *messages: Message) -> None:
+    def _keep(self, *messages: Utterance) -> None:
         """Add messages. When the pieces have grown too many, forget those that a brief would leave out first."""
         for message in messages:
             if message.pieces:
@@ -201,6 +200,6 @@ class Conversation:
         return bisect_left(self.messages, seq, key=_SEQ)
 
 
-def _said_in(step: AssistantMessage, speaker: Speaker) -> Message | None:
+def _said_in(step: AssistantMessage, speaker: Speaker) -> Utterance | None:
     text = step.answer.rstrip()
-    return Message(step.seq, step.time, speaker, cut_answer(text), len(text)) if text else None
+    return Utterance(step.seq, step.time, speaker, cut_answer(text), len(text)) if text else None

@@ -6,8 +6,7 @@ from functools import cached_property
 
 from dsh_hooks.brief.briefing import Briefing
 from dsh_hooks.brief.dialogue import texts
-from dsh_hooks.brief.dialogue.messages import Message
-from dsh_hooks.brief.dialogue.pieces import TYPED, Piece
+from dsh_hooks.brief.dialogue.pieces import TYPED, Piece, Utterance
 from dsh_hooks.brief.dialogue.queue import Ranked, by_message
 from dsh_hooks.brief.parts import Growth, Label
 from dsh_hooks.formatting import excerpt, quote
@@ -25,7 +24,7 @@ class Exchange:
     name: str
     heading: str
     briefing: Briefing
-    messages: Sequence[Message]
+    messages: Sequence[Utterance]
     queue: Sequence[Ranked]
     still_open: Container[int] = ()
     forgotten: int = 0
@@ -89,7 +88,9 @@ class Exchange:
         return "".join(sentences)
 
 
-def _show(briefing: Briefing, message: Message, pieces: Sequence[Piece], still_open: Container[int] = ()) -> list[str]:
+def _show(
+    briefing: Briefing, message: Utterance, pieces: Sequence[Piece], still_open: Container[int] = ()
+) -> list[str]:
     """Return a message's label and some of its pieces, with a notice in each gap that is worth one."""
     lines: list[str] = []
     is_partial = False
@@ -111,13 +112,13 @@ def _show(briefing: Briefing, message: Message, pieces: Sequence[Piece], still_o
     return [Label(label_of(briefing, message, is_partial=is_partial, is_open=is_open)), *lines]
 
 
-def _read_on(briefing: Briefing, message: Message, offset: int) -> str:
+def _read_on(briefing: Briefing, message: Utterance, offset: int) -> str:
     """Name the call that reads on. An offset holds only where the pieces were cut from the event's whole text."""
     has_offsets = message.speaker not in ("reply", "task") and not message.session_id
     return briefing.read_call(message.seq, offset if has_offsets else 0, message.session_id)
 
 
-def label_of(briefing: Briefing, message: Message, *, is_partial: bool = False, is_open: bool = False) -> str:
+def label_of(briefing: Briefing, message: Utterance, *, is_partial: bool = False, is_open: bool = False) -> str:
     """Say who said a message, and where it stands in the log."""
     say = briefing.say
     remarks = [
@@ -130,13 +131,13 @@ def label_of(briefing: Briefing, message: Message, *, is_partial: bool = False, 
     return say(_speaker(message), about=about, where=f"seq {message.seq}{''.join(remarks)}")
 
 
-def _speaker(message: Message) -> Text:
+def _speaker(message: Utterance) -> Text:
     if message.speaker == "wake-up" and message.about in texts.WAKE_UPS:
         return texts.WAKE_UPS[message.about]
     return texts.ON_A_PLAN if message.speaker == "reply" and not message.about else texts.SPEAKERS[message.speaker]
 
 
-def _typed_between(message: Message, start: int, end: int) -> int:
+def _typed_between(message: Utterance, start: int, end: int) -> int:
     return sum(len(piece.text) for piece in message.pieces if piece.kind in TYPED and start <= piece.start < end)
 
 

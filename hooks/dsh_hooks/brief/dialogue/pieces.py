@@ -1,12 +1,15 @@
-"""Cuts a message into the pieces that a brief keeps or leaves out one by one. Joined, they are the text as it was."""
+"""A message as a brief holds it: cut into pieces that are kept or left out one by one. Joined, they are its text."""
 
 import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple, Self, get_args
+
+from msgspec import Struct
 
 from dsh_hooks.brief import texts
 from dsh_hooks.brief.dialogue.cues import Reading, read_sentence
 from dsh_hooks.brief.dialogue.pasted import find_bulk
+from dsh_hooks.notebook import Mention
 
 Kind = Reading | Literal["glimpse", "bulk", "text", "ending", "question"]
 """A typed sentence has its `Reading`. A paste is "bulk" between two "glimpse"s. What others wrote is plain "text".
@@ -136,3 +139,56 @@ def _paste(text: str, start: int, end: int) -> Iterator[Piece]:
     yield Piece(start, text[start:head], "glimpse")
     yield from cut_evenly(text, head, tail, "bulk")
     yield Piece(tail, text[tail:end], "glimpse")
+
+
+Speaker = Literal["user", "reply", "parent", "handoff", "task", "wake-up", "model", "remark", "calls"]
+"""Only "user" and "reply" (to `ask_user_question`) are a person. A "handoff" whose note is found becomes a "task".
+
+The "model" answers, and makes a "remark" between its "calls", each of which is a line of the outline of its work.
+"""
+
+
+class Utterance(Struct, frozen=True):
+    """What somebody said. Its pieces can have gaps between them."""
+
+    seq: int
+    time: int
+    """Epoch milliseconds, or 0 if it is not known."""
+    speaker: Speaker
+    pieces: tuple[Piece, ...]
+    length: int
+    about: str = ""
+    """The question of a reply, the source of a wake-up, or the session that handed over a task."""
+    cut_off: bool = False
+    """Whether its turn was stopped, or failed, before the model had answered."""
+    is_added: bool = False
+    """Whether the user sent it while the model was at work on a request."""
+    rank: int | None = None
+    """That of a line of the outline, which brings its own."""
+    mention: Mention | None = None
+    """The handoff that it is."""
+    session_id: str | None = None
+    """The earlier session in which it was said, if it was handed over."""
+
+    @property
+    def is_request(self) -> bool:
+        """Whether it can set the model a task."""
+        return self.speaker in ("user", "parent", "handoff", "task")
+
+    @property
+    def directs(self) -> bool:
+        """Whether it is a request or the user's reply, and not something that the model said or was told of."""
+        return self.speaker in ("user", "reply", "parent", "handoff", "task")
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    """Join pieces that are in their order, with an ellipsis in each gap."""
+    texts: list[str] = []
+    position = 0
+    for piece in pieces:
+        texts += ["\n…\n", piece.text] if texts and piece.start > position else [piece.text]
+        position = piece.end
+    return "".join(texts)

@@ -5,8 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dsh_hooks.brief.dialogue.cues import refers_back
-from dsh_hooks.brief.dialogue.messages import Message
-from dsh_hooks.brief.dialogue.pieces import TYPED, Kind, Piece
+from dsh_hooks.brief.dialogue.pieces import TYPED, Kind, Piece, Utterance
 from dsh_hooks.brief.ranking import Rank
 
 _RECENT_MESSAGES = 3
@@ -70,7 +69,7 @@ class Standing(NamedTuple):
     """The seqs of earlier requests whose work goes on."""
 
 
-def rank_all(messages: Sequence[Message], standing: Standing) -> list[Ranked]:
+def rank_all(messages: Sequence[Utterance], standing: Standing) -> list[Ranked]:
     """Queue the pieces of a conversation. Only age leaves a piece out, and never one of a request or a reply."""
     first = next((message for message in messages if message.is_request), None)
     first_in_hand = next((message for message in messages[standing.in_hand :] if message.is_request), None)
@@ -111,14 +110,14 @@ def by_message(kept: Iterable[Ranked]) -> dict[int, tuple[Piece, ...]]:
     return {index: tuple(sorted(found[index])) for index in sorted(found)}
 
 
-def _rank_in_hand(message: Message, index: int, *, is_over: bool) -> Iterator[Ranked]:
+def _rank_in_hand(message: Utterance, index: int, *, is_over: bool) -> Iterator[Ranked]:
     for order, piece in enumerate(message.pieces):
         rank = Rank.PASTE if is_over and piece.kind == "bulk" else _IN_HAND[piece.kind]
         yield Ranked(rank if order else Rank.REQUEST_START, -order, index, 0, index, piece)
 
 
 def _rank_earlier(
-    message: Message, index: int, age: int, said_later: dict[tuple[str, str], int], *, is_central: bool
+    message: Utterance, index: int, age: int, said_later: dict[tuple[str, str], int], *, is_central: bool
 ) -> list[Ranked]:
     """Rank an earlier request or reply from its end, so that a sentence that refers back raises the one before it."""
     typed = sum([len(piece.text) for piece in message.pieces if piece.kind in TYPED])
@@ -145,7 +144,7 @@ def _rank_earlier(
     return ranked
 
 
-def _rank_of_typed(message: Message, piece: Piece, depth: int, age: int) -> Rank:
+def _rank_of_typed(message: Utterance, piece: Piece, depth: int, age: int) -> Rank:
     if depth > _LONG_CHARS:
         return Rank.POSSIBLE_RULE if piece.kind == "rule" else Rank.LONG_MESSAGE
     if message.speaker == "reply":
@@ -155,7 +154,7 @@ def _rank_of_typed(message: Message, piece: Piece, depth: int, age: int) -> Rank
     return Rank.OLDER_ONE_OFF if piece.kind == "one-off" and age > _OLD_AFTER else _EARLIER[piece.kind]
 
 
-def _rank_others(message: Message, index: int, age: int, *, in_hand: bool) -> Iterator[Ranked]:
+def _rank_others(message: Utterance, index: int, age: int, *, in_hand: bool) -> Iterator[Ranked]:
     """Rank an answer, a remark or a report by its age. Its first and last pieces outlast its middle."""
     edge: int | None = None
     middle: int | None = None
@@ -175,24 +174,24 @@ def _rank_others(message: Message, index: int, age: int, *, in_hand: bool) -> It
             yield Ranked(rank, 0 if is_edge else -order, index, -order, index, piece)
 
 
-def _asks(message: Message) -> bool:
+def _asks(message: Utterance) -> bool:
     return bool(message.pieces) and message.pieces[-1].kind == "question"
 
 
-def _follows_a_question(messages: Sequence[Message], index: int) -> bool:
+def _follows_a_question(messages: Sequence[Utterance], index: int) -> bool:
     while index and messages[index - 1].speaker == "calls":
         index -= 1
     return index > 0 and _asks(messages[index - 1])
 
 
-def _as_reply(ranked: list[Ranked], message: Message, age: int) -> list[Ranked]:
+def _as_reply(ranked: list[Ranked], message: Utterance, age: int) -> list[Ranked]:
     """Raise the start of a message that follows a question. A bare one is no statement, so it keeps to that rank."""
     *rest, start = ranked
     is_bare = message.length <= _BARE_CHARS and start.rank == Rank.STATEMENT and age > _RECENT_MESSAGES
     return [*rest, start._replace(rank=Rank.REPLY if is_bare else max(start.rank, Rank.REPLY))]
 
 
-def _with_question(ranked: list[Ranked], message: Message, index: int, reply: Ranked) -> list[Ranked]:
+def _with_question(ranked: list[Ranked], message: Utterance, index: int, reply: Ranked) -> list[Ranked]:
     """Queue the end of an answer just before the reply to it, if it asks something or the reply is bare."""
     question = message.pieces[-1]
     is_bare = len(reply.piece.text) <= _BARE_CHARS

@@ -1,7 +1,7 @@
 """The contributors that show the work in hand, in the order in which a brief has them."""
 
 from dsh_hooks.brief.briefing import Contributor
-from dsh_hooks.brief.work import attachments, files, guidance, in_hand, outline, running
+from dsh_hooks.brief.work import attachments, files, guidance, in_hand, outline
 
 CONTRIBUTORS: tuple[Contributor, ...] = (
     attachments.not_handed_over,
@@ -10,9 +10,9 @@ CONTRIBUTORS: tuple[Contributor, ...] = (
     guidance.todos,
     guidance.skills,
     guidance.folder_rules,
-    running.jobs,
-    running.subagents,
-    running.schedules,
+    guidance.jobs,
+    guidance.subagents,
+    guidance.schedules,
     files.changed_files,
     files.read_files,
     outline.names_used,
