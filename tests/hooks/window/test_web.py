@@ -9,7 +9,7 @@ import pytest
 
 from dsh_hooks.cli import main
 from dsh_hooks.setup import install, uninstall
-from dsh_realms.testing.dsh import DshError
+from dsh_realms.testing import DshError
 from dsh_realms.testing.model import Reply, ScriptedModel
 from dsh_realms.testing.web import WebDsh
 from tests.support.windows import TWO_MODELS, children, sent, until

@@ -130,7 +130,7 @@ def test_the_config_is_read_without_the_bus_or_any_hook(tmp_path):
 import pathlib, sys
 from dsh_hooks.config import HistoryConfig
 from dsh_hooks.suite import SUITE
-from dsh_realms import ConfigFile
+from dsh_base import ConfigFile
 file = ConfigFile(pathlib.Path({str(tmp_path)!r}), SUITE)
 print(file.settings.tool_prefix, file.config_of("history", HistoryConfig).max_search_hits, "anyio" in sys.modules)
 """

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from dsh_realms.testing.dsh import Dsh, DshError, run_headless
+from dsh_realms.testing import Dsh, DshError, run_headless
 from dsh_realms.testing.model import Call, Reply, ScriptedModel, call, say
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_realms.testing.dsh import DshError
+from dsh_realms.testing import DshError
 from dsh_realms.testing.model import ScriptedModel, call
 from dsh_realms.testing.web import WebDsh
 from tests.support.images import png
