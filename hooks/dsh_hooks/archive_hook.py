@@ -17,6 +17,7 @@ from dsh_hooks.archive import (
     find_session,
     list_sessions,
     open_session,
+    project_of,
     redaction_of,
     root_of,
     texts,
@@ -146,7 +147,8 @@ class Archive:
     def _scope(self, session: Session, own: StoredSession) -> Scope | None:
         if or_default(self._ctx.config_of("history", session.id), HistoryConfig).scope == "all":
             return None
-        return Scope(own, self.predecessors)
+        memory = self._ctx.config_of("memory", session.id)  # it names the whole project's sessions to the model
+        return Scope(own, self.predecessors, project_of) if memory and memory.enabled else Scope(own, self.predecessors)
 
     def _forget(self, event: SessionClosed) -> None:
         self._followed.pop(event.session_id, None)

@@ -11,6 +11,7 @@ _HOOKS = {
     "budget": "dsh_hooks.budget.hook",
     "brief": "dsh_hooks.brief.hook",
     "handoff": "dsh_hooks.handoff.hook",
+    "memory": "dsh_hooks.memory.hook",
     "forget": "dsh_hooks.forget.hook",
     "rollover": "dsh_hooks.rollover.hook",
     "rollover_consumer": "dsh_hooks.rollover.consumer",

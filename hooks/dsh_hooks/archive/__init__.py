@@ -1,4 +1,4 @@
-"""The stored sessions of a home, and how they descend from one another."""
+"""The stored sessions of a home, how they descend from one another, and the projects that they belong to."""
 
 from dsh_hooks.archive.homes import (
     StoredSession,
@@ -11,6 +11,7 @@ from dsh_hooks.archive.homes import (
     root_of,
 )
 from dsh_hooks.archive.lineage import Fork, Scope, ancestry, forks_behind, redaction_of
+from dsh_hooks.archive.projects import project_of, sessions_of, title_of
 
 __all__ = [
     "Fork",
@@ -23,7 +24,10 @@ __all__ = [
     "list_transcripts",
     "newest_transcript",
     "open_session",
+    "project_of",
     "redaction_of",
     "resolve_session",
     "root_of",
+    "sessions_of",
+    "title_of",
 ]

@@ -52,7 +52,7 @@ def list_transcripts(root: Path, warnings: list[str]) -> Iterator[Path]:
     """Yield the transcript of each session, without opening it."""
     for folder in _session_folders(root, warnings):
         try:
-            if path := _current_transcript(folder):
+            if path := current_transcript(folder):
                 yield path
         except OSError as error:
             warnings.append(texts.SESSION_LEFT_OUT.fill(id=unescape_id(folder.name), cause=error))
@@ -60,14 +60,14 @@ def list_transcripts(root: Path, warnings: list[str]) -> Iterator[Path]:
 
 def newest_transcript(root: Path) -> Path | None:
     """Find the transcript that was written last, whether it can be read or not."""
-    paths = filter(None, map(_current_transcript, _session_folders(root, [])))
+    paths = filter(None, map(current_transcript, _session_folders(root, [])))
     return max(paths, key=lambda path: path.stat().st_mtime, default=None)
 
 
 def find_session(root: Path, session_id: str) -> StoredSession | None:
     """Find the session with exactly this id. One that is there but unreadable is refused, not called absent."""
     name = escape_id(session_id)
-    paths = [path for project in _folders(root) if (path := _current_transcript(_openable(project / name)))]
+    paths = [path for project in _folders(root) if (path := current_transcript(_openable(project / name)))]
     found = [session for session in map(open_session, paths) if session.id == session_id]
     return max(found, key=lambda session: session.mtime, default=None)
 
@@ -80,7 +80,7 @@ def resolve_session(root: Path, given: str) -> StoredSession:
     typed = given.strip().casefold()
     near = [name for name in sorted(ids) if typed and name.casefold().startswith((typed, f"session-{typed}"))]
     near = [name for name in near if name.casefold() == typed] or near
-    paths = {name: path for name in near if (path := _current_transcript(ids[name]))}
+    paths = {name: path for name in near if (path := current_transcript(ids[name]))}
     if len(paths) == 1:
         return open_session(*paths.values())
     if not paths:
@@ -106,7 +106,7 @@ def _openable(path: Path) -> Path:
     return path if (spelled := openable(path)) == str(path) else Path(spelled)
 
 
-def _current_transcript(folder: Path) -> Path | None:
+def current_transcript(folder: Path) -> Path | None:
     """Pick the file of the newest format. Migration leaves the older ones beside it, and they are stale."""
     if not folder.is_dir():
         return None

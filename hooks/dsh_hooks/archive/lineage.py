@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -21,23 +21,34 @@ _NEVER = sys.maxsize
 class Scope:
     """The sessions that one session's model may read while the setting `scope` is "workspace".
 
-    They are those of its folder, its ancestors and descendants, and those that handed off to it or to an ancestor.
+    They are those of its place, its ancestors and descendants, and those that handed off to it or to an ancestor.
     `predecessors` reads a transcript, so it is called only when the cheaper tests have failed.
+    `place_of` says which place a folder belongs to.
     """
 
-    def __init__(self, session: StoredSession, predecessors: Callable[[StoredSession], list[str]]) -> None:
+    def __init__(
+        self,
+        session: StoredSession,
+        predecessors: Callable[[StoredSession], list[str]],
+        place_of: Callable[[str], str | Path] = os.path.normpath,
+    ) -> None:
+        self._place_of = cache(place_of)
         self._session = session
         self._predecessors_of = predecessors
 
     def __contains__(self, other: StoredSession) -> bool:
         own = self._session
-        if (folder := _folder(own)) is not None and folder == _folder(other):
+        if (place := self._place(own)) is not None and place == self._place(other):
             return True
         return (
             any(each.id == other.id for each in self._ancestry)
             or any(each.id == own.id for each in ancestry(other))
             or other.id in self._predecessors
         )
+
+    def _place(self, session: StoredSession) -> str | None:
+        cwd = session.header.cwd
+        return os.path.normcase(self._place_of(cwd)) if cwd and "\0" not in cwd else None
 
     @cached_property
     def _ancestry(self) -> list[StoredSession]:
@@ -73,10 +84,6 @@ def _lineage(transcript: Path) -> list[str]:
     """List the ids of a session and its ancestors, down to the first that was deleted."""
     sessions = list(ancestry(open_session(transcript)))
     return [each.id for each in sessions] + list(filter(None, [sessions[-1].header.parent]))
-
-
-def _folder(session: StoredSession) -> str | None:
-    return os.path.normcase(os.path.normpath(session.header.cwd)) if session.header.cwd else None
 
 
 class Fork(NamedTuple):

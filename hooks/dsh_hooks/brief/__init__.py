@@ -9,12 +9,12 @@ from dsh_hooks.brief.dialogue.contributors import context_to_hand_over, words_to
 from dsh_hooks.brief.hook import Briefs, session_of
 from dsh_hooks.brief.notes import excerpts_of
 from dsh_hooks.brief.parts import Label, Part
-from dsh_hooks.brief.ranking import Priority
+from dsh_hooks.brief.ranking import Priority, Rank
 from dsh_hooks.brief.room import Room, render
 from dsh_hooks.brief.texts import HANDOFF_SAVED
 from dsh_hooks.brief.work.activity import Activity
 
 __all__ = [
-    "HANDOFF_SAVED", "Activity", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Room",
+    "HANDOFF_SAVED", "Activity", "Brief", "Briefing", "Briefs", "Label", "Part", "Priority", "Rank", "Room",
     "context_to_hand_over", "excerpts_of", "render", "session_of", "words_to_hand_over",
 ]  # fmt: skip

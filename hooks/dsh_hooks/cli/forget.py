@@ -6,6 +6,7 @@ from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import typed_text, whole_number
 from dsh_hooks.cli.output import one_line, say, warn
 from dsh_hooks.forget import Forgetting, texts_of_event, texts_of_note
+from dsh_hooks.forget.forgetting import Occurrence
 from dsh_hooks.formatting import counted, excerpt, quote, table
 from dsh_hooks.notebook import Notebook
 from dsh_hooks.setup.configured import current_plan, notebook_of
@@ -50,11 +51,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _show_findings(forgetting: Forgetting) -> None:
-    rows = [
-        [one_line(each.session_id), f"note {each.note}" if each.note else f"seq {each.seq}", one_line(each.snippet)]
-        for each in forgetting.findings
-    ]
+    rows = [[one_line(each.session_id), _place(each), one_line(each.snippet)] for each in forgetting.findings]
     for line in table([["SESSION", "WHERE", "AFTERWARDS"], *rows[:_ROWS_SHOWN]]) if rows else ():
         say(line)
     if len(rows) > _ROWS_SHOWN:
         say(f"… and {counted(len(rows) - _ROWS_SHOWN, 'more place')}")
+
+
+def _place(found: Occurrence) -> str:
+    return f"project entry {found.entry}" if found.entry else f"note {found.note}" if found.note else f"seq {found.seq}"

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 _NEEDED = ("meter", "archive", "language", "brief")
 """These are loaded even where they are off, since a person has asked for the brief."""
-_NAMED_IN_A_BRIEF = ("notes", "history")
+_AS_CONFIGURED = ("notes", "history", "memory")
 
 
 class _StoredSessions:
@@ -68,7 +68,7 @@ def damage_in(stored: StoredSession) -> list[str]:
 def _configs(plan: Plan, name: str) -> dict[str, HookConfig]:
     """Return a hook's settings by realm, with the built-in hooks switched on or off for a command."""
     configs = plan.specs[name].configs
-    if name in _NAMED_IN_A_BRIEF or name not in SUITE.hooks:
+    if name in _AS_CONFIGURED or name not in SUITE.hooks:
         return configs
     is_needed = name in _NEEDED
     return {ROOT: msgspec.structs.replace(plan.config_of(name) if is_needed else configs[ROOT], enabled=is_needed)}

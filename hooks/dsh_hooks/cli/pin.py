@@ -13,14 +13,15 @@ from dsh_realms import Clock
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    parser.add_argument("session", metavar="SID", help="a session id, or the start of one")
+    stored.add_session(parser)
     parser.add_argument("text", metavar="TEXT", nargs="*", help="- reads standard input; with none, list the pins")
-    stored.add_root(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Pin the text if there is one, and else print the pins."""
-    session = stored.one_session(args, args.session)
+    if args.session is not None and not args.text and not stored.names_a_session(args, args.session):
+        args.session, args.text = None, [args.session]
+    session = stored.session_to_read(args)
     notebook = notebook_of(current_plan(args.home))
     if args.text:
         note = Note(ts=Clock().millis(), source="user", text=typed_text(" ".join(args.text), MAX_PINNED_CHARS))

@@ -2,15 +2,20 @@
 
 import argparse
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from dsh_base import ConfigFile, Refusal, Settings
-from dsh_hooks.archive import StoredSession, list_sessions, resolve_session
+from dsh_hooks.archive import StoredSession, find_session, list_sessions, resolve_session
 from dsh_hooks.cli.output import complain, one_line, warn
 from dsh_hooks.config import NotesConfig
 from dsh_hooks.notebook import Notebook
 from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
+
+_GENERATED_ID = re.compile(r"(?:session-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SHORTEST_START = 6
 
 
 def add_root(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +24,7 @@ def add_root(parser: argparse.ArgumentParser) -> None:
 
 
 def add_session(parser: argparse.ArgumentParser) -> None:
-    """Add the optional `SID` of a command that only reads, and `--sessions-dir`. See `session_to_read`."""
+    """Add the optional `SID` and `--sessions-dir`. `session_to_read` finds the session that they mean."""
     about = "an id or the start of one (default: the latest session of this folder)"
     parser.add_argument("session", metavar="SID", nargs="?", help=about)
     add_root(parser)
@@ -73,6 +78,35 @@ def session_to_read(args: argparse.Namespace) -> StoredSession:
     return latest
 
 
+def session_or_new(args: argparse.Namespace, typed: str) -> tuple[str, bool]:
+    """Return the id that is meant, and whether such a session is stored.
+
+    `job-1` may be about to start while `job-10` is stored, so only an id that DSH made up can be shortened.
+    """
+    root = root_in(args)
+    given = typed.strip()
+    if find_session(root, given):
+        return given, True
+    start = given.casefold().removeprefix("session-")
+    near = [each.id for each in list_sessions(root) if each.id.casefold().removeprefix("session-").startswith(start)]
+    generated = [name for name in near if _GENERATED_ID.fullmatch(name)] if len(start) >= _SHORTEST_START else []
+    if len(generated) > 1:
+        raise Refusal(f"{len(generated)} session ids start with {given!r}. `dsh-hooks sessions` lists them.")
+    if generated:
+        return generated[0], True
+    if near and start:
+        others = f" or one of {len(near) - 1} more" if len(near) > 1 else ""
+        warn([f"{given!r} is taken as a new id. If you meant {near[0]!r}{others}, give that id whole."])
+    return given, False
+
+
+def names_a_session(args: argparse.Namespace, typed: str) -> bool:
+    """Tell an id from a text, where either could stand. A single word that could be an id is taken for one."""
+    with suppress(Refusal):
+        return bool(re.fullmatch(r"\w[\w.~-]*", typed.strip(), re.ASCII) or one_session(args, typed))
+    return False
+
+
 def _typed_folder(text: str) -> Path | None:
     return _real_folder(os.path.expanduser(text) or ".")  # noqa: PTH111 (Path raises on an unknown user)
 
@@ -94,6 +128,12 @@ def settings_in(home: Path, warnings: list[str]) -> Settings:
     except (Refusal, OSError) as error:
         _warn_of_config(warnings, error)
         return Settings()
+
+
+def is_on(home: Path, hook: str) -> bool:
+    """Tell whether the settings have the plugin and one of its hooks turned on."""
+    file = ConfigFile(home, SUITE, row=flat_keys(home))
+    return file.settings.enabled and any(file.switches_of(hook, realm).enabled for realm in file.realms_of(hook))
 
 
 def notebook_in(home: Path, warnings: list[str]) -> Notebook:

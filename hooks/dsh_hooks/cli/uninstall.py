@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     for path in change.written:
         say(f"Removed from {path}")
     if change.written:
-        say(f"Restart DSH if it is running. Notes and settings are kept in {state_dir(args.home)}")
+        say(f"Restart DSH if it is running. Notes, remembered entries and settings are kept in {state_dir(args.home)}")
     else:
         say(f"Nothing to remove in {args.home}")
     warn(change.warnings)

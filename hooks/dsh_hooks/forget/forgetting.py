@@ -8,11 +8,12 @@ from typing import NamedTuple
 import msgspec
 
 from dsh_base import Refusal, unescape_id
-from dsh_hooks.archive import StoredSession, list_sessions, root_of
+from dsh_hooks.archive import StoredSession, list_sessions, project_of, root_of, sessions_of
 from dsh_hooks.caches import remove_caches
 from dsh_hooks.forget import texts
 from dsh_hooks.forget.copies import partial_copies, strings_in, texts_in
 from dsh_hooks.forgotten import BLANK, Forgotten
+from dsh_hooks.memory import Memory
 from dsh_hooks.notebook import Mentions, Note, Notebook, Pins, blank_note, chain_of, verify
 from dsh_hooks.transcripts import Interpreter, Item, LogReader, Record, Titled, ToolResult
 
@@ -24,13 +25,15 @@ _SHOWN_AROUND = 40
 
 
 class Occurrence(NamedTuple):
-    """An event or a note that holds the text."""
+    """An event, a note or a remembered entry that holds the text."""
 
     session_id: str
     seq: int | None
     note: int | None
     snippet: str
     """The words round the first place, with the text already blanked."""
+    entry: int | None = None
+    """The number of an entry in the memory of the session's project."""
 
 
 class Forgetting:
@@ -53,12 +56,14 @@ class Forgetting:
         self.warnings: list[str] = []
         self.sessions = relatives_of(session, self._notebook, self.warnings)
         self._forgotten = Forgotten.from_texts([*self.texts, *self._copies(wholes)])
+        self._memories = self._memories_with_the_text(root_of(session.path))
         self.findings = [finding for session_id in self.sessions for finding in self._find(session_id)]
+        self.findings += [finding for findings in self._memories.values() for finding in findings]
         self.unrelated = [each for each in self._other_noted_sessions() if self._has_noted(each)]
         """The sessions that are no relatives and have the text in their notes. They are left as they are."""
 
     def carry_out(self, now: int) -> None:
-        """Record the texts, rewrite the notes and remove the caches.
+        """Record the texts, rewrite the notes and the projects' entries, and remove the caches.
 
         The record comes first. From then on nothing shows or stores the texts, even if the rest is cut short.
         """
@@ -67,6 +72,8 @@ class Forgetting:
         try:
             for session_id in self.sessions:
                 self._notebook.rewrite(session_id, Forgotten.of(self._home, [session_id]))
+            for memory in self._memories:
+                memory.forget(self._forgotten)
             remove_caches(self._home)
         except OSError as error:
             raise Refusal(texts.STILL_STORED.fill(cause=error)) from error
@@ -78,13 +85,33 @@ class Forgetting:
 
     def outcome(self) -> list[str]:
         """Tell the user, in phrases of both languages, what was found or done and where the text remains."""
-        notes = sum(each.note is not None for each in self.findings)
+        notes = sum(each.seq is None for each in self.findings)
         counts = {"events": len(self.findings) - notes, "notes": notes, "sessions": len(self.sessions)}
         lines: list[str] = [texts.FOUND.fill(**counts) if self.findings else texts.NOT_FOUND.fill()]
         lines.append((texts.DONE if self._is_done else texts.NOT_YET).fill())
         if self.unrelated:
             lines.append(texts.UNRELATED.fill(ids=", ".join(self.unrelated)))
         return [*lines, texts.STILL_IN_DSH.fill()]
+
+    def _memories_with_the_text(self, root: Path) -> dict[Memory, list[Occurrence]]:
+        """Find the text in the entries of the sessions' projects.
+
+        Every session of such a project may have been told the entry, so they all join `sessions`.
+        """
+        found = {}
+        folders = {each.header.cwd: each.id for each in self.sessions.values() if each and each.header.cwd}
+        for project, (folder, session_id) in {project_of(each[0]): each for each in folders.items()}.items():
+            memory = Memory(self._home, project)
+            try:
+                entries = memory.entries()
+            except Refusal as error:
+                self.warnings.append(str(error))
+                continue
+            blanked = {each.number: text for each in entries if (text := self._forgotten.blank(each.text)) != each.text}
+            if blanked:
+                found[memory] = [Occurrence(session_id, None, None, _snippet(text), n) for n, text in blanked.items()]
+                self.sessions |= {each.id: each for each in sessions_of(project, root, folder)}
+        return found
 
     def _copies(self, wholes: Sequence[str]) -> list[str]:
         """Find the parts of the texts that briefs, replies, notes and titles hold, which the whole would not match."""

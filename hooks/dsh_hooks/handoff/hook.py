@@ -55,14 +55,13 @@ class HandoffArguments(Struct):
 
 
 async def hand_off(
-    ctx: Context, session: Session, stored: StoredSession, args: HandoffArguments, source: Source
+    ctx: Context, briefs: Briefs, session: Session, stored: StoredSession, args: HandoffArguments, source: Source
 ) -> str:
     """Save a handoff and return its prompt. Without a new checkpoint, its note is only a record of the task."""
     if not args.task.strip():
         raise Refusal(texts.NO_TASK.fill())
     if len(args.task) > MAX_TASK_CHARS:
         raise Refusal(texts.LONG_TASK.fill(length=len(args.task), most=MAX_TASK_CHARS))
-    briefs = ctx.service(Briefs)
     args = HandoffArguments(await briefs.blank(stored, args.task), await briefs.blank(stored, args.checkpoint))
     briefing = await briefs.prepare(session, stored)
     has_checkpoint = bool(args.checkpoint.strip())
@@ -90,7 +89,7 @@ def apply(ctx: Context, config: HookConfig) -> None:
     @ctx.tool(f"{ctx.settings.tool_prefix}handoff", texts.TOOL(language), about)
     async def handoff(args: HandoffArguments, session: Session) -> str:
         try:
-            prompt = await hand_off(ctx, session, await archive.own(session), args, "model")
+            prompt = await hand_off(ctx, ctx.service(Briefs), session, await archive.own(session), args, "model")
         except (Refusal, OSError) as error:
             raise Refusal(texts.NOT_SAVED.fill(cause=error)) from error
         return f"{HANDOFF_SAVED(ctx.language(session))}\n\n{prompt}"

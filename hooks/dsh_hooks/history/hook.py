@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from dsh_hooks.archive import title_of
 from dsh_hooks.archive_hook import Archive
 from dsh_hooks.caches import cache_root, sweep_caches
 from dsh_hooks.config import MAX_HITS, HistoryConfig
@@ -64,7 +65,9 @@ class _Tools:
         )
         if unreadable:
             found.warnings.append(texts.UNOPENED.fill(count=unreadable))
-        reply = [replies.hits(found, [each.id for each in sessions], match, name_sessions=everywhere)]
+        others = [each for each in sessions if each.id in {hit.session_id for hit in found.hits} - {session.id}]
+        titles = await self._ctx.offload(lambda: {each.id: title_of(self._ctx.home, each) or "" for each in others})
+        reply = [replies.hits(found, [each.id for each in sessions], match, name_sessions=everywhere, titles=titles)]
         may_lie_earlier = not (found.exact or everywhere or args.cursor) and sessions[0].id == session.id
         if may_lie_earlier and (earlier := await self._ctx.offload(self._archive.predecessors, sessions[0])):
             reply.insert(0 if found.hits else 1, replies.predecessors(earlier, args.query))

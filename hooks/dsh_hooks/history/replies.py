@@ -1,11 +1,11 @@
 """Hits and pages as the model reads them: short, capped in size, and saying how to get the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from dsh_base import Language, translate
-from dsh_hooks.formatting import excerpt, quote, spell_call, unused_mark
+from dsh_hooks.formatting import excerpt, local_time, quote, spell_call, unused_mark
 from dsh_hooks.history import texts
 from dsh_hooks.history.entries import Entry, Found, Hit
 from dsh_hooks.history.reading import EntryPart, Page
@@ -35,8 +35,13 @@ class Replies(NamedTuple):
     def _read_tool(self) -> str:
         return f"{self.tool_prefix}history_read"
 
-    def hits(self, found: Found, session_ids: Sequence[str], match: str, *, name_sessions: bool) -> str:
-        """Word a page of hits. Those that do not fit in `ROOM` are left to the next page."""
+    def hits(
+        self, found: Found, session_ids: Sequence[str], match: str, *, name_sessions: bool, titles: Mapping[str, str]
+    ) -> str:
+        """Word a page of hits. Those that do not fit in `ROOM` are left to the next page.
+
+        `titles` has those of the sessions other than the reader's, whose hits show the title and their date.
+        """
         language = self.language
         if len(session_ids) == 1:
             where = texts.ONE_SESSION(language, id=quote(session_ids[0]))
@@ -45,7 +50,7 @@ class Replies(NamedTuple):
         if not found.total:
             nothing = texts.NO_EXACT_HITS if match == "exact" else texts.NO_HITS
             return "\n".join([nothing(language, where=where), *self._warnings(found.warnings)])
-        labels = [self._hit_label(hit, name_sessions) for hit in found.hits]
+        labels = [self._hit_label(hit, name_sessions, titles.get(hit.session_id)) for hit in found.hits]
         mark = unused_mark([*labels, *(hit.entry.text for hit in found.hits)])
         blocks = [f"{mark} {label}\n{''.join(hit.parts())}" for label, hit in zip(labels, found.hits, strict=True)]
         shown = found.hits[: sum(size <= ROOM for size in accumulate(len(block) + 1 for block in blocks))]
@@ -111,8 +116,10 @@ class Replies(NamedTuple):
         meanings = [text(self.language) for state, text in texts.STATES.items() if state in states]
         return " ".join([texts.QUOTED(self.language, mark=mark), *meanings])
 
-    def _hit_label(self, hit: Hit, name_session: bool) -> str:
+    def _hit_label(self, hit: Hit, name_session: bool, title: str | None) -> str:
         session = f"{texts.IN_SESSION(self.language, id=quote(hit.session_id))} · " if name_session else ""
+        if title is not None:
+            session += (f"{quote(title)} · " if title else "") + f"{local_time(hit.entry.time, '%Y-%m-%d')} · "
         return session + self._label(hit) + (f" · {texts.RANKED(self.language)}" if hit.ranked else "")
 
     def _label(self, part: Hit | EntryPart) -> str:

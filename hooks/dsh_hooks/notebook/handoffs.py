@@ -7,7 +7,10 @@ from typing import ClassVar, NamedTuple
 from dsh_base import MAX_ESCAPED_ID, escape_id, unescape_id
 from dsh_hooks.notebook.note import Handoff, Note
 from dsh_hooks.notebook.notebook import Notebook
-from dsh_hooks.transcripts import Item, UserMessage, types_of
+from dsh_hooks.transcripts import Item, UserMessage, own_sections, types_of
+
+CONTINUE_SECTION = "continue"
+"""The kind of section in which a session that continues another is given its handoff."""
 
 _OPENING = re.compile(rf"handoff ([0-9a-f]{{16}}) from ([A-Za-z0-9._~-]{{1,{MAX_ESCAPED_ID}}})\]")
 _MOST_IN_A_MESSAGE = 20
@@ -32,6 +35,8 @@ class Mentions:
         """Take in the next item. A tool's output or DSH's own context cannot hand a session anything."""
         if isinstance(item, UserMessage) and item.author in ("user", "parent", "wake-up"):
             self.found |= dict.fromkeys(split_handoffs(item.text)[0])
+        elif isinstance(item, UserMessage):
+            self.found |= dict.fromkeys(split_handoffs(continuing_prompt(item))[0])
 
 
 class Received(NamedTuple):
@@ -40,6 +45,11 @@ class Received(NamedTuple):
     session_id: str
     note: Note
     handoff: Handoff
+
+
+def continuing_prompt(message: UserMessage) -> str:
+    """Return the handoffs that we gave in a message because the user asked to continue, or an empty text."""
+    return "\n".join(each.text for each in own_sections(message) if each.kind == CONTINUE_SECTION)
 
 
 def enclose(prompt: str, token: str, session_id: str) -> str:

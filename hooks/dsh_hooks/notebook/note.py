@@ -91,6 +91,8 @@ class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The id of a pin. Unlike its number, it is the same in forks and successors."""
     unpin: str | None = None
     """The id of the pin that this note removes."""
+    continues: str | None = None
+    """The id of an earlier session from which this one is to take over."""
 
     @property
     def is_checkpoint(self) -> bool:

@@ -19,8 +19,20 @@ from dsh_hooks.transcripts import UNREADABLE, mend
 
 MAX_FILE_BYTES = 64 << 20
 
-_STRUCTURAL_KEYS = {"ts", "source", "pin", "unpin", "claim", "outcome", "why", "token", "chain", "sessionId"}
-_OWN_TAGS = ("checkpoint", "compaction", "new-window", "handoff")
+_STRUCTURAL_KEYS = {
+    "ts",
+    "source",
+    "pin",
+    "unpin",
+    "claim",
+    "outcome",
+    "why",
+    "token",
+    "chain",
+    "sessionId",
+    "continues",
+}
+_OWN_TAGS = ("checkpoint", "compaction", "new-window", "handoff", "continue", "remembered")
 
 
 class NotWritten(Refusal, OSError):

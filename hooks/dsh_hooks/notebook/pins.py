@@ -55,7 +55,7 @@ class Pins:
 
         `removal` says who does so and when. Only the user can remove a pin of the user's.
         """
-        number, pin = self._find(str(which).strip())
+        number, pin = self.find(str(which).strip())
         if pin.source == "user" and removal.source != "user":
             raise Refusal(texts.USERS_PIN.fill(number=number))
         self._notebook.append(self._session_id, replace(removal, text="", unpin=pin.pin))
@@ -78,7 +78,8 @@ class Pins:
 
         self._notebook.extend(self._session_id, new)
 
-    def _find(self, typed: str) -> tuple[int, Note]:
+    def find(self, typed: str) -> tuple[int, Note]:
+        """Return the one pin with that number, tag or text, and its number."""
         pins = self._read().pins
         if not pins:
             raise Refusal(texts.NO_PINS.fill())

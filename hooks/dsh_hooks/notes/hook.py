@@ -1,6 +1,6 @@
 """The `notes` hook: the model's `notes` tool, the user's `/pin` and `/unpin`, and a note for each compaction."""
 
-from typing import Literal
+from typing import ClassVar, Literal, Protocol
 
 from msgspec import Struct
 
@@ -20,10 +20,19 @@ provides = ("notes",)
 Config = NotesConfig
 
 
+class ProjectMemory(Protocol):
+    """What the action `remember` needs of the `memory` hook, which stands on this one."""
+
+    service_name: ClassVar[str] = "memory"
+
+    async def write_for_model(self, session: Session, text: str, which: str) -> str:
+        """Add an entry, or change or remove the model's entry `which`. Returns the tool's result."""
+
+
 class NotesArguments(Struct):
     """The arguments of the `notes` tool."""
 
-    action: Literal["write", "read", "pin", "unpin"]
+    action: Literal["write", "read", "pin", "unpin", "remember"]
     text: str = ""
     tag: str = ""
     session_id: str = ""
@@ -60,6 +69,10 @@ def _offer_tool(ctx: Context, notes: Notes) -> None:
             raise Refusal(texts.OWN_ONLY(language))
         if args.action == "unpin":
             return texts.UNPINNED(language, number=await notes.unpin(session.id, tag or args.text, "model"))
+        if args.action == "remember":
+            if not (memory := ctx.find(ProjectMemory, session)):
+                raise Refusal(texts.NO_MEMORY(language))
+            return await memory.write_for_model(session, args.text, tag if tag.startswith("#") else "")
         if not args.text.strip():
             raise Refusal(texts.NO_TEXT(language, action=args.action))
         if args.action == "pin":

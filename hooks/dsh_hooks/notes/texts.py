@@ -5,9 +5,11 @@ from dsh_realms import Text
 TOOL = Text(
     'Keep notes that outlast this context window. "write" saves a note: the next window starts with your latest full '
     'checkpoint and the shorter notes since. "pin" saves a fact or rule that every later window holds whole, until '
-    'you "unpin" it. "read" shows notes and pins.',
+    'you "unpin" it. "read" shows notes and pins. "remember" saves a lasting fact, which AGENTS.md lacks, for all '
+    "sessions of this project.",
     '保存不随窗口消失的笔记。"write" 写入笔记：下一个窗口会带上你最新的完整检查点和此后的简短笔记。'
-    '"pin" 置顶一条事实或规则，之后每个窗口都会完整保留，直到你 "unpin"。"read" 查看笔记和置顶内容。',
+    '"pin" 置顶一条事实或规则，之后每个窗口都会完整保留，直到你 "unpin"。"read" 查看笔记和置顶内容。'
+    '"remember" 为本项目的所有会话记住一条 AGENTS.md 中没有的长期事实。',
 )
 TEXT = Text("What to write or pin", "要写入或置顶的内容")
 TAG = Text(
@@ -16,6 +18,7 @@ TAG = Text(
 )
 SESSION = Text("To read another session's notes", "读取其他会话的笔记")
 
+NO_MEMORY = Text('Project memory is off. Use "pin" for this session.', '项目记忆已关闭。本会话内请用 "pin"。')
 SAVED = Text("Saved.", "已保存。")
 NOT_SAVED = Text(
     "The note was not saved, and your context is unchanged: {cause}", "笔记未能保存，你的上下文没有变化：{cause}"

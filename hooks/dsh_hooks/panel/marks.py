@@ -39,6 +39,8 @@ class ConversationMark(Struct):
     cause: str
     window: int | None = None
     """The number of the window that opened. A failure or a notice has none."""
+    warns: bool = True
+    """Whether a mark without a window is drawn as a warning."""
 
 
 class FirstText(Struct):
@@ -89,12 +91,17 @@ class PanelLog:
 
 
 def marks_of(log: PanelLog, pages: Pages, language: Language) -> list[ConversationMark]:
-    """List a mark for each new window, then for each request that opened none, and then for each notice."""
+    """List a mark for each new window, each request that opened none, each notice, and each entry of the model."""
     notes = pages.notes
     opened = [_opened(window, language) for window in log.window_log.completed(pages.window_changes())[1:]]
     failed = [_failed(log, note, language) for note in notes if note.outcome and note.outcome != "done"]
     notices = [_notice(log, note, language) for note in notes if note.tag == "limits" and note.why in LIMIT_NOTICES]
-    return opened + failed + notices
+    remembered = [
+        ConversationMark(log.end_of_turn_at(note.ts), texts.REMEMBERED(language), [], note.text, warns=False)
+        for note in notes
+        if (note.source, note.tag) == ("auto", "remembered")
+    ]
+    return opened + failed + notices + remembered
 
 
 def _opened(window: Window, language: Language) -> ConversationMark:

@@ -122,3 +122,4 @@ LABELS = {
     "waiting": WAITING,
 }
 """The panel's fixed words, by the names under which its JavaScript looks them up."""
+REMEMBERED = Text("The model remembered this for the project", "模型为本项目记住了以下内容")

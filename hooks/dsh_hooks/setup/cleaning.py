@@ -12,6 +12,7 @@ from dsh_hooks.caches import cache_folders
 from dsh_hooks.config import NotesConfig, RolloverConfig
 from dsh_hooks.flags import asker_of, has_expired, rollover_flags
 from dsh_hooks.forgotten import records_folder
+from dsh_hooks.memory import memory_folder
 from dsh_hooks.notebook import Mentions, Notebook, Pages, chain_of, verify
 from dsh_hooks.rollover import expired
 from dsh_hooks.setup.configured import flat_keys
@@ -71,6 +72,7 @@ class StoredFiles:
         groups = [
             FileGroup("notes", [path for each, path in self._noted.items() if each not in self.deleted]),
             FileGroup("waiting requests", waiting),
+            FileGroup("projects' remembered entries", sorted(memory_folder(self._home).glob("*.json"))),
             FileGroup("records of forgetting", sorted(records_folder(self._home).glob("*.json"))),
         ]
         known = [*groups, *self.caches, self.expired_requests(), self.deleted_notes()]

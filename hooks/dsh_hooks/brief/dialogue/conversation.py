@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from dsh_hooks.brief.dialogue.pieces import Speaker, Utterance, cut_answer, cut_evenly, cut_typed, find_handoffs
 from dsh_hooks.brief.dialogue.queue import Standing, by_message, rank_all
 from dsh_hooks.brief.ranking import Rank
-from dsh_hooks.notebook import Mention, split_handoffs
+from dsh_hooks.notebook import Mention, continuing_prompt, split_handoffs
 from dsh_hooks.transcripts import (
     AssistantMessage,
     Item,
@@ -95,6 +95,8 @@ class Conversation:
             case UserMessage(replaces=None, author="user" | "parent" | "wake-up"):
                 self._take_message(item)
                 self.turn = "running"
+            case UserMessage(replaces=None, author="hooks"):
+                self._keep(*self._handoffs_in(item, continuing_prompt(item)))
             case TurnEnded():
                 self._end_turn(completed=item.reason == "completed")
                 self.turn = "over"

@@ -19,7 +19,7 @@ Reflect.get(window, '__ModuleLoader__').load({
   factory(take) {
     const id = 'dsh-hooks'
     /** The siblings. Each finds those before it in `take('dsh-hooks').parts`. */
-    const NAMES = ['routes', 'widgets', 'picker', 'usage', 'notes', 'history', 'panel', 'marks', 'notices']
+    const NAMES = ['routes', 'widgets', 'picker', 'usage', 'notes', 'memory', 'history', 'panel', 'marks', 'notices']
     /** @type {Record<string, Part>} */
     const parts = {}
 

@@ -31,14 +31,15 @@ Reflect.get(window, '__ModuleLoader__').load({
     }`
 
     /** @param {any} props */
-    function Mark({ mark: { title, facts, cause, window }, asked }) {
+    function Mark({ mark: { title, facts, cause, window, warns }, asked }) {
+      const calm = window || !warns
       const [open, setOpen] = useState(false)
-      const icon = h(window ? ui.IconContextInjectionOutlineRegular : ui.IconWarningOutlineRegular, {
+      const icon = h(calm ? ui.IconContextInjectionOutlineRegular : ui.IconWarningOutlineRegular, {
         size: 14,
-        className: window ? '' : 'warning',
+        className: calm ? '' : 'warning',
       })
       const said = facts.flatMap((/** @type {string} */ fact) => [' · ', span('fact', fact)])
-      const line = span('', span(window ? 'title' : 'title warning', title), ...said)
+      const line = span('', span(calm ? 'title' : 'title warning', title), ...said)
       const opening = { className: 'opening', tabIndex: 0, role: 'region', 'aria-label': title }
       const onToggle = (/** @type {any} */ event) => setOpen(event.target.open)
       const unfolded = open && h('div', opening, h(Opening, { asked, window }))

@@ -24,7 +24,7 @@ Reflect.get(window, '__ModuleLoader__').load({
      * A removed pin keeps its row, with a button to undo, until the panel closes. So no other pin's cross moves under
      * the pointer. @param {any} props
      */
-    function Pins({ notes, words, asked, draft }) {
+    function Pins({ notes, words, asked, draft, keep }) {
       const [failure, setFailure] = useState('')
       const [removals, setRemovals] = useState([])
       const field = useRef(null)
@@ -54,11 +54,15 @@ Reflect.get(window, '__ModuleLoader__').load({
             (/** @type {Error} */ error) => setFailure(error.message),
           )
       /** @param {any} pin */
+      const remember = (pin) =>
+        change('memory/keep-pin', pin).catch((/** @type {Error} */ error) => setFailure(error.message))
+      /** @param {any} pin */
       const controls = (pin) =>
         pin.sent
           ? [plain('link', { onClick: () => undo(pin) }, words.undo), span('icon')]
           : [
               span('dim', words[`by.${pin.source}`]),
+              keep && iconButton(`${keep}: #${pin.number}`, ui.IconPlusOutlineRegular, () => remember(pin)),
               iconButton(`${words.unpin} #${pin.number}`, ui.IconCloseOutlineRegular, () => unpin(pin)),
             ]
       /** @param {any} pin */

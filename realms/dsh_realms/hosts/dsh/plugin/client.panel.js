@@ -10,7 +10,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     const { createElement: h, Fragment, useEffect, useRef, useState } = take('react')
     const { createPortal } = take('react-dom')
     const ui = take('@deepseek-ai/dsh-client-ui-primitives')
-    const { routes, widgets, usage, notes, history } = take('dsh-hooks').parts
+    const { routes, widgets, usage, notes, memory, history } = take('dsh-hooks').parts
     const { chevron, Form, iconButton, Opening, plain, problem, span } = widgets
 
     const css = `
@@ -95,6 +95,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     /** The open panel. Escape closes the text that is open, then the search, and then the panel. @param {any} props */
     function Panel({ view, error, asked, drafts, anchorRef, close }) {
       const { words } = view
+      const project = memory.useMemory(asked)
       const [typed, setTyped] = useState('')
       const [query, setQuery] = useState('')
       const [layer, setLayer] = useState(null)
@@ -124,7 +125,8 @@ Reflect.get(window, '__ModuleLoader__').load({
       const kept = h(
         'div',
         { className: 'side' },
-        view.notes && h(notes.Pins, { ...view, asked, draft: drafts.pin }),
+        view.notes && h(notes.Pins, { ...view, asked, draft: drafts.pin, keep: project.data?.words.keepPin }),
+        h(memory.Memory, { memory: project, asked, draft: drafts.entry }),
         view.notes && h(notes.Notes, { ...view, openAll }),
         view.hasBrief && h('section', null, next),
       )
@@ -154,7 +156,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     /** The button. It keeps what was typed into the panel while that is closed. @param {SlotProps} props */
     function PanelButton({ sessionId, t, useProjection }) {
       const [open, setOpen] = useState(false)
-      const drafts = { checkpoint: useState(''), pin: useState('') }
+      const drafts = { checkpoint: useState(''), pin: useState(''), entry: useState('') }
       const anchorRef = useRef(null)
       const pressure = useProjection('contextPressure')?.pressureTokens
       const asked = { sessionId, language: t('language') }
