@@ -38,7 +38,7 @@ def test_the_person_sees_what_the_model_remembers(ui):
 def test_a_button_continues_the_latest_session(ui, web):
     ui.send("Migrate billing to Postgres.")
     ui.new_session()
-    ui.panel_button.click()
+    ui.page.locator(".dsh-hooks-blank").get_by_role("button").click()
     ui.panel.get_by_role("button", name="Continue “Scripted session”").click()
     expect(ui.region("Project memory").get_by_role("status")).to_contain_text("This session continues")
     ui.page.keyboard.press("Escape")

@@ -224,3 +224,29 @@ def test_only_the_parts_whose_hooks_are_on_appear(ui, web):
     expect(ui.picker).to_be_visible()
     configure("")
     expect(ui.panel_button).to_be_visible()
+
+
+def test_enter_searches_again_after_new_messages(ui, web):
+    session = ui.send("the first quince")
+    ui.panel_button.click()
+    search = ui.panel.get_by_role("searchbox")
+    search.fill("quince")
+    expect(ui.panel.locator(".hit")).to_have_count(1)
+    web.run("the second quince", session)
+    search.press("Enter")
+    expect(ui.panel.locator(".hit")).to_have_count(2)
+    ui.page.mouse.click(200, 4)
+
+
+def test_a_pasted_pin_keeps_its_lines_and_shows_its_number_and_a_checkpoint_its_author(ui, web):
+    session = ui.send("Port the parser.", ours("notes", action="write", text="Next: the lexer.", tag="checkpoint"))
+    ui.panel_button.click()
+    ui.region("Pins").get_by_role("textbox").click()
+    ui.page.keyboard.insert_text("Rule one.\nRule two.")
+    ui.page.keyboard.press("Enter")
+    expect(ui.region("Pins").get_by_role("listitem")).to_contain_text("#2 · You")
+    expect(ui.region("Notes").locator("summary")).to_contain_text("Checkpoint · Model")
+    ui.page.keyboard.press("Escape")
+    ui.send("go on")
+    assert "Rule one.\nRule two." in web.model.steps(session)[-1].tail
+    assert "#2" in web.command("/unpin 2", session)

@@ -54,8 +54,8 @@ def test_a_picked_window_reaches_the_model_and_stays_with_its_session(ui, web):
 def test_the_menu_works_by_keys_and_closes_on_escape_and_outside_clicks(ui):
     keys = ui.page.keyboard
     ui.picker.press("Enter")
-    expect(ui.menu.get_by_role("menuitem")).to_have_text(["Default (follow model)", "300K", "160K"])
-    expect(ticked(ui)).to_have_text("Default (follow model)")
+    expect(ui.menu.get_by_role("menuitem")).to_have_text(["Default (follow model) (selected)", "300K", "160K"])
+    expect(ticked(ui)).to_have_accessible_name("Default (follow model) (selected)")
     keys.press("Escape")
     expect(ui.menu).to_be_hidden()
     expect(ui.picker).to_be_focused()
@@ -64,7 +64,7 @@ def test_the_menu_works_by_keys_and_closes_on_escape_and_outside_clicks(ui):
         keys.press(key)
     expect(ui.picker).to_have_text("160K")
     ui.picker.click()
-    expect(ticked(ui)).to_have_text("160K")
+    expect(ticked(ui)).to_have_accessible_name("160K (selected)")
     expect(ui.menu).to_contain_text("Compacts at 163,840 tokens")
     ui.page.mouse.click(700, 100)
     expect(ui.menu).to_be_hidden()
@@ -79,7 +79,7 @@ def test_it_follows_a_command_a_route_and_a_flag(ui, web):
     expect(ui.picker).to_have_text("300K")
     main(["--home", str(web.home), "window", session, "2M"])
     ui.picker.click()
-    expect(ui.menu).to_contain_text("outside the allowed range")
+    expect(ui.menu).to_contain_text("the model's full window")
     ui.page.keyboard.press("Escape")
 
 
@@ -114,7 +114,7 @@ def test_after_a_change_of_model_the_smaller_window_holds(ui, web):
     ui.pick("300K")
     session = ui.send("hello")
     switch_to("Small")
-    expect(ui.picker).to_have_text("200K")
+    expect(ui.picker).to_have_text("200,000")
     assert "The chosen 300K (307,200) will hold again" in web.command("/window", session)
     ui.send("on the small one")
     assert sent(web, session) == (200_000, 64_000)

@@ -16,7 +16,8 @@ class Ui:
         self.panel_button = page.locator(".dsh-hooks-panel-button")
         self.panel = page.locator(".dsh-hooks-panel")
         self.marks = page.locator(".dsh-hooks-mark")
-        self.faults = page.locator(".dsh-hooks-notices").get_by_role("alert")
+        self.notices = page.locator(".dsh-hooks-notices")
+        self.faults = self.notices.locator(".fault")
         self.composer = page.locator("[contenteditable=true]")
         self.model_button = page.locator("button[aria-label^='Select model'], button[aria-label^='选择模型']")
 

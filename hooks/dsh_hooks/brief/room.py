@@ -12,11 +12,9 @@ from dsh_hooks.brief.briefing import Brief
 from dsh_hooks.brief.parts import Growth, Label, Part, WordList
 from dsh_hooks.brief.ranking import Rank
 from dsh_hooks.formatting import unused_mark
+from dsh_hooks.measure import LARGEST_BRIEF_ROOM, brief_room
 from dsh_realms import well_formed
 
-SHARE_OF_THRESHOLD = 0.13
-FLOOR_TOKENS = 3_000
-CEILING_TOKENS = 40_000
 EXTRA_FACTOR = 4
 """The request in hand may take this many times the usual room, on top of it."""
 
@@ -41,10 +39,10 @@ def room_for(threshold: int | None, staying: int, max_chars: int | None, count: 
 
     A brief never takes more than half of what is free, so that it cannot bring on the next compaction by itself.
     """
-    most = max((threshold - staying) // 2, _LEAST_TOKENS) if threshold else (1 + EXTRA_FACTOR) * 2 * CEILING_TOKENS
+    most = max((threshold - staying) // 2, _LEAST_TOKENS) if threshold else (1 + EXTRA_FACTOR) * 2 * LARGEST_BRIEF_ROOM
     if max_chars:
         return Room(len, max_chars, EXTRA_FACTOR * max_chars, int(most * _CHARS_PER_TOKEN))
-    usual = min(max(int((threshold or 0) * SHARE_OF_THRESHOLD), FLOOR_TOKENS), CEILING_TOKENS)
+    usual = brief_room(threshold or 0)
     return Room(count, usual, EXTRA_FACTOR * usual, most)
 
 

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print or write the document."""
     out = None if args.out in (None, Path("-")) else surveys.target(args)
-    found = surveys.survey(args)
+    found = surveys.survey(args, with_cost=False)
     document = as_markdown(found, full=args.full)
     if out is None:
         say(document.decode().removesuffix("\n"))

@@ -9,12 +9,13 @@ import anyio
 import msgspec
 
 from dsh_hooks.cli.output import say, say_json, warn
+from dsh_hooks.costs import Prices
 from dsh_hooks.formatting import table
-from dsh_hooks.report.costs import Prices
-from dsh_hooks.setup.advice import idle_settings
+from dsh_hooks.setup.advice import ineffective_settings
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.setup.mounts import find_mount
-from dsh_realms import HOST_SERVICES, Limit, Plan, Refusal, changed_values, config_path, open_runtime, read_status_files
+from dsh_hooks.suite import SUITE
+from dsh_realms import HOST_SERVICES, Limit, Plan, Refusal, changed_values, open_runtime, read_status_files
 
 Json = dict[str, Any]
 
@@ -76,11 +77,9 @@ async def _rehearse(plan: Plan) -> Json:
 
 
 def _warnings(home: Path, plan: Plan, hosts: list[Json]) -> list[str]:
-    warnings = [f"{advice.problem} {advice.fix}" for advice in idle_settings(plan)]
-    try:
-        Prices(plan.settings.prices)
-    except Refusal as error:
-        warnings.append(f"The prices in {config_path(home)} cannot be read. {error}")
+    warnings = [f"{advice.problem} {advice.fix}" for advice in ineffective_settings(plan)]
+    if problem := Prices(plan.settings.prices, SUITE.hooks).problem:
+        warnings.append(str(problem))
     if not (hosts[0]["pid"] or find_mount(home)):
         warnings.append(_NOT_INSTALLED.format(home=home))
     return warnings

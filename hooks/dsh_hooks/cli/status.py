@@ -7,11 +7,13 @@ import msgspec
 
 from dsh_hooks.cli import stored, surveys
 from dsh_hooks.cli.output import HEADING, one_line, paint, say, say_json, warn
+from dsh_hooks.costs import Statement
 from dsh_hooks.formatting import counted, excerpt, local_time, percent, printable, short, table
 from dsh_hooks.report import FileTotal, LargeItem, Status, Waiting, reason_of
 
 _BAR = 30
 _FILES = 5
+_MISSES = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,18 +25,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the session's figures."""
-    status = surveys.survey(args).status()
+    survey = surveys.survey(args)
+    status = survey.status()
     if args.json:
         say_json(msgspec.to_builtins(status))
         return 0
     print(paint(one_line(f"{status.session_id}  {status.title}").rstrip(), HEADING))
-    for label, text in _rows(status):
+    for label, text in _rows(status, survey.bill):
         say(f"{label:<11}{one_line(text)}")
     warn(status.warnings)
     return 0
 
 
-def _rows(status: Status) -> Iterator[tuple[str, str]]:
+def _rows(status: Status, bill: Statement) -> Iterator[tuple[str, str]]:
     yield "Updated", ", ".join(filter(None, [local_time(status.updated_at), status.model, status.cwd]))
     used = f"{status.used:,} tokens{' (estimated)' * status.estimated}"
     if status.threshold:
@@ -56,6 +59,10 @@ def _rows(status: Status) -> Iterator[tuple[str, str]]:
     totals = f"{short(status.input_tokens)} tokens in{cache}; {short(status.output_tokens)} out"
     inherited = f" ({status.inherited_requests:,} inherited from its parent)" if status.inherited_requests else ""
     yield "Requests", f"{status.requests:,}{inherited}: {totals}"
+    if bill.rows:
+        yield from _labelled("Cost", [bill.money() + ", subagents included" * bill.has_subagents, *bill.caveats])
+    misses = status.cache_misses[:_MISSES]
+    yield from _labelled("Uncached", _aligned([short(each.tokens), f"seq {each.seq}", each.about] for each in misses))
     yield from _labelled("Largest", _largest(status))
     yield from _labelled("Files", _files(status.files))
     yield from _labelled("Repeated", _read_again(status.files))

@@ -9,7 +9,8 @@ from pathlib import Path
 from dsh_base import ConfigFile, Refusal, Settings
 from dsh_hooks.archive import StoredSession, find_session, list_sessions, resolve_session
 from dsh_hooks.cli.output import complain, one_line, warn
-from dsh_hooks.config import NotesConfig
+from dsh_hooks.config import C, NotesConfig
+from dsh_hooks.costs import Prices
 from dsh_hooks.notebook import Notebook
 from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
@@ -136,14 +137,25 @@ def is_on(home: Path, hook: str) -> bool:
     return file.settings.enabled and any(file.switches_of(hook, realm).enabled for realm in file.realms_of(hook))
 
 
-def notebook_in(home: Path, warnings: list[str]) -> Notebook:
-    """Return the notebook to read. One that is to be written must not fall back on the default, as this does."""
+def prices_in(home: Path, warnings: list[str]) -> Prices:
+    """Return the prices. A wrong one adds to `warnings`."""
+    prices = Prices(settings_in(home, warnings).prices, SUITE.hooks)
+    warnings += [str(prices.problem)] * bool(prices.problem)
+    return prices
+
+
+def hook_config_in(home: Path, hook: str, cls: type[C], warnings: list[str]) -> C:
+    """Return a hook's settings. A config that does not load adds to `warnings`, and gives defaults."""
     try:
-        config = ConfigFile(home, SUITE, row=flat_keys(home)).config_of("notes", NotesConfig)
+        return ConfigFile(home, SUITE, row=flat_keys(home)).config_of(hook, cls)
     except (Refusal, OSError) as error:
         _warn_of_config(warnings, error)
-        config = NotesConfig()
-    return Notebook(config.folder(home), home)
+        return cls()
+
+
+def notebook_in(home: Path, warnings: list[str]) -> Notebook:
+    """Return the notebook to read. One that is to be written must not fall back on the default, as this does."""
+    return Notebook(hook_config_in(home, "notes", NotesConfig, warnings).folder(home), home)
 
 
 def _warn_of_config(warnings: list[str], error: Exception) -> None:

@@ -6,16 +6,23 @@ from pathlib import Path
 from dsh_base import Refusal, state_dir, write_atomically
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import progress_bar, say
+from dsh_hooks.costs import TallyStore, draw_up
 from dsh_hooks.report import Survey, survey_session
 
 
-def survey(args: argparse.Namespace) -> Survey:
+def survey(args: argparse.Namespace, *, with_cost: bool = True) -> Survey:
     """Read the session that the command is about."""
     session = stored.session_to_read(args)
     warnings: list[str] = []
     notebook = stored.notebook_in(args.home, warnings)
     with progress_bar(session.size) as progress:
         found = survey_session(args.home, session, notebook, progress, masks=not args.unmasked)
+    if with_cost:
+        # The survey has already told of damage to the session's own transcript.
+        troubles: list[str] = []
+        family = TallyStore(args.home, troubles).family_of(session)
+        warnings += [each for each in troubles if not each.startswith(f"Session {session.id} ")]
+        found.bill = draw_up(family.values(), stored.prices_in(args.home, warnings))
     found.warnings += warnings
     return found
 

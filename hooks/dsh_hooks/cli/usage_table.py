@@ -1,19 +1,25 @@
-"""Draws the table of `dsh-hooks usage`. A narrow terminal gets shorter figures and fewer columns."""
+"""Draws the tables of `dsh-hooks usage`. A narrow terminal gets shorter figures and fewer columns."""
 
 import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from typing import NamedTuple
 
-from dsh_hooks.cli.output import FAINT, HEADING, TOTAL, one_line, paint
+from dsh_hooks.cli.output import FAINT, HEADING, TOTAL, one_line, paint, say
+from dsh_hooks.costs import Comparison, Row, SessionRow, Statement, WindowSize
 from dsh_hooks.formatting import clip, counted, local_time, number, printable, short, table
-from dsh_hooks.report.costs import UNKNOWN, Row, SessionRow, Statement
+from dsh_hooks.window import Choices, WindowConfig
 
 _BAR = 12
 _NARROWEST = 80
 """A narrower terminal wraps the lines, since cutting them would hide figures."""
 _COMPACT_KEY = 28
+_UNKNOWABLE = (
+    "This replays the sizes of the stored requests. It cannot know which files a model would have read again in a new "
+    "window, how early it would have opened one, or how well it would have worked."
+)
 _MADE_UP_ID = re.compile(r"(?:session-)?([0-9a-f]{8})-[0-9a-f-]{27}")
 
 
@@ -43,6 +49,42 @@ def show(statement: Statement, *, compact: bool) -> None:
             print(paint(line, FAINT) if depth else line)
     for footnote in _footnotes(statement):
         print(paint(footnote, FAINT))
+
+
+def show_comparison(statement: Statement, comparison: Comparison, config: WindowConfig) -> None:
+    """Print what the work took and what it would have taken in each window, and then the advice."""
+
+    def label(window: WindowSize) -> str:
+        return Choices(config, None).label(window) if isinstance(window, int) else window
+
+    cells = [["WINDOW", "INPUT", "NEW", "WINDOWS", "SUMMARISER CALLS", "COST"]]
+    for name, row in [("As it ran", statement.total), *((label(each.window), each) for each in comparison.rows)]:
+        figures = (row.input_tokens, row.new_tokens, row.windows, row.summariser_calls)
+        cells.append([name, *map(number, figures), statement.money(row)])
+    heading, *lines = table(cells, right=range(1, 6))
+    print(paint(heading, HEADING), *map(printable, lines), "", sep="\n")
+    for line in _advice(comparison, config, label):
+        say(line)
+    for footnote in (_UNKNOWABLE, *statement.caveats):
+        print(paint(one_line(footnote), FAINT))
+
+
+def _advice(comparison: Comparison, config: WindowConfig, label: Callable[[WindowSize], str]) -> Iterator[str]:
+    rows = sorted(comparison.rows, key=lambda row: sys.maxsize if row.window == "full" else row.window)
+    cheapest = [row for row in rows if row in comparison.cheapest()]
+    if not cheapest:
+        yield "None can be called the cheapest, since there is a model with no price."
+        return
+    best = cheapest[-1]
+    dearer = [small for small, large in combinations(rows, 2) if (small.cost or 0) > (large.cost or 0) + 1e-9]
+    if names := ", ".join(dict.fromkeys(label(row.window) for row in dearer)):
+        yield f"A smaller window costs more here ({names}), since each new window is sent without the cache."
+    if len(cheapest) > 1:
+        yield f"The cost is the same for {' and '.join(label(row.window) for row in cheapest)}."
+    yield f"The cheapest is {label(best.window)}. To make it the default, put this under [hooks.window] in config.toml:"
+    yield "  default = 0" if best.window == "full" else f'  default = "{label(best.window)}"'
+    if isinstance(best.window, int) and not config.allows(best.window):
+        yield f'  minimumWindow = "{label(best.window)}"'
 
 
 def _with_parts(row: Row, depth: int) -> Iterator[tuple[Row, int]]:
@@ -86,7 +128,7 @@ def _columns(statement: Statement, *, compact: bool) -> list[_Column]:
         _Column("HITS", lambda row: f"{row.cached_tokens / max(row.input_tokens, 1):.0%}"): True,
         _Column("OUTPUT", lambda row: spell(row.output_tokens)): True,
         _Column("SUMMARISER", summariser): total.summariser_calls,
-        _Column("COST", lambda row: _money(row, statement)): total.cost is not None,
+        _Column("COST", lambda row: statement.money(row)): total.cost is not None,
         _Column("", bar, False): not by_session,
         _Column("MODELS", lambda row: ", ".join(row.models), False): statement.by not in ("session", "model")
         and not compact,
@@ -97,15 +139,6 @@ def _columns(statement: Statement, *, compact: bool) -> list[_Column]:
 
 def _weight(row: Row) -> int:
     return row.input_tokens + row.output_tokens + row.summariser_input_tokens + row.summariser_output_tokens
-
-
-def _money(row: Row, statement: Statement) -> str:
-    """Spell a cost. While the total is below 1, whole cents would hide the differences between rows."""
-    if row.cost is None:
-        return "?"
-    currency = statement.currency
-    amount = f"{row.cost:,.{2 if (statement.total.cost or 0) >= 1 else 4}f}"
-    return (f"{amount} {currency}" if currency.isalpha() else currency + amount) + "+" * bool(row.unpriced_models)
 
 
 def _about(row: Row) -> str:
@@ -129,14 +162,10 @@ def _shorten(text: str) -> str:
 
 def _footnotes(statement: Statement) -> Iterator[str]:
     total = statement.total
-    if any(isinstance(row, SessionRow) and row.subagents for row in statement.rows):
+    if statement.has_subagents:
         yield "A session's figures include those of the subagents below it."
     if total.summariser_calls:
         yield "The summariser's tokens, with its calls in brackets, are not in the input and output."
     if total.estimated_requests:
         yield f"~ The input of {counted(total.estimated_requests, 'request')} is estimated: the provider gave no count."
-    if total.cost is None:
-        model = next((each for each in reversed(total.models) if each != UNKNOWN), "MODEL")
-        yield f'For the cost, config.toml needs [prices."{model}"] with input, cached and output per million.'
-    elif total.unpriced_models:
-        yield f"+ The config has no price for {', '.join(total.unpriced_models)}."
+    yield from map(one_line, statement.caveats)

@@ -9,6 +9,7 @@ from dsh_hooks.cli.output import say
 from dsh_hooks.config import or_default
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.window.choices import Choices, WindowConfig, means_default, means_full, window_flags
+from dsh_hooks.window.texts import TOO_SMALL
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +51,6 @@ def _named(typed: str, config: WindowConfig) -> str:
 def _checked(typed: str, config: WindowConfig) -> str:
     """Refuse a size below the minimum. Only DSH knows the model, and so the upper end of the range."""
     choices = Choices(config, None)
-    if (size := choices.parse(typed)) < config.minimum_window:
-        least = choices.spell(config.minimum_window)
-        raise Refusal(f"A window of {size:,} is outside the allowed range: {least} to the model's full window.")
+    if not config.allows(size := choices.parse(typed)):
+        raise Refusal(TOO_SMALL.fill(size=choices.spell(size), least=choices.spell(config.minimum_window)))
     return typed

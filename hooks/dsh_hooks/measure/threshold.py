@@ -14,6 +14,10 @@ from dsh_base import Engine, Limit, Model
 
 Cause = Literal["host", "window", "model", "refused"]
 
+LARGEST_BRIEF_ROOM = 40_000
+_LEAST_BRIEF_ROOM = 3_000
+_BRIEF_SHARE = 0.13
+
 BANDS = 10
 HOST_CHARS_PER_TOKEN = 4
 _BAND_WITHOUT_WINDOW = 50_000
@@ -178,6 +182,11 @@ def _adapter_threshold(window: int, reply: int) -> int:
     """
     least_reply = min(int(window * _LEAST_REPLY_SHARE), _AMPLE_REPLY, reply or window)
     return max(int((window - _ADAPTER_RESERVE - least_reply) * _ADAPTER_CHARS_PER_TOKEN / HOST_CHARS_PER_TOKEN), 1)
+
+
+def brief_room(threshold: int) -> int:
+    """Return the tokens that a brief may usually take, in a session with this threshold."""
+    return min(max(int(threshold * _BRIEF_SHARE), _LEAST_BRIEF_ROOM), LARGEST_BRIEF_ROOM)
 
 
 def reminder_line(threshold: int, remaining_pct: float) -> int:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, to_builtins
 
+from dsh_hooks.costs import WindowSize
 from dsh_hooks.history.service import History
 from dsh_hooks.notes import Notes
 from dsh_hooks.panel import texts
@@ -39,6 +40,12 @@ class FirstTextsAsked(Asked):
     """The arguments of `opening`: the number of a window, or none for the one that would open now."""
 
     window: int | None = None
+
+
+class EstimatesAsked(Asked):
+    """The arguments of `estimates`: numbers of tokens, or `full`, with commas between them."""
+
+    sizes: Annotated[str, Meta(pattern=r"^(full|[1-9]\d{0,12})(,(full|[1-9]\d{0,12})){0,39}$")]
 
 
 class NotesAsked(Asked):
@@ -97,7 +104,8 @@ def apply(ctx: Context, config: HookConfig) -> None:
     @ctx.command("context", texts.CONTEXT.fill())
     async def show(text: str, session: Session) -> str:
         language = ctx.page_language(session)
-        return spell(await panel.view(await find(session.id), language), language)
+        shown = await find(session.id)
+        return spell(await panel.view(shown, language), language, await panel.cost(shown, language))
 
     @ctx.command("new-window", texts.NEW_WINDOW.fill(), texts.CHECKPOINT.fill())
     async def ask(text: str, session: Session) -> str:
@@ -111,7 +119,20 @@ def apply(ctx: Context, config: HookConfig) -> None:
 
     @ctx.route("GET", f"{API}/marks")
     async def marks(args: Asked) -> Json:
-        return {"marks": to_builtins(await panel.marks(await find(args.session_id), language_of(args)))}
+        shown, language = await find(args.session_id), language_of(args)
+        words = {name: texts.LABELS[name](language) for name in ("waiting", "cancel")}
+        state = {"blank": await panel.is_blank(shown), "waiting": panel.is_waiting(shown), "words": words}
+        return {"marks": to_builtins(await panel.marks(shown, language)), **state}
+
+    @ctx.route("GET", f"{API}/cost")
+    async def cost(args: Asked) -> Json:
+        return {"cost": to_builtins(await panel.cost(await find(args.session_id), language_of(args)))}
+
+    @ctx.route("GET", f"{API}/estimates")
+    async def estimates(args: EstimatesAsked) -> Json:
+        windows: list[WindowSize] = ["full" if each == "full" else int(each) for each in args.sizes.split(",")]
+        found = await panel.estimates(await find(args.session_id), windows)
+        return {"estimates": found, "remark": texts.ESTIMATES(language_of(args)) if found else ""}
 
     @ctx.route("GET", f"{API}/opening")
     async def first_texts(args: FirstTextsAsked) -> Json:
@@ -146,6 +167,11 @@ def apply(ctx: Context, config: HookConfig) -> None:
     @ctx.route("POST", f"{API}/new-window")
     async def new_window(args: NewWindow) -> Json:
         await panel.request((await find(args.session_id)).live, args.checkpoint)
+        return {"sessionId": args.session_id}
+
+    @ctx.route("POST", f"{API}/new-window/cancel")
+    async def cancel(args: Asked) -> Json:
+        await panel.cancel((await find(args.session_id)).live)
         return {"sessionId": args.session_id}
 
     @ctx.route("POST", f"{API}/pin")

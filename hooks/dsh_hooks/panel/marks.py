@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from typing import ClassVar
 
 from msgspec import Struct
@@ -13,7 +14,6 @@ from dsh_hooks.panel import texts
 from dsh_hooks.transcripts import (
     WHY_OPENED,
     Item,
-    RequestContext,
     Summary,
     TurnBegan,
     TurnEnded,
@@ -64,12 +64,10 @@ class Bar(Struct):
 class PanelLog:
     """A fold of what the panel needs of a log: its windows and its turns. It holds no text."""
 
-    TYPES: ClassVar = WindowLog.TYPES | types_of(RequestContext, TurnBegan, TurnEnded)
+    TYPES: ClassVar = WindowLog.TYPES | types_of(TurnBegan, TurnEnded)
 
     def __init__(self) -> None:
         self.window_log = WindowLog()
-        self.size: int | None = None
-        """The context window of the latest request."""
         self._turns_began: list[int] = []
         self._turns_ended: list[int] = []
 
@@ -77,12 +75,20 @@ class PanelLog:
         """Take in the next item."""
         self.window_log.add(item)
         match item:
-            case RequestContext():
-                self.size = item.window or None
             case TurnBegan():
                 self._turns_began.append(item.time)
             case TurnEnded():
                 self._turns_ended += [item.seq] * (len(self._turns_began) - len(self._turns_ended))
+
+    @property
+    def has_turns(self) -> bool:
+        """Whether a turn has begun."""
+        return bool(self._turns_began)
+
+    def end_of_turn_with(self, seq: int) -> int | None:
+        """Return the seq that ends the turn in which an event was logged, or None if that turn is still running."""
+        turn = bisect_right(self._turns_ended, seq)
+        return self._turns_ended[turn] if turn < len(self._turns_ended) else None
 
     def end_of_turn_at(self, time: int) -> int | None:
         """Return the seq that ends the last turn begun by this time, or None if that turn is still running."""
@@ -91,7 +97,7 @@ class PanelLog:
 
 
 def marks_of(log: PanelLog, pages: Pages, language: Language) -> list[ConversationMark]:
-    """List a mark for each new window, each request that opened none, each notice, and each entry of the model."""
+    """List a mark for each new window, request that opened none, notice, entry of the model, and pruning."""
     notes = pages.notes
     opened = [_opened(window, language) for window in log.window_log.completed(pages.window_changes())[1:]]
     failed = [_failed(log, note, language) for note in notes if note.outcome and note.outcome != "done"]
@@ -101,7 +107,17 @@ def marks_of(log: PanelLog, pages: Pages, language: Language) -> list[Conversati
         for note in notes
         if (note.source, note.tag) == ("auto", "remembered")
     ]
-    return opened + failed + notices + remembered
+    return opened + failed + notices + remembered + _prunings(log, language)
+
+
+def _prunings(log: PanelLog, language: Language) -> list[ConversationMark]:
+    """Describe each turn in which DSH shortened results."""
+    counts = Counter(log.end_of_turn_with(seq) for window in log.window_log.windows for seq in window.prunings)
+    title, cause = texts.PRUNED(language), texts.PRUNED_CAUSE(language)
+    return [
+        ConversationMark(at, title, [texts.PRUNED_COUNT(language, count=count)], cause, warns=False)
+        for at, count in counts.items()
+    ]
 
 
 def _opened(window: Window, language: Language) -> ConversationMark:

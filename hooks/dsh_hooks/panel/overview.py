@@ -11,6 +11,7 @@ from dsh_hooks.measure import Kind, Node, Reading, Usage, reminder_line
 from dsh_hooks.panel import texts
 from dsh_hooks.panel.lists import ShownNote, ShownNotes
 from dsh_hooks.panel.marks import Bar
+from dsh_hooks.panel.spending import ShownCost
 from dsh_hooks.transcripts import AssistantMessage, Item, ToolResult, subject_of
 from dsh_realms import Language
 
@@ -30,7 +31,7 @@ class KindTotal(Struct):
 
 
 class Tick(Struct):
-    """A line across the bar: the "reminder", or the "point" at which the session compacts."""
+    """A line across the bar: the "reminder", the "point" at which the session compacts, or the end of the "window"."""
 
     kind: str
     tokens: int
@@ -68,6 +69,11 @@ class Overview(Struct, rename="camel"):
     has_brief: bool = False
     windows: list[Bar] = []
 
+    @property
+    def point(self) -> int | None:
+        """The size at which no room is left. It is below the threshold where DSH's own count of characters is ahead."""
+        return None if self.room is None else self.used + self.room
+
 
 def overview(session_id: str, reading: Reading, usage: Usage, reminder_pct: float | None) -> Overview:
     """Work out the figures that need no file. `reminder_pct` is None where the model gets no reminder."""
@@ -75,7 +81,10 @@ def overview(session_id: str, reading: Reading, usage: Usage, reminder_pct: floa
     used = reading.used
     length = max(threshold.window or 0, used, 1)
     reminder = threshold.tokens and reminder_pct is not None and reminder_line(threshold.tokens, reminder_pct)
-    lines = {"reminder": reminder, "point": threshold.tokens}
+    point = None if reading.room is None else used + reading.room
+    if reminder and point and threshold.tokens:
+        reminder = max(reminder - (threshold.tokens - point), 0)
+    lines = {"reminder": reminder, "point": point, "window": threshold.window != point and threshold.window}
     return Overview(
         session_id=session_id,
         used=used,
@@ -88,19 +97,20 @@ def overview(session_id: str, reading: Reading, usage: Usage, reminder_pct: floa
         past_reminder=reminder_pct is not None and reading.is_past_reminder(reminder_pct),
         marks=[Tick(kind, tokens, tokens / length) for kind, tokens in lines.items() if tokens],
         parts=[
-            KindTotal(kind, tokens, _pct(tokens, used), tokens / length) for kind, tokens in _by_kind(usage).items()
+            KindTotal(kind, tokens, _pct(tokens, used), tokens / length)
+            for kind, tokens in _by_kind(usage, used).items()
         ],
     )
 
 
-def _by_kind(usage: Usage) -> dict[Kind, int]:
+def _by_kind(usage: Usage, used: int) -> dict[Kind, int]:
     """Total the tokens of each kind. The largest takes the error of rounding, so that they add up to what is used."""
     exact: dict[Kind, float] = dict.fromkeys(get_args(Kind), 0.0)
     exact["system"] = usage.tools
     for node in usage.nodes:
         exact[node.kind] += node.tokens
     whole = {kind: round(tokens) for kind, tokens in exact.items()}
-    whole[max(whole, key=whole.__getitem__)] += usage.used - sum(whole.values())
+    whole[max(whole, key=whole.__getitem__)] += used - sum(whole.values())
     return whole
 
 
@@ -141,23 +151,24 @@ def words_for(view: Overview, language: Language) -> dict[str, str]:
     shown, total = (len(view.notes.latest), view.notes.total) if view.notes else (0, 0)
     return words | {
         "heading": texts.NUMBERED(language, number=view.compactions + 1) if view.compactions else words["title"],
-        "total": f"{_used(view)} / {view.window:,}" if view.window else _used(view),
+        "total": f"{_used(view)} / {view.point:,}" if view.point else _used(view),
         "lead": lead[0].upper() + lead[1:],
         "point": texts.POINTS[view.cause](language),
         "allNotes": texts.ALL_NOTES(language, total=total) if shown < total else "",
     }
 
 
-def spell(view: Overview, language: Language) -> str:
+def spell(view: Overview, language: Language, cost: ShownCost | None = None) -> str:
     """Write the reply to `/context`. DSH shows its first line and folds the rest away.
 
     Each quoted text keeps to one line, so that none can pose as a line of ours.
     """
     words = words_for(view, language)
-    headline = texts.USED if view.window else texts.USED_OF_UNKNOWN
-    lines = [headline(language, used=_used(view), window=view.window, room=_room(view, "", language))]
+    headline = texts.USED if view.point else texts.USED_OF_UNKNOWN
+    lines = [headline(language, used=_used(view), point=view.point, room=_room(view, "", language))]
     lines += [f"{words[tick.kind]}: {tick.tokens:,}" for tick in view.marks]
     lines.append(texts.COMPACTIONS(language, count=view.compactions))
+    lines += [f"{cost.title}: {cost.amount}", *map(excerpt, cost.caveats)] if cost else []
     notes = view.notes or ShownNotes(0, [], [], [])
     sections = {
         words["parts"]: [_row(part.tokens, part.pct, words[part.kind]) for part in view.parts if part.tokens],

@@ -1,6 +1,6 @@
 """Gathers what the panel shows from the other hooks, and does without those that are off."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from dsh_hooks.archive import StoredSession, find_session, open_session, redaction_of
 from dsh_hooks.archive_hook import Archive
 from dsh_hooks.brief import Briefs
-from dsh_hooks.config import BudgetConfig
-from dsh_hooks.measure import Reading, Threshold, Usage, estimate
+from dsh_hooks.config import BudgetConfig, RolloverConfig, or_default
+from dsh_hooks.costs import Prices, WindowSize
+from dsh_hooks.measure import Reading, RequestLog, Threshold, Usage
 from dsh_hooks.meter import Meter
 from dsh_hooks.notebook import Pages
 from dsh_hooks.notes import Notes
@@ -20,6 +21,7 @@ from dsh_hooks.panel import texts
 from dsh_hooks.panel.lists import shown_notes
 from dsh_hooks.panel.marks import ConversationMark, FirstText, PanelLog, bars_of, brief_text, first_text, marks_of
 from dsh_hooks.panel.overview import LargeMessage, Overview, large_item, largest_nodes, overview, previews
+from dsh_hooks.panel.spending import ShownCost, cost_of, estimates_of
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.rollover import Rollover
 from dsh_hooks.transcripts import (
@@ -57,13 +59,6 @@ class Shown(NamedTuple):
         return self.stored
 
 
-class _StoredUsage(Usage):
-    """The count of a session that is not open, as a fold of its log."""
-
-    def __init__(self) -> None:
-        super().__init__(estimate)
-
-
 class Panel:
     """Answers the panel's questions about a session, in the language of whoever asks."""
 
@@ -88,9 +83,13 @@ class Panel:
 
     async def view(self, shown: Shown, language: Language, *, details: bool = True) -> Overview:
         """Return the session's figures, and with `details` its largest messages, its notes and its windows."""
-        view, largest = await (self._count_live(shown.live) if shown.live else self._count_stored(shown))
-        if rollover := self._rollover(shown.live):
-            view.new_window = {"waiting": rollover.flags.is_raised(shown.id)}
+        reading = await (self._read_live(shown.live) if shown.live else self._read_stored(shown))
+        if shown.live and not (details and shown.stored):
+            view, largest = self._figures(shown.id, reading, await self._meter.usage(shown.live))
+        else:  # the log has the provider's count of every request, so its split is the same after a restart
+            view, largest = await self._ask(shown, RequestLog, lambda log: self._figures(shown.id, reading, log.usage))
+        if self._rollover(shown.live):
+            view.new_window = {"waiting": self.is_waiting(shown)}
         view.has_brief = self._ctx.find(Briefs, shown.live) is not None
         if details:
             view.largest = await self._with_previews(shown, largest)
@@ -105,6 +104,32 @@ class Panel:
         """Return a mark for each new window, and for each request that opened none."""
         pages = await self._notes(shown, language) or Pages([], [])
         return await self._ask(shown, PanelLog, lambda log: marks_of(log, pages, language))
+
+    async def is_blank(self, shown: Shown) -> bool:
+        """Tell whether a session has had no turn yet. DSH then shows neither the replies of commands nor our button."""
+        return await self._ask(shown, PanelLog, lambda log: not log.has_turns)
+
+    def is_waiting(self, shown: Shown) -> bool:
+        """Tell whether a request for a new window is waiting for the session's next step."""
+        rollover = self._rollover(shown.live)
+        return rollover is not None and rollover.flags.is_raised(shown.id)
+
+    async def cost(self, shown: Shown, language: Language) -> ShownCost | None:
+        """Return what the session has cost, or None before its first request."""
+        if shown.stored is None:
+            return None
+        prices = Prices(self._ctx.settings.prices)
+        return await self._ctx.offload(cost_of, self._ctx.home, shown.stored, prices, language)
+
+    async def estimates(self, shown: Shown, windows: Sequence[WindowSize]) -> dict[str, str]:
+        """Return what the session would have cost in each of these windows, if its history is long enough to say."""
+        if (stored := shown.stored) is None:
+            return {}
+        prices = Prices(self._ctx.settings.prices)
+        summarises = or_default(self._ctx.config_of("rollover"), RolloverConfig).mode != "notes"
+        return await self._ask(
+            shown, RequestLog, lambda log: estimates_of(log, stored, windows, prices, summarises=summarises)
+        )
 
     async def first_texts(self, shown: Shown, number: int, language: Language) -> list[FirstText]:
         """Return the texts with which a window began: its summary, its brief, or both."""
@@ -127,6 +152,11 @@ class Panel:
             raise Refusal((texts.CANNOT if session else texts.NOT_OPEN).fill())
         await rollover.request(session, source="user", checkpoint=checkpoint)
 
+    async def cancel(self, session: Session | None) -> None:
+        """Take back the request for a new window, or raise `Refusal` if it is too late."""
+        if not (session and (rollover := self._rollover(session)) and await rollover.cancel(session)):
+            raise Refusal(texts.TOO_LATE.fill())
+
     async def _ask(self, shown: Shown, kind: type[F], question: Callable[[F], T]) -> T:
         """Put a question to a fold of the session's log. It runs in a thread, and must not keep the fold."""
         if shown.stored is None:
@@ -147,20 +177,22 @@ class Panel:
             return Pages([], [texts.NOTES_UNREADABLE(language, cause=error)])
         return pages._replace(warnings=[translate(warning, language) for warning in pages.warnings])
 
-    async def _count_live(self, session: Session) -> tuple[Overview, list[LargeMessage]]:
+    async def _read_live(self, session: Session) -> Reading:
         if windows := self._ctx.find(Windows, session):  # a reopened session gets its window only when it is asked for
             await windows.update(session)
-        return self._figures(session.id, await self._meter.read(session), await self._meter.usage(session))
+        return await self._meter.read(session)
 
-    async def _count_stored(self, shown: Shown) -> tuple[Overview, list[LargeMessage]]:
+    async def _read_stored(self, shown: Shown) -> Reading:
         """Count a session that is not open, against the window and the threshold that its log last recorded."""
-        size, point = await self._ask(shown, PanelLog, lambda log: (log.size, log.window_log.threshold))
-        threshold = Threshold(size, size, 0, point or size, "window" if point == size else "host", compacts=bool(point))
 
-        def figures(usage: Usage) -> tuple[Overview, list[LargeMessage]]:
-            return self._figures(shown.id, Reading(usage.used, usage.estimated, threshold, usage.compactions), usage)
+        def read(log: RequestLog) -> Reading:
+            size, point, usage = log.threshold.window, log.window_log.threshold, log.usage
+            limits = Threshold(
+                size, size, 0, point or size, "window" if point == size else "host", compacts=bool(point)
+            )
+            return Reading(usage.used, usage.estimated, limits, usage.compactions)
 
-        return await self._ask(shown, _StoredUsage, figures)
+        return await self._ask(shown, RequestLog, read)
 
     def _figures(self, session_id: str, reading: Reading, usage: Usage) -> tuple[Overview, list[LargeMessage]]:
         budget = self._ctx.config_of("budget", session_id)

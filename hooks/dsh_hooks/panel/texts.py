@@ -20,7 +20,7 @@ NOTHING_LOGGED = Text("Nothing has been logged in this session yet.", "本会话
 NO_SUCH_WINDOW = Text("No compaction opened a window {number}.", "没有由压缩开启的第 {number} 个窗口。")
 NOTES_UNREADABLE = Text("The notes could not be read: {cause}", "无法读取笔记：{cause}")
 
-USED = Text("{used} of {window:,} tokens used; {room}.", "已用 {used} / {window:,} tokens；{room}。")
+USED = Text("{used} of {point:,} tokens used; {room}.", "已用 {used} / {point:,} tokens；{room}。")
 USED_OF_UNKNOWN = Text("{used} tokens used; the window's size is unknown.", "已用 {used} tokens；窗口大小未知。")
 ROOM = {
     (True, True): Text("{room} until compaction", "距压缩还有 {room}"),
@@ -36,6 +36,13 @@ POINTS = {
     "model": Text("Model's limit", "模型上限"),
     "refused": Text("Compaction (after a refused request)", "压缩（请求被拒之后）"),
 }
+COST = Text("Cost so far", "至今费用")
+COST_WITH_SUBAGENTS = Text("Cost so far, with subagents", "至今费用（含子代理）")
+ESTIMATES = Text(
+    "≈ estimates what this session would have cost so far. It cannot know what would have been read again.",
+    "≈ 是本会话至今在该窗口下的估算费用，不含需要重新读取的内容。",
+)
+TOO_LATE = Text("No request for a new window is waiting any more.", "已没有等待中的新窗口请求。")
 COMPACTIONS = Text("Compactions so far: {count}.", "已压缩 {count} 次。")
 NUMBERED = Text("Context · window {number}", "上下文 · 第 {number} 个窗口")
 ALL_NOTES = Text("All {total:,} notes", "全部 {total:,} 条笔记")
@@ -81,6 +88,13 @@ CAUSES = {
     ),
 }
 """For the outcomes that have only one cause. Their notes give it in the config's language, not in the page's."""
+PRUNED = Text("DSH shortened long results", "DSH 缩短了过长的结果")
+PRUNED_COUNT = Text("{count:,} in this turn", "本轮 {count:,} 条")
+PRUNED_CAUSE = Text(
+    "That made room without a new window. The whole texts can still be found by search.",
+    "这样无需新窗口即可腾出空间。完整内容仍可通过搜索找到。",
+)
+REMEMBERED = Text("The model remembered this for the project", "模型为本项目记住了以下内容")
 SUMMARISED = Text("a summariser ran", "调用了摘要模型")
 BRIEF_ALONE = Text("no summariser ran", "未调用摘要模型")
 SUMMARY = Text("The summariser's summary", "摘要模型写的摘要")
@@ -120,6 +134,7 @@ LABELS = {
     "checkpoint": Text("Checkpoint to carry over (optional)", "要带入新窗口的检查点（可选）"),
     "newWindow": Text("New window", "新窗口"),
     "waiting": WAITING,
+    "cancel": Text("Cancel", "取消"),
+    "window": Text("Window", "窗口"),
 }
 """The panel's fixed words, by the names under which its JavaScript looks them up."""
-REMEMBERED = Text("The model remembered this for the project", "模型为本项目记住了以下内容")

@@ -1,7 +1,7 @@
 """What a stored session did and how its context filled, for the commands that show it.
 
 `survey` gathers the figures from the transcript, `page` draws them, and `export` tells the session in Markdown.
-`costs` totals many sessions. None of it needs the plugin to have been there.
+None of it needs the plugin to have been there.
 """
 
 from dsh_hooks.report.spending import FileTotal, LargeItem

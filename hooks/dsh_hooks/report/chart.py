@@ -10,7 +10,8 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from dsh_hooks.report.timeline import ChartMark, SentRequest, cache_rate
+from dsh_hooks.measure import SentRequest, cache_rate
+from dsh_hooks.report.timeline import ChartMark
 
 COLUMNS = 800
 """About one for each pixel. Requests that share a column are drawn as its least and greatest."""

@@ -45,6 +45,7 @@ def render(survey: Survey) -> bytes:
         zone=time.strftime("%Z"),
         header=survey.session.header,
         status=status,
+        bill=survey.bill,
         timeline=timeline,
         chart=Chart(requests, marks, range(len(requests))) if requests else None,
         parts=[Chart(requests, marks, span) for span in parts(len(requests))],

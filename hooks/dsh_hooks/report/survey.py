@@ -14,14 +14,18 @@ import msgspec
 
 from dsh_base import Flags, Refusal
 from dsh_hooks.archive import StoredSession, redaction_of
+from dsh_hooks.costs import CacheMiss, Prices, Statement, cache_misses, draw_up
 from dsh_hooks.flags import asker_of, rollover_flags
 from dsh_hooks.formatting import excerpt
+from dsh_hooks.measure import cache_rate
 from dsh_hooks.notebook import Notebook, Pages, blank_pages
 from dsh_hooks.redaction import Redaction
 from dsh_hooks.report.spending import FileTotal, LargeItem
-from dsh_hooks.report.timeline import ChartMark, Timeline, cache_rate, read_timeline
+from dsh_hooks.report.timeline import ChartMark, Timeline, read_timeline
 from dsh_hooks.transcripts import WHY_OPENED, LogReader, Window
 from dsh_hooks.window import window_flags
+
+_MISSES_SHOWN = 10
 
 
 class Waiting(msgspec.Struct):
@@ -69,6 +73,13 @@ class Status(msgspec.Struct, kw_only=True):
     cached_tokens: int
     output_tokens: int
     cache_hit_rate: float | None
+    cache_misses: list[CacheMiss]
+    missed_tokens: int
+    cost: float | None
+    """With that of its subagents, and without what a fork inherited."""
+    currency: str
+    unpriced_models: list[str]
+    prices_as_of: str | None
     compactions: int
     rollovers: int
     reminders: int
@@ -92,6 +103,8 @@ class Survey:
     redaction: Redaction
     pages: Pages = field(default_factory=lambda: Pages([], []))
     waiting: list[Waiting] = field(default_factory=list)
+    bill: Statement = field(default_factory=lambda: draw_up([], Prices({})))
+    """What it cost with its subagents, once a command has asked for that."""
 
     @cached_property
     def windows(self) -> list[Window]:
@@ -122,6 +135,7 @@ class Survey:
         for node in timeline.usage.nodes:
             in_view[node.kind] += node.tokens
         checkpoint = self.pages.latest_checkpoint()
+        misses = cache_misses(requests)
         return Status(
             session_id=self.session.id,
             title=timeline.title,
@@ -136,15 +150,21 @@ class Survey:
             in_view={kind: round(tokens) for kind, tokens in in_view.items() if tokens},
             peak=max((request.tokens for request in requests), default=0),
             requests=len(requests),
-            inherited_requests=timeline.inherited,
+            inherited_requests=timeline.inherited(self.session.header),
             input_tokens=sum(request.tokens for request in requests),
             cached_tokens=sum(request.cached or 0 for request in requests),
             output_tokens=sum(request.output for request in requests),
             cache_hit_rate=cache_rate(requests),
+            cache_misses=misses[:_MISSES_SHOWN],
+            missed_tokens=sum(miss.tokens for miss in misses),
+            cost=self.bill.total.cost,
+            currency=self.bill.currency,
+            unpriced_models=self.bill.total.unpriced_models,
+            prices_as_of=self.bill.prices_as_of,
             compactions=len(self.windows) - 1,
             rollovers=sum(window.is_rollover for window in self.windows),
             reminders=sum(mark.kind == "reminder" for mark in timeline.marks),
-            notes=sum(note.source != "auto" and not note.unpin for note in self.pages.notes),
+            notes=sum(note.is_checkpoint for note in self.pages.notes),
             checkpoint=checkpoint[1].text if checkpoint else None,
             pins=[pin.text for _, pin in self.pages.pins],
             windows=msgspec.convert(self.windows, list[WindowFigures], from_attributes=True),

@@ -1,44 +1,20 @@
-"""Folds a transcript into its requests, its windows and what happened between them. No item is kept."""
+"""Folds a transcript into what filled its requests and what happened between them. No item is kept."""
 
-from collections.abc import Callable, Iterable
-from typing import Literal
+from collections.abc import Callable
+from typing import ClassVar, Literal
 
 import msgspec
 
 from dsh_hooks import transcripts as log
 from dsh_hooks.formatting import clip, excerpt
-from dsh_hooks.measure import Usage, estimate
+from dsh_hooks.measure import RequestLog, estimate
 from dsh_hooks.report.spending import Files, LargeItem, Spending, command_of
-from dsh_hooks.report.threshold import LoggedThreshold
-from dsh_hooks.transcripts import Window, WindowLog, own_sections
-
-TYPES = Usage.TYPES | log.types_of(log.RequestContext, log.CompactionEnded, log.Titled, log.Reopened, log.FolderChanged)
+from dsh_hooks.transcripts import Window, own_sections
 
 WINDOWS_WITH_TEXT = 50
 _KEPT_CHARS = 20_000
 
-_IN_VIEW_PER_REPLY = 1000
-"""`Usage` walks every message in view to take in the provider's count. In a log that never compacts that would take
-hours, so with n times this many messages in view it gets the count of only every nth reply."""
-
-
 MarkKind = Literal["rollover", "compaction", "failure", "pruning", "reminder", "note"]
-
-
-class SentRequest(msgspec.Struct, gc=False):
-    """One request to the model, with the seq and time of its reply."""
-
-    seq: int
-    time: int
-    tokens: int
-    """All of its input, cached or not."""
-    cached: int | None
-    """None where the provider said nothing of a cache."""
-    output: int
-    estimated: bool
-    threshold: int | None
-    inferred: bool
-    """Whether the threshold is taken from DSH's default rule, and not from a budget line."""
 
 
 class ChartMark(msgspec.Struct, gc=False):
@@ -62,57 +38,41 @@ class Kept(msgspec.Struct, gc=False):
     message_tokens: int = 0
 
 
-def cache_rate(requests: Iterable[SentRequest]) -> float | None:
-    """Return the cached share of the input. It is None if no request reports a cache, which differs from no hits."""
-    measured = [request for request in requests if not request.estimated]
-    if all(request.cached is None for request in measured):
-        return None
-    return sum(request.cached or 0 for request in measured) / max(sum(request.tokens for request in measured), 1)
-
-
-class Timeline:
+class Timeline(RequestLog):
     """One session's context from its first request to its last."""
 
+    TYPES: ClassVar[frozenset[str]] = RequestLog.TYPES | log.types_of(log.Titled, log.FolderChanged)
+
     def __init__(self, header: log.Header) -> None:
-        self.usage = Usage(estimate)
-        self.threshold = LoggedThreshold()
+        super().__init__()
+        self.window_log.windows[0].time = header.created_at
         self.spending = Spending()
         self.files = Files(header.cwd)
-        self.requests: list[SentRequest] = []
         self.marks: list[ChartMark] = []
         """Those of new windows are not among them, but follow from `window_log`."""
-        self.window_log = WindowLog([Window(time=header.created_at)])
         self.kept: dict[int, Kept] = {}
         """By the number of a window."""
         self.last_seq = -1
         self.title = ""
         self.time = header.created_at
-        self.inherited = 0
-        """How many of a fork's requests are its parent's."""
-        self._seed_length = header.seed_length
-        self._preamble = log.RequestHeader(0, 0, False, None, "", 0, [], "")
         self._summary = ""
         self._large_reply: tuple[LargeItem, log.ToolCall] | None = None
-        self._counts_skipped = 0
 
     def add(self, item: log.Item) -> None:
         """Take in the next item."""
         self.time = item.time
-        self.window_log.add(item, self.usage.used)
+        earlier_header = self.header
+        super().add(item)
         match item:
-            case log.AssistantMessage() if item.on_surface:
-                self._take_reply(item)
             case log.ToolResult() if item.replaces:
-                self.usage.add(item)
                 self._mark("pruning", item)
-            case log.ToolResult() | log.SystemMessage() if item.on_surface:
+            case log.AssistantMessage() | log.ToolResult() | log.SystemMessage() if item.on_surface:
                 self._count(item)
             case log.UserMessage() if item.on_surface:
-                self._take_message(item)
+                self._count(item)
+                self._take_sections(item)
             case log.RequestHeader():
-                self._take_header(item)
-            case log.RequestContext():
-                self.threshold.add(item)
+                self._count_header(item, earlier_header)
             case log.Summary():
                 self._summary = clip(item.text, _KEPT_CHARS)
             case log.FolderChanged():
@@ -123,41 +83,18 @@ class Timeline:
                 self._note_what_is_kept(self.window_log.windows[-1])
             case log.Titled():
                 self.title = excerpt(item.title)
-            case log.Reopened(inherited=True):
-                self.inherited = len(self.requests)
 
-    def _take_header(self, header: log.RequestHeader) -> None:
+    def _count_header(self, header: log.RequestHeader, earlier: log.RequestHeader) -> None:
         """Count the tool schemas, and the system prompt of an old format, if they have changed."""
-        self.usage.add(header)
-        self.threshold.add(header)
-        if header.tools and header.tools != self._preamble.tools:
+        if header.tools and header.tools != earlier.tools:
             names = ", ".join(str(tool.get("name")) for tool in header.tools if isinstance(tool, dict))
             if large := self.spending.add("tool schemas", round(self.usage.tools), header.seq):
                 large.about = excerpt(names)
-        is_new = header.system and header.system != self._preamble.system
+        is_new = header.system and header.system != earlier.system
         if is_new and (large := self.spending.add("system", estimate(header.system), header.seq)):
             large.about = excerpt(header.system)
-        self._preamble = header
 
-    def _take_reply(self, reply: log.AssistantMessage) -> None:
-        prompt, cached, output, _ = reply.tokens
-        tokens = prompt or self.usage.used
-        threshold = self.threshold.for_next_request()
-        self.requests.append(
-            SentRequest(reply.seq, reply.time, tokens, cached, output, not prompt, threshold, self.threshold.inferred)
-        )
-        if reply.seq < self._seed_length:
-            self.inherited = len(self.requests)
-        self._counts_skipped += 1
-        if self._counts_skipped * _IN_VIEW_PER_REPLY >= len(self.usage.nodes):
-            self._counts_skipped = 0
-        else:
-            reply.usage = {"outputTokens": output}
-        self._count(reply)
-
-    def _take_message(self, message: log.UserMessage) -> None:
-        self._count(message)
-        self.threshold.add(message)
+    def _take_sections(self, message: log.UserMessage) -> None:
         for section in own_sections(message):
             if section.kind == "reminder":
                 self._mark("reminder", message, excerpt(section.text))
@@ -165,7 +102,6 @@ class Timeline:
                 self.kept[window.number].texts.append(clip(section.text, _KEPT_CHARS))
 
     def _count(self, item: log.Item) -> None:
-        self.usage.add(item)
         nodes = self.usage.nodes
         node = next(each for each in nodes if each.seq == item.seq) if item.replaces else nodes[-1]
         source = f"{node.kind}: {clip(node.label, 64)}" if node.label else node.kind
@@ -203,7 +139,7 @@ class Timeline:
 def read_timeline(reader: log.LogReader, progress: Callable[[int], None] = lambda position: None) -> Timeline:
     """Read a whole transcript. `progress` is told now and then how many of its bytes are done."""
     timeline = Timeline(reader.header)
-    for number, item in enumerate(reader.read_items(TYPES)):
+    for number, item in enumerate(reader.read_items(Timeline.TYPES)):
         timeline.add(item)
         if number % 1000 == 0:
             progress(reader.position)

@@ -56,6 +56,13 @@ class Rollover:
         except OSError as error:
             raise Refusal(texts.NOT_REQUESTED.fill(cause=error)) from error
 
+    async def cancel(self, session: Session) -> bool:
+        """Take back the session's request. Returns False if none is waiting any more."""
+        if claim := await self.claim(session):
+            with claim:
+                await self._ctx.offload(claim.finish)
+        return claim is not None
+
     async def claim(self, session: Session) -> Claim | None:
         """Take the session's request, if one is waiting. Of all the consumers that try, only one gets it."""
         if not self.flags.is_raised(session.id):

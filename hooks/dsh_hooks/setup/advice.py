@@ -21,12 +21,10 @@ class Advice(NamedTuple):
     fix: str
 
 
-def idle_settings(plan: Plan, profile: str | None = None) -> Iterator[Advice]:
+def ineffective_settings(plan: Plan, profile: str | None = None) -> Iterator[Advice]:
     """Yield advice on window presets that the picker will never offer, and on realms that no session will be in."""
     window = plan.specs["window"].configs[ROOT] if "window" in plan.specs else None
-    if isinstance(window, WindowConfig) and (
-        small := [size for size in window.presets if size < window.minimum_window]
-    ):
+    if isinstance(window, WindowConfig) and (small := [size for size in window.presets if not window.allows(size)]):
         least = show_size(window.minimum_window)
         sizes = ", ".join(map(show_size, small))
         problem = f"The picker will not offer {sizes}: presets below minimumWindow ({least}) are left out."

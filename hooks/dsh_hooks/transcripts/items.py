@@ -81,13 +81,15 @@ class RequestHeader(Item, gc=False):
     tools: list[Any]
     system: str
     """The system prompt, up to format v2. Later it is a message."""
+    provider: str = ""
 
     @staticmethod
     def fields_in(data: Data) -> tuple[Any, ...]:
         header = typed(data, "header", dict)
         config = typed(header, "config", dict)
         model, max_tokens = typed(config, "model", str), typed(config, "maxTokens", int)
-        return model, max_tokens, typed(header, "tools", list), typed(header, "system", str)
+        tools, system = typed(header, "tools", list), typed(header, "system", str)
+        return model, max_tokens, tools, system, typed(config, "provider", str)
 
 
 class RequestContext(Item, gc=False):

@@ -223,6 +223,7 @@ class Summary(Item, gc=False):
     model: str
     tokens: Tokens
     """What the summariser's call took."""
+    provider: str = ""
 
     @property
     def text(self) -> str:
@@ -232,8 +233,8 @@ class Summary(Item, gc=False):
     def fields_in(data: Data) -> tuple[Any, ...]:
         span = typed(data, "shadowedRange", dict)
         replaced = Compacted(typed(span, "start", int), typed(span, "end", int), typed(data, "shadowedTokenCount", int))
-        is_brief = data.get("provider") == ORIGIN
-        return data.get("summary"), replaced, is_brief, typed(data, "model", str), _tokens(data.get("usage"))
+        model, provider = typed(data, "model", str), typed(data, "provider", str)
+        return data.get("summary"), replaced, provider == ORIGIN, model, _tokens(data.get("usage")), provider
 
 
 def _message(data: Data) -> Data:

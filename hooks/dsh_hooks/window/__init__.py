@@ -5,6 +5,6 @@ it. `hook` offers the command and the routes, and tells the person of a model's 
 where a session compacts, and `rollover.guard` compacts a window that is full.
 """
 
-from dsh_hooks.window.choices import WindowConfig, window_flags
+from dsh_hooks.window.choices import Choices, WindowConfig, means_full, window_flags
 
-__all__ = ["WindowConfig", "window_flags"]
+__all__ = ["Choices", "WindowConfig", "means_full", "window_flags"]

@@ -27,8 +27,13 @@ class WindowConfig(HookConfig):
     remember: bool = True
 
     def __post_init__(self) -> None:
-        if 0 < self.default < self.minimum_window:
+        if self.default and not self.allows(self.default):
             raise ValueError(texts.DEFAULT_TOO_SMALL.fill(size=self.default, least=self.minimum_window))
+
+    def allows(self, size: int) -> bool:
+        """Tell whether a size is not too small. A minimum of 128K also allows 128,000, as providers write that size."""
+        kilos, rest = divmod(self.minimum_window, 1024)
+        return size >= self.minimum_window or (size == kilos * 1000 and not rest)
 
 
 def window_flags(home: Path) -> Flags:
@@ -72,17 +77,17 @@ class Choices(Struct, frozen=True):
     @property
     def presets(self) -> list[int]:
         """The configured sizes that this model can be narrowed to, the smallest first."""
-        return sorted({size for size in self.config.presets if self.config.minimum_window <= size < (self.base or 0)})
+        return sorted({size for size in self.config.presets if self.config.allows(size) and size < (self.base or 0)})
 
     @property
     def shown(self) -> list[int]:
-        """Every size that the user can see. Where two would have one label, the earlier gets it."""
+        """Every size that the user can see."""
         return [size for size in (self.base, self.default, *self.presets, self.override) if size and size != FULL]
 
     def label(self, size: int) -> str:
         """Return a short label that gives this size when it is typed in again."""
         short = show_size(size)
-        return short if parse_size(short, [*self.shown, size]) == size else f"{size:,}"
+        return short if self.parse(short) == size else f"{size:,}"
 
     def spell(self, size: int) -> str:
         """Spell a size as `300K (307,200)`, since K is 1,024 here and 1,000 in DSH's own meter."""
@@ -92,7 +97,7 @@ class Choices(Struct, frozen=True):
     def parse(self, typed: object) -> int:
         """Read a size as it was typed or sent. Raises `Refusal` if it is none."""
         try:
-            return parse_size(str(typed), self.shown)
+            return parse_size(str(typed), [self.base or 0])
         except Refusal:
             raise Refusal(texts.NOT_A_SIZE.fill(typed=repr(str(typed)[:40]))) from None
 
@@ -108,7 +113,7 @@ class Choices(Struct, frozen=True):
         if size == self.base:
             return FULL
         least = self.config.minimum_window
-        if not least <= size < self.base:
-            text = texts.OUT_OF_RANGE if least < self.base else texts.NO_ROOM
+        if not (self.config.allows(size) and size < self.base):
+            text = texts.TOO_LARGE if size > self.base else texts.TOO_SMALL if least < self.base else texts.NO_ROOM
             raise Refusal(text.fill(size=self.spell(size), least=self.spell(least), base=self.spell(self.base)))
         return size

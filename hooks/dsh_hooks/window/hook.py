@@ -13,6 +13,7 @@ from dsh_hooks.notes import Notes
 from dsh_hooks.window import texts
 from dsh_hooks.window.choices import WindowConfig
 from dsh_hooks.window.service import Windows
+from dsh_hooks.window.status import WindowStatus
 from dsh_realms import (
     Context,
     Engine,
@@ -126,6 +127,11 @@ def apply(ctx: Context, config: Config) -> None:
             return msgspec.structs.replace(session, model=await models.describe(*named))
         return session
 
+    async def status_of(session: Session) -> WindowStatus:
+        """Describe the session's window beside what it holds."""
+        meter = ctx.session(session.id) and ctx.find(Meter, session)
+        return replace(windows.status(session), used=(await meter.read(session)).used if meter else 0)
+
     @ctx.on(PreStep, order=-400, idle=windows.is_up_to_date)
     async def update(event: PreStep, next: Next[Step]) -> Step:
         await windows.update(event.session)
@@ -139,11 +145,11 @@ def apply(ctx: Context, config: Config) -> None:
         await windows.update(session)
         if text.strip():
             await windows.choose(session, text)
-        return windows.status(session).describe(ctx.page_language(session), changed=bool(text.strip()))
+        return (await status_of(session)).describe(ctx.page_language(session), changed=bool(text.strip()))
 
     @ctx.route("GET", "/dsh-window/api/state", local=True)
     async def state(args: WindowAsked) -> dict[str, Any]:
-        status = windows.status(await find(args))
+        status = await status_of(await find(args))
         answer = status.state(args.language or ctx.page_language(status.session))
         return answer | ({"menu": status.menu(args.language)} if args.language else {})
 

@@ -37,7 +37,10 @@ class _Stored(msgspec.Struct):
 
 
 class Remembered:
-    """The folder of remembered choices. A session at the default has no file."""
+    """The folder of remembered choices. A session at the default has no file.
+
+    It is kept true while `remember` is off too, so that turning that on neither loses a choice nor revives an old one.
+    """
 
     def __init__(self, home: Path) -> None:
         self.folder = state_dir(home) / "window" / "remembered"
@@ -56,7 +59,8 @@ class Remembered:
             raise Refusal(str(error)) from None
         if means_default(window):
             return None
-        return FULL if means_full(window) else max(Choices(config, None).parse(window), config.minimum_window)
+        size = FULL if means_full(window) else Choices(config, None).parse(window)
+        return size if config.allows(size) else config.minimum_window
 
     def write(self, session_id: str, override: int | None) -> None:
         """Save a session's choice, or with None remove it."""
@@ -84,7 +88,7 @@ class Windows:
         """Why a session's latest flag was refused, until its next choice."""
         self._taken: dict[str, Flag] = {}
         """Flags that have had their effect and are still on disk."""
-        self._remembered = Remembered(ctx.home) if config.remember else None
+        self._remembered = Remembered(ctx.home)
         self._saving = anyio.Lock()
         """Keeps two quick choices in their order on disk."""
         self._given: dict[str, Limit | None] = {}
@@ -112,7 +116,9 @@ class Windows:
         """Bring an open session's limit up to date: from memory or the default, for its model, and from its flag."""
         if session.id not in self._given:
             self._given[session.id] = None
-            self._hold(session, self._recall(session.id))
+            self._hold(session, override := self._recall(session.id))
+            if not (self._config.remember or override):
+                await self._save(session.id, None)
         elif self._is_outdated(session):
             self._hold(session, self._override(session.id))
         await self._take_flag(session)
@@ -149,12 +155,15 @@ class Windows:
             raise Refusal(texts.TOO_MANY.fill(most=MAX_OVERRIDES))
         self._hold(session, override)
         self._refused.pop(session.id, None)
-        if self._remembered:
-            try:
-                async with self._saving:
-                    await self._ctx.offload(self._remembered.write, session.id, override)
-            except OSError as error:
-                await self._report(session.id, texts.NOT_REMEMBERED.fill(cause=error))
+        await self._save(session.id, override)
+
+    async def _save(self, session_id: str, override: int | None) -> None:
+        try:
+            async with self._saving:
+                await self._ctx.offload(self._remembered.write, session_id, override)
+        except OSError as error:
+            if self._config.remember:
+                await self._report(session_id, texts.NOT_REMEMBERED.fill(cause=error))
 
     def _override(self, session_id: str) -> int | None:
         """Return the choice that the host holds for a session."""
@@ -163,7 +172,7 @@ class Windows:
 
     def _recall(self, session_id: str) -> int | None:
         """Return the choice that the host holds for a session, or else the remembered one."""
-        if (override := self._override(session_id)) or not self._remembered:
+        if (override := self._override(session_id)) or not self._config.remember:
             return override
         try:
             return self._remembered.read(session_id, self._config)

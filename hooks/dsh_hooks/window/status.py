@@ -1,5 +1,6 @@
 """Describes a session's window: as JSON for programs, as the picker's menu, and as the reply to `/window`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -18,6 +19,8 @@ class WindowStatus(Struct, frozen=True):
     threshold: Threshold
     refused: str | None
     """Why the session's latest flag was refused, or what kept its choice from being remembered."""
+    used: int = 0
+    """The tokens that the session holds, where they are known."""
 
     def state(self, language: Language) -> dict[str, Any]:
         """Return what the routes answer. docs/window.md describes each key."""
@@ -64,11 +67,42 @@ class WindowStatus(Struct, frozen=True):
             "title": texts.TITLE(language),
             "size": current,
             "name": texts.CURRENT(language, size=current),
-            "entries": [{"id": key, "label": label} for key, label in entries.items()],
+            "entries": [self._entry(key, label, language) for key, label in entries.items()],
             "selected": "full" if choices.override == FULL else str(choices.override or "default"),
+            "selectedWord": texts.SELECTED(language),
             "remark": self.threshold.compacts and texts.COMPACTS_AT(language, point=self.threshold.tokens),
+            "warnings": [translate(each, language) for each in (*self._urgent(), *self._warnings())],
             "failed": texts.UNCHANGED(language),
         }
+
+    def _entry(self, key: str, label: str, language: Language) -> dict[str, Any]:
+        """Describe one entry of the menu. `size` is the window that it stands for."""
+        size = int(key) if key.isdigit() else self.choices.default if key == "default" else None
+        is_outgrown = size and self.session.engine and size <= self.used
+        warning = texts.OPENS_A_WINDOW(language) if is_outgrown else ""
+        return {"id": key, "label": label, "size": size or "full", "warning": warning}
+
+    def _urgent(self) -> Iterator[str]:
+        """Yield the warning that the window is smaller than what the session holds, if it is."""
+        if self.threshold.narrowed and self.threshold.compacts and self.used >= (self.threshold.tokens or 0):
+            yield texts.HOLDS_MORE.fill(used=self.used)
+
+    def _warnings(self) -> Iterator[str]:
+        """Yield a phrase for each thing that is not as the person may expect."""
+        choices, config = self.choices, self.choices.config
+        if not config.remember:
+            yield texts.UNTIL_RESTART.fill()
+        dropped = {*config.presets} - {*choices.presets, choices.base}
+        reasons = {
+            texts.DEFAULT_TOO_LARGE: [config.default] * (config.default > (choices.base or 0)),
+            texts.PRESET_TOO_SMALL: [size for size in dropped if not config.allows(size)],
+            texts.PRESET_TOO_LARGE: [size for size in dropped if config.allows(size)],
+        }
+        for text, sizes in reasons.items():
+            for size in sorted(sizes):
+                yield text.fill(size=choices.label(size), least=choices.label(config.minimum_window))
+        if self.refused:
+            yield self.refused
 
     def describe(self, language: Language, *, changed: bool) -> str:
         """Write the reply to `/window`. DSH shows its first line and folds the rest away."""
@@ -80,12 +114,13 @@ class WindowStatus(Struct, frozen=True):
         point = texts.COMPACTS[threshold.cause] if threshold.compacts else texts.FULL_AT
         offered = [*map(choices.label, self._other_presets()), "default", *(["full"] if choices.default else [])]
         commands = ", ".join(f"/window {each}" for each in offered)
+        headline = self._headline()(language, **{name: choices.spell(size) for name, size in sizes.items() if size})
         lines = [
-            self._headline()(language, **{name: choices.spell(size) for name, size in sizes.items() if size}),
+            " ".join([headline, *(translate(each, language) for each in self._urgent())]),
             point(language, point=threshold.tokens),
             threshold.max_tokens and texts.REPLIES(language, tokens=threshold.max_tokens),
             texts.FROM_NEXT(language) if changed else texts.USAGE(language, commands=commands),
-            self.refused,
+            *self._warnings(),
         ]
         return "\n".join(translate(line, language) for line in lines if isinstance(line, str))
 

@@ -47,15 +47,38 @@ CONFIGURED_ENTRY = Text("Default ({size}, configured)", "默认（{size}，来�
 FULL_ENTRY = Text("Model's full window ({size})", "模型的完整窗口（{size}）")
 LARGER = Text("{size} (larger than this model)", "{size}（大于当前模型）")
 COMPACTS_AT = Text("Compacts at {point:,} tokens", "在 {point:,} tokens 处压缩")
+SELECTED = Text("selected", "已选中")
+OPENS_A_WINDOW = Text("Your next message opens a new window", "下一条消息将开启新窗口")
+HOLDS_MORE = Text(
+    "This session holds {used:,} tokens, so your next message opens a new window.",
+    "本会话已占用 {used:,} tokens，因此下一条消息将开启新窗口。",
+)
+UNTIL_RESTART = Text(
+    "A choice lasts only until DSH restarts, since remember is false.", "remember 为 false，所选窗口只保留到 DSH 重启。"
+)
+PRESET_TOO_SMALL = Text(
+    "{size} is not offered: it is below minimumWindow, which is {least}.",
+    "未提供 {size}：它低于 minimumWindow（{least}）。",
+)
+PRESET_TOO_LARGE = Text(
+    "{size} is not offered: this model's window is no larger.", "未提供 {size}：当前模型的窗口并不比它大。"
+)
+DEFAULT_TOO_LARGE = Text(
+    "The configured default of {size} does not apply: this model's window is no larger.",
+    "配置的默认值 {size} 不适用：当前模型的窗口并不比它大。",
+)
 UNCHANGED = Text("The window was not changed.", "窗口未更改。")
 
 NOT_A_SIZE = Text(
     "{typed} is not a size. Write it as 300K, 307200, 307,200 or 1M, or write default or full.",
     "{typed} 不是有效的大小。请写成 300K、307200、307,200 或 1M，或写 default、full。",
 )
-OUT_OF_RANGE = Text(
-    "A window of {size} is outside the allowed range: {least} to {base}, the model's full window.",
-    "窗口 {size} 超出允许范围：{least} 至 {base}（模型的完整窗口）。",
+TOO_SMALL = Text(
+    "A window of {size} is below minimumWindow, which is {least}. Lower that under [hooks.window] in config.toml.",
+    "窗口 {size} 低于 minimumWindow（{least}）。可在 config.toml 的 [hooks.window] 中调低它。",
+)
+TOO_LARGE = Text(
+    "A window of {size} is above {base}, the model's full window.", "窗口 {size} 超过了模型的完整窗口 {base}。"
 )
 NO_ROOM = Text(
     "This model's window of {base} cannot be narrowed: minimumWindow is {least}.",

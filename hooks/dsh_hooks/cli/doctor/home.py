@@ -17,7 +17,7 @@ from dsh_hooks.formatting import counted, local_time
 from dsh_hooks.measure.tokens.vocabulary import load
 from dsh_hooks.report.survey import Waiting, waiting_requests
 from dsh_hooks.setup import row_config
-from dsh_hooks.setup.advice import idle_settings
+from dsh_hooks.setup.advice import ineffective_settings
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.suite import SUITE
 from dsh_hooks.transcripts import AssistantMessage, LogReader, types_of
@@ -35,7 +35,7 @@ def check_config(home: Path, profile: str | None) -> Iterator[Finding]:
         yield failed("config", str(error), "Mend it. A DSH that starts with this config loads no hook.")
         return
     findings = [warning("config", text, "Write a plain value, to have it checked.") for text in unknown]
-    findings += [warning("config", *advice) for advice in idle_settings(plan, profile)]
+    findings += [warning("config", *advice) for advice in ineffective_settings(plan, profile)]
     if not plan.settings.enabled:
         findings.append(warning("config", "The plugin is turned off.", f"Remove `enabled` from {path} or the row."))
     for name, spec in plan.specs.items():

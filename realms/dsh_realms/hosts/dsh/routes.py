@@ -96,7 +96,8 @@ def _list_faults(runtime: Runtime, language: Language) -> WebResponse:
         {"kind": each.kind, "text": translate(each.text, language), "fix": translate(each.fix, language)}
         for each in runtime.faults()
     ]
-    return WebResponse(200, {"ok": True, "down": None, "faults": faults})
+    commands = [each["name"] for each in runtime.endpoints.listed("command")]  # so that the page knows our replies
+    return WebResponse(200, {"ok": True, "down": None, "faults": faults, "commands": commands})
 
 
 def _error(status: int, text: str, **headers: str) -> WebResponse:

@@ -118,7 +118,7 @@ def test_faults_are_listed_behind_the_login_in_either_language(web):
     assert web.http("GET", FAULTS, login=False).status == 403
     write_config(web.home, "")
     chat.turn("Go.")
-    assert web.http("GET", FAULTS).json() == {"ok": True, "down": None, "faults": []}
+    assert web.http("GET", FAULTS).json().items() >= {"ok": True, "down": None, "faults": []}.items()
 
 
 def test_the_plugin_itself_says_why_python_is_down(tmp_path):

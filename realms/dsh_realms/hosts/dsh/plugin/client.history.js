@@ -21,7 +21,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       mark { background: var(--dsw-alias-bg-document-selection); color: var(--dsw-alias-label-primary) }
     }`
 
-    /** The search box. `search` is called on Enter, and when the typing pauses. @param {any} props */
+    /** The search box. `search` is called when the typing pauses, and on Enter with `true`. @param {any} props */
     function SearchBox({ words, draft: [text, setText], search }) {
       const [composing, setComposing] = useState(false)
       useEffect(() => {
@@ -34,7 +34,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         placeholder: words.search,
         'aria-label': words.search,
         onChange: (/** @type {any} */ event) => setText(event.target.value),
-        onKeyDown: (/** @type {any} */ event) => event.key === 'Enter' && !composing && search(text.trim()),
+        onKeyDown: (/** @type {any} */ event) => event.key === 'Enter' && !composing && search(text.trim(), true),
         onCompositionStart: () => setComposing(true),
         onCompositionEnd: () => setComposing(false),
       })

@@ -39,7 +39,9 @@ Reflect.get(window, '__ModuleLoader__').load({
     /** @param {any} ctx */
     function apply(ctx) {
       ctx.effect(() => ctx.locale.register(id, { en: { language: 'en' }, zh: { language: 'zh' } }))
-      ctx.on('command/executed', () => void document.dispatchEvent(new Event('dsh-hooks/changed')))
+      ctx.on('command/executed', (/** @type {string} */ sessionId, /** @type {string} */ name, /** @type {any} */ result) => {
+        document.dispatchEvent(new CustomEvent('dsh-hooks/changed', { detail: { sessionId, name, ...result } }))
+      })
       // Not awaited: DSH shows no page at all while a plugin is pending or has failed.
       mount(ctx).catch((error) => console.error('dsh-hooks: its controls were not loaded', error))
     }

@@ -1,4 +1,4 @@
-// The marks in the conversation: one where each window began, and one under the turn of each request that failed.
+// The marks in the conversation: one where each window began, and under a turn whatever else happened in it.
 // They hang on events that DSH logs anyway, so they are there after a reload and add nothing to the log.
 
 /** @import { SlotProps } from './client.js' */
@@ -14,13 +14,13 @@ Reflect.get(window, '__ModuleLoader__').load({
     const { chevron, Opening, span } = take('dsh-hooks').parts.widgets
 
     const css = `.dsh-hooks-mark {
-      color: var(--dsw-alias-label-tertiary);
+      color: var(--dim);
       font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px;
       .line { display: flex; align-items: baseline; gap: 6px }
       .line > svg { align-self: start; margin-top: 5px }
       .line > .chevron { margin-top: 6px }
       .title { color: var(--dsw-alias-label-secondary); font-weight: 500 }
-      .title.warning { color: var(--dsw-alias-state-warn-label) }
+      .title.warning { color: var(--warning) }
       .fact { display: inline-block }
       summary { width: fit-content }
       .cause { margin-left: 20px }
@@ -54,16 +54,17 @@ Reflect.get(window, '__ModuleLoader__').load({
     }
 
     /**
-     * Draw the marks that stand at a seq, or with null those of the running turn.
+     * Give the route's answer, with the marks drawn that stand at a seq, or with null those of the running turn.
      * @param {SlotProps} props @param {number | null} at
      */
     function useMarks({ sessionId, t, useProjection }, at) {
       const asked = { sessionId, language: t('language') }
       const pressure = useProjection('contextPressure')?.pressureTokens
-      const { marks = [] } = useRoute('dsh-hooks/api/marks', asked, 4, [pressure]).data ?? {}
-      return marks
+      const { marks = [], ...state } = useRoute('dsh-hooks/api/marks', asked, 4, [pressure]).data ?? {}
+      const drawn = marks
         .filter((/** @type {any} */ mark) => mark.at === at)
         .map((/** @type {any} */ mark, /** @type {number} */ key) => h(Mark, { key, mark, asked }))
+      return { ...state, drawn }
     }
 
     /** Gives each compaction that succeeded a row in the chat, outside the steps that DSH folds away. */
@@ -85,8 +86,8 @@ Reflect.get(window, '__ModuleLoader__').load({
       css,
       useMarks,
       slots: {
-        'conversation.chat.node': (/** @type {any} */ props) => useMarks(props, props.node.anchorSeq),
-        'conversation.chat.turnTail': (/** @type {any} */ props) => useMarks(props, props.turn.end?.seq),
+        'conversation.chat.node': (/** @type {any} */ props) => useMarks(props, props.node.anchorSeq).drawn,
+        'conversation.chat.turnTail': (/** @type {any} */ props) => useMarks(props, props.turn.end?.seq).drawn,
       },
       apply: (/** @type {any} */ ctx) =>
         ctx.inject(['uiConversation'], (/** @type {any} */ inner) => void inner.uiConversation.events.register(rows)),

@@ -13,9 +13,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     const css = `.dsh-hooks-panel {
       .entry + .entry { margin-top: 4px }
       .entry .text { max-height: 100px; overflow-y: auto }
-      .entry textarea { flex-basis: 100%; box-sizing: border-box; padding: 4px 8px; font: inherit; resize: vertical;
-        border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-sm); background: none;
-        color: var(--dsw-alias-label-primary) }
+      .entry textarea { flex-basis: 100% }
       .continue { max-width: 100%; margin-top: 6px; overflow-wrap: anywhere }
     }`
 

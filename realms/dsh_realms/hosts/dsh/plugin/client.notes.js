@@ -32,7 +32,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       const drop = (removal) => setRemovals((/** @type {any[]} */ all) => all.filter((each) => each !== removal))
       /** The button is about to go, so the keyboard moves on to the field. @param {string} route @param {any} pin */
       function change(route, { number }) {
-        field.current.querySelector('input').focus()
+        field.current.querySelector('textarea').focus()
         setFailure('')
         return post(`dsh-hooks/api/${route}`, { ...asked, number })
       }
@@ -61,7 +61,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         pin.sent
           ? [plain('link', { onClick: () => undo(pin) }, words.undo), span('icon')]
           : [
-              span('dim', words[`by.${pin.source}`]),
+              span('dim', `#${pin.number} · ${words[`by.${pin.source}`]}`),
               keep && iconButton(`${keep}: #${pin.number}`, ui.IconPlusOutlineRegular, () => remember(pin)),
               iconButton(`${words.unpin} #${pin.number}`, ui.IconCloseOutlineRegular, () => unpin(pin)),
             ]
@@ -84,7 +84,7 @@ Reflect.get(window, '__ModuleLoader__').load({
 
     /** A note's first line, which unfolds to its text. @param {any} props */
     function Note({ note: { ts, source, tag, text, kept }, words }) {
-      const author = words[`tag.${tag}`] ?? words[`by.${source}`]
+      const author = [words[`tag.${tag}`], words[`by.${source}`]].filter(Boolean).join(' · ')
       const first = h('bdi', { className: kept ? 'grow first strong' : 'grow first dim' }, text)
       return h(
         'details',

@@ -1,4 +1,5 @@
-// The notices above the composer: each fault with its fix, and a request that failed in the turn that is still running.
+// The notices above the composer: each fault with its fix, the marks of the running turn, a request that is waiting,
+// and a command's reply where DSH would show none or only its start.
 
 /** @import { SlotProps } from './client.js' */
 
@@ -7,24 +8,10 @@ Reflect.get(window, '__ModuleLoader__').load({
   chunk: 'client.notices.js',
   /** @param {any} take DSH's `require`. */
   factory(take) {
-    const { createElement: h, useEffect, useState } = take('react')
+    const { createElement: h, Fragment, useEffect, useState } = take('react')
     const ui = take('@deepseek-ai/dsh-client-ui-primitives')
-    const { routes, widgets, marks } = take('dsh-hooks').parts
+    const { routes, widgets, panel, marks } = take('dsh-hooks').parts
     const HIDDEN = 'dsh-hooks.hidden-faults'
-
-    /** The only words that Python cannot give, since they are needed while it is down. @type {Record<string, any>} */
-    const WORDS = {
-      en: {
-        down: 'Its Python process is down, so turns go on with no budget line, brief or new window. ',
-        fix: 'It is tried again by itself. If it stays down, run `dsh-hooks doctor`. Meanwhile the tool calls that a hook of yours guards fail, unless its table in config.toml has required = false.',
-        hide: 'Hide',
-      },
-      zh: {
-        down: 'Python 进程已停止，对话将在没有预算行、简报和新窗口的情况下继续。',
-        fix: '它会自动重试。若一直无法恢复，请运行 `dsh-hooks doctor`。在此期间，由你的 hook 把关的工具调用会失败，除非它在 config.toml 中的表写有 required = false。',
-        hide: '隐藏',
-      },
-    }
 
     const css = `.dsh-hooks-notices {
       flex: none; box-sizing: border-box; margin: 0 auto; padding: 8px 12px; max-height: 45vh; overflow-y: auto;
@@ -37,13 +24,18 @@ Reflect.get(window, '__ModuleLoader__').load({
       .fault { overflow-wrap: anywhere }
       /* A long cause scrolls, so that it does not push the fix out of sight. */
       .fault .text { max-height: 22vh; margin: 2px 0 4px; overflow-y: auto }
-    }`
+      .reply { align-items: start }
+      .reply .text { flex: 1; min-width: 0 }
+    }
+    .dsh-hooks-blank { display: flex; justify-content: center }`
 
-    /** @param {SlotProps} props */
-    function Notices(props) {
-      const language = props.t('language')
-      const words = WORDS[language]
-      const { data } = routes.useRoute('dsh-hooks/api/faults', { language }, 4)
+    /** @param {string} language @param {() => void} onClick */
+    const cross = (language, onClick) =>
+      widgets.iconButton(routes.WORDS[language].hide, ui.IconCloseOutlineRegular, onClick)
+
+    /** Draw the faults that the user has not hidden. @param {string} language @param {any} data */
+    function useFaults(language, data) {
+      const words = routes.WORDS[language]
       const present = data?.down ? [{ text: words.down + data.down, fix: words.fix }] : (data?.faults ?? [])
       const texts = present.map((/** @type {any} */ fault) => fault.text)
       const [hidden, setHidden] = useState(() => JSON.parse(localStorage.getItem(HIDDEN) ?? '[]'))
@@ -57,18 +49,53 @@ Reflect.get(window, '__ModuleLoader__').load({
       /** @param {any} fault */
       function row({ text, fix }) {
         const icon = h(ui.IconWarningOutlineRegular, { size: 14 })
-        const cross = widgets.iconButton(words.hide, ui.IconCloseOutlineRegular, () => hide([...hidden, text]))
+        const button = cross(language, () => hide([...hidden, text]))
         return h(
           'div',
           { key: text, className: 'fault', role: 'alert' },
-          h('div', { className: 'row warning' }, icon, widgets.span('grow', 'dsh-hooks'), cross),
+          h('div', { className: 'row warning' }, icon, widgets.span('grow', 'dsh-hooks'), button),
           h('p', { className: 'text' }, text),
           h('p', { className: 'strong' }, fix),
         )
       }
-      const shown = present.filter((/** @type {any} */ fault) => !hidden.includes(fault.text)).map(row)
-      const failed = marks.useMarks(props, null)
-      return shown.length + failed.length > 0 && h('div', { className: 'dsh-hooks dsh-hooks-notices' }, shown, failed)
+      return present.filter((/** @type {any} */ fault) => !hidden.includes(fault.text)).map(row)
+    }
+
+    /**
+     * Draw the latest reply of a command of ours, until the session's next request. DSH shows no reply in a session
+     * without a turn, and cuts a refusal off at the end of its line.
+     * @param {SlotProps} props @param {any} faults The answer of that route. @param {boolean} blank
+     */
+    function useReply({ sessionId, t, useProjection }, faults, blank) {
+      const [reply, setReply] = useState(null)
+      const pressure = useProjection('contextPressure')?.pressureTokens
+      useEffect(() => {
+        const hear = (/** @type {any} */ { detail }) => detail && setReply(detail)
+        document.addEventListener('dsh-hooks/changed', hear)
+        return () => document.removeEventListener('dsh-hooks/changed', hear)
+      }, [])
+      useEffect(() => setReply(null), [pressure])
+      const isOurs = reply?.sessionId === sessionId && (faults?.down || faults?.commands?.includes(reply.name))
+      const isRefusal = reply?.kind === 'error'
+      if (!(isOurs && reply.text && (blank !== false || isRefusal))) return null
+      const text = h('p', { className: isRefusal ? 'text error' : 'text strong' }, `/${reply.name}: ${reply.text}`)
+      const button = cross(t('language'), () => setReply(null))
+      return h('div', { className: 'row reply', role: isRefusal ? 'alert' : 'status' }, text, button)
+    }
+
+    /** @param {SlotProps} props */
+    function Notices(props) {
+      const asked = { sessionId: props.sessionId, language: props.t('language') }
+      const { data } = routes.useRoute('dsh-hooks/api/faults', { language: asked.language }, 4)
+      const { drawn, blank, waiting, words } = marks.useMarks(props, null)
+      const request = waiting && h(widgets.Waiting, { asked, words })
+      const all = [...useFaults(asked.language, data), ...drawn, useReply(props, data, blank), request].filter(Boolean)
+      return h(
+        Fragment,
+        null,
+        all.length > 0 && h('div', { className: 'dsh-hooks dsh-hooks-notices' }, ...all),
+        blank && h('div', { className: 'dsh-hooks-blank' }, h(panel.Button, props)),
+      )
     }
 
     return { css, slots: { 'conversation.input.dock': Notices } }

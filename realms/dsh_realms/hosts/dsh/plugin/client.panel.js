@@ -11,18 +11,18 @@ Reflect.get(window, '__ModuleLoader__').load({
     const { createPortal } = take('react-dom')
     const ui = take('@deepseek-ai/dsh-client-ui-primitives')
     const { routes, widgets, usage, notes, memory, history } = take('dsh-hooks').parts
-    const { chevron, Form, iconButton, Opening, plain, problem, span } = widgets
+    const { chevron, Form, iconButton, Opening, plain, problem, span, Waiting } = widgets
 
     const css = `
       .dsh-hooks-panel-button {
         display: inline-flex; flex: none; align-items: center; gap: 6px; padding: 1px 8px; border: 0; background: none;
-        border-radius: var(--dsw-radius-sm); color: var(--dsw-alias-label-tertiary); white-space: nowrap;
+        border-radius: var(--dsw-radius-sm); color: var(--dim); white-space: nowrap;
         cursor: pointer;
         font: inherit; font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 20px;
         &:hover, &[aria-expanded=true] {
           background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-secondary);
         }
-        &[data-late=true] { color: var(--dsw-alias-state-warn-label) }
+        &[data-late=true] { color: var(--warning) }
       }
       .dsh-hooks-panel {
         position: fixed; z-index: 1100; display: flex; flex-direction: column; outline: 0; container-type: inline-size;
@@ -35,7 +35,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         header, section, footer, .layer { padding: 10px 14px }
         header { padding: 12px 14px 6px }
         section + section, footer, .body, .side + .side { border-top: var(--line) }
-        .lead[data-late=true] { color: var(--dsw-alias-state-warn-label) }
+        .lead[data-late=true] { color: var(--warning) }
         .search { margin: 4px 14px 10px }
         .body { position: relative; display: flex; flex: 0 1 auto; min-height: 0 }
         .body > :has(~ .layer) { visibility: hidden }
@@ -67,7 +67,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       )
     }
 
-    /** @param {any} props */
+    /** The panel's frame. It lies at the end of the page, so Tab past either end returns to its button. @param {any} props */
     function Popover({ anchorRef, label, close, onEscape, children }) {
       const panelRef = useRef(null)
       const above = { side: 'top', align: 'end', gap: 8, margin: 12 }
@@ -89,7 +89,12 @@ Reflect.get(window, '__ModuleLoader__').load({
       const style = place ? { ...place, left: centred } : { visibility: 'hidden', left: 0, top: 0 }
       const props = { ref: panelRef, role: 'dialog', 'aria-label': label, tabIndex: -1, style }
       const surface = h(ui.MenuSurface, { ...props, className: 'dsh-hooks dsh-hooks-panel' }, children)
-      return createPortal(surface, document.body)
+      function leave() {
+        close()
+        anchorRef.current.focus()
+      }
+      const exit = h('span', { className: 'dsh-hooks-unseen', tabIndex: 0, onFocus: leave, style: { top: 0 } })
+      return createPortal(h(Fragment, null, exit, surface, exit), document.body)
     }
 
     /** The open panel. Escape closes the text that is open, then the search, and then the panel. @param {any} props */
@@ -98,6 +103,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       const project = memory.useMemory(asked)
       const [typed, setTyped] = useState('')
       const [query, setQuery] = useState('')
+      const [searches, setSearches] = useState(0)
       const [layer, setLayer] = useState(null)
       /** @param {string} title @param {unknown} children */
       const cover = (title, children) => setLayer({ title, children, opener: document.activeElement })
@@ -105,9 +111,10 @@ Reflect.get(window, '__ModuleLoader__').load({
       const openAll = () => cover(words.notes, h(notes.AllNotes, { asked, words }))
       /** @param {number | null} window @param {string} title */
       const openWindow = (window, title) => cover(title, h(Opening, { asked, window }))
-      /** @param {string} text */
-      function search(text) {
-        if (text !== query) setLayer(null)
+      /** @param {string} text @param {boolean} [afresh] */
+      function search(text, afresh) {
+        if (afresh || text !== query) setLayer(null)
+        if (afresh) setSearches(searches + 1)
         setQuery(text)
       }
       function onEscape() {
@@ -130,12 +137,13 @@ Reflect.get(window, '__ModuleLoader__').load({
         view.notes && h(notes.Notes, { ...view, openAll }),
         view.hasBrief && h('section', null, next),
       )
-      const used = h('div', { className: 'side' }, h(usage.Contents, view), h(usage.Chart, { ...view, openWindow }))
-      const hits = h('div', { className: 'scroll' }, h(history.Hits, { asked, query, words, openHit }))
+      const chart = h(usage.Chart, { ...view, openWindow })
+      const used = h('div', { className: 'side' }, h(usage.Contents, view), chart, h(usage.Cost, { ...view, asked }))
+      const hits = h('div', { className: 'scroll' }, h(history.Hits, { key: searches, asked, query, words, openHit }))
       /** @param {string} checkpoint */
       const send = (checkpoint) => routes.post('dsh-hooks/api/new-window', { ...asked, checkpoint })
       const form = { hint: words.checkpoint, action: words.newWindow, variant: 'primary', draft: drafts.checkpoint }
-      const waiting = view.newWindow?.waiting && h('p', { className: 'warning', role: 'status' }, words.waiting)
+      const waiting = view.newWindow?.waiting && h(Waiting, { asked, words })
       return h(
         Popover,
         { anchorRef, label: words.title, close, onEscape },
@@ -176,7 +184,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       )
     }
 
-    const forEachSession = (/** @type {SlotProps} */ props) => h(PanelButton, { ...props, key: props.sessionId })
-    return { css, slots: { 'conversation.composer.dock': forEachSession } }
+    const Button = (/** @type {SlotProps} */ props) => h(PanelButton, { ...props, key: props.sessionId })
+    return { css, Button, slots: { 'conversation.composer.dock': Button } }
   },
 })

@@ -10,6 +10,22 @@ Reflect.get(window, '__ModuleLoader__').load({
     /** Events of the document on which every control asks again. */
     const CHANGES = ['dsh-hooks/changed', 'visibilitychange']
 
+    /** The only words that Python cannot give, since they are needed while it is down. @type {Record<string, any>} */
+    const WORDS = {
+      en: {
+        down: 'Its Python process is down, so turns go on with no budget line, brief or new window. ',
+        fix: 'It is tried again by itself. If it stays down, run `dsh-hooks doctor`. Meanwhile the tool calls that a hook of yours guards fail, unless its table in config.toml has required = false.',
+        unanswered: 'dsh-hooks does not answer. Until it is back, it compacts nothing and the window cannot be changed.',
+        hide: 'Hide',
+      },
+      zh: {
+        down: 'Python 进程已停止，对话将在没有预算行、简报和新窗口的情况下继续。',
+        fix: '它会自动重试。若一直无法恢复，请运行 `dsh-hooks doctor`。在此期间，由你的 hook 把关的工具调用会失败，除非它在 config.toml 中的表写有 required = false。',
+        unanswered: 'dsh-hooks 没有响应。恢复之前，它不会压缩，也无法更改窗口。',
+        hide: '隐藏',
+      },
+    }
+
     /**
      * Fetch a route's answer, or throw its error. Paths are relative, since DSH may be served under a prefix.
      * @param {string} url @param {RequestInit} init
@@ -133,6 +149,6 @@ Reflect.get(window, '__ModuleLoader__').load({
       return { pages, error, more }
     }
 
-    return { post, usePages, useRoute }
+    return { post, usePages, useRoute, WORDS }
   },
 })

@@ -1,4 +1,5 @@
-// The part of the panel that shows how full the window is, what fills it, and how large the earlier ones grew.
+// The part of the panel that shows how full the window is, what fills it,
+// how large the earlier ones grew, and the cost.
 
 Reflect.get(window, '__ModuleLoader__').load({
   id: 'dsh-hooks',
@@ -6,7 +7,8 @@ Reflect.get(window, '__ModuleLoader__').load({
   /** @param {any} take DSH's `require`. */
   factory(take) {
     const { createElement: h, Fragment } = take('react')
-    const { plain, section, span } = take('dsh-hooks').parts.widgets
+    const { useRoute } = take('dsh-hooks').parts.routes
+    const { plain, problem, section, span } = take('dsh-hooks').parts.widgets
 
     const css = `.dsh-hooks-panel {
       [data-kind=system] { --tint: var(--dsw-static-neutral-bluish-400) }
@@ -16,6 +18,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       [data-kind=tool] { --tint: #a78bfa }
       [data-kind=reminder] { --tint: var(--dsw-alias-state-warn-primary) }
       [data-kind=point] { --tint: var(--dsw-alias-state-error-primary) }
+      [data-kind=window] { --tint: var(--dsw-static-neutral-bluish-400) }
       .lead { font-size: 14px; line-height: 22px; font-weight: 500; color: var(--dsw-alias-label-primary) }
       .share { width: 32px; text-align: right }
       .swatch { flex: none; width: 8px; height: 8px; border-radius: 2px; background: var(--tint) }
@@ -102,6 +105,14 @@ Reflect.get(window, '__ModuleLoader__').load({
       return windows.length > 1 && section(words.windows, legend, h('div', { className: 'chart' }, windows.map(column)))
     }
 
-    return { css, Chart, Contents, Summary }
+    /** What the session has cost so far. @param {any} props */
+    function Cost({ asked, used }) {
+      const { data, error } = useRoute('dsh-hooks/api/cost', asked, 15, [used])
+      const { title, amount, caveats } = data?.cost ?? {}
+      const lines = caveats?.map((/** @type {string} */ text) => h('p', { key: text, className: 'dim text' }, text))
+      return Boolean(title) && section(title, span('strong', amount), lines, problem(error))
+    }
+
+    return { css, Chart, Contents, Cost, Summary }
   },
 })

@@ -7,9 +7,17 @@ Reflect.get(window, '__ModuleLoader__').load({
   factory(take) {
     const { createElement: h, Fragment, useState } = take('react')
     const ui = take('@deepseek-ai/dsh-client-ui-primitives')
-    const { usePages } = take('dsh-hooks').parts.routes
+    const { post, usePages } = take('dsh-hooks').parts.routes
 
-    const css = `.dsh-hooks {
+    // DSH's own faint, blue, amber and red have too little contrast for small text, so each is mixed with the text's.
+    const css = `[class*=dsh-hooks] {
+      --dim: color-mix(in srgb, var(--dsw-alias-label-tertiary) 65%, var(--dsw-alias-label-primary));
+      --link: color-mix(in srgb, var(--dsw-alias-link) 75%, var(--dsw-alias-label-primary));
+      --warning: color-mix(in srgb, var(--dsw-alias-state-warn-label) 65%, var(--dsw-alias-label-primary));
+      --error: color-mix(in srgb, var(--dsw-alias-state-error-primary) 75%, var(--dsw-alias-label-primary));
+    }
+    .dsh-hooks-unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
+    .dsh-hooks {
       font-variant-numeric: tabular-nums;
       h3, p, ul { margin: 0; padding: 0; font: inherit; list-style: none }
       summary, .plain { cursor: pointer; border-radius: var(--dsw-radius-sm) }
@@ -19,28 +27,29 @@ Reflect.get(window, '__ModuleLoader__').load({
       }
       .plain { padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start }
       :is(summary, .plain):hover { background: var(--dsw-alias-interactive-bg-hover) }
-      .link { color: var(--dsw-alias-link) }
+      .link { color: var(--link) }
       .more { margin: 6px 0 }
       .icon { display: grid; flex: none; place-items: center; width: 20px; height: 20px }
       .row { display: flex; align-items: center; gap: 6px; white-space: nowrap }
       .grow { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis }
-      .dim, h3 { color: var(--dsw-alias-label-tertiary) }
+      .dim, h3 { color: var(--dim) }
       .strong { color: var(--dsw-alias-label-primary) }
-      .warning { color: var(--dsw-alias-state-warn-label) }
-      .error { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere }
+      .warning { color: var(--warning) }
+      .error { color: var(--error); overflow-wrap: anywhere }
       .text { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext }
       .label { margin-bottom: 4px; color: var(--dsw-alias-label-secondary); font-weight: 600 }
       .text + h3 { margin-top: 12px }
       svg { flex: none }
       details[open] > summary .chevron { rotate: 90deg }
       form { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 8px }
-      form p { flex-basis: 100% }
-      input {
-        flex: 1; min-width: 0; height: 28px; box-sizing: border-box; padding: 0 8px; font: inherit; outline: 0;
+      form :is(p, .waiting) { flex-basis: 100% }
+      input, textarea {
+        flex: 1; min-width: 0; min-height: 28px; max-height: 120px; box-sizing: border-box; padding: 3px 8px;
+        font: inherit; outline: 0; field-sizing: content; resize: none;
         border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-sm); background: none;
         color: var(--dsw-alias-label-primary);
         &:focus { border-color: var(--dsw-alias-state-business-primary) }
-        &::placeholder { color: var(--dsw-alias-label-caption) }
+        &::placeholder { color: var(--dim) }
       }
     }`
 
@@ -68,7 +77,10 @@ Reflect.get(window, '__ModuleLoader__').load({
       return milliseconds ? spelled : ''
     }
 
-    /** One field and its button. The text stays if `send` fails, and the cause is shown. @param {any} props */
+    /**
+     * One field and its button. As in the composer, Enter sends and Shift+Enter breaks the line. The text stays if
+     * `send` fails, and the cause is shown. @param {any} props
+     */
     function Form({ hint, action, variant, draft: [text, setText], send, children }) {
       const [busy, setBusy] = useState(false)
       const [failure, setFailure] = useState('')
@@ -87,14 +99,25 @@ Reflect.get(window, '__ModuleLoader__').load({
         setBusy(false)
       }
       const onChange = (/** @type {any} */ event) => setText(event.target.value)
+      /** @param {any} event */
+      const onKeyDown = (event) => event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing && onSubmit(event)
       return h(
         'form',
         { onSubmit },
-        h('input', { value: text, onChange, placeholder: hint, 'aria-label': hint }),
+        h('textarea', { value: text, onChange, onKeyDown, rows: 1, placeholder: hint, 'aria-label': hint }),
         h(ui.Button, { type: 'submit', variant, size: 'sm' }, action),
         children,
         problem(failure),
       )
+    }
+
+    /** Says that a request for a new window is waiting, and offers to cancel it. @param {any} props */
+    function Waiting({ asked, words }) {
+      const [failure, setFailure] = useState('')
+      const failed = (/** @type {Error} */ error) => setFailure(error.message)
+      const onClick = () => post('dsh-hooks/api/new-window/cancel', asked).catch(failed)
+      const status = h('span', { className: 'warning', role: 'status' }, words.waiting)
+      return h('div', { className: 'waiting' }, status, ' ', plain('link', { onClick }, words.cancel), problem(failure))
     }
 
     /** The texts with which a window began, or with no `window` would begin now. @param {any} props */
@@ -110,6 +133,6 @@ Reflect.get(window, '__ModuleLoader__').load({
       return h(Fragment, null, pages[0]?.texts.map(block), problem(error))
     }
 
-    return { css, chevron, Form, iconButton, Opening, plain, problem, section, span, when }
+    return { css, chevron, Form, iconButton, Opening, plain, problem, section, span, Waiting, when }
   },
 })

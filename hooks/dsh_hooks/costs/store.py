@@ -1,5 +1,6 @@
 """Keeps each session's tally in a cache, so that a later run reads only what DSH has appended since."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -7,14 +8,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from dsh_base import Refusal, unescape_id
-from dsh_hooks.archive import redaction_of
-from dsh_hooks.caches import Cache, sweep_caches
-from dsh_hooks.report.costs.tally import Tally
-from dsh_hooks.report.timeline import read_timeline
-from dsh_hooks.transcripts import LogReader, Place
+from dsh_hooks.archive import StoredSession, list_sessions, redaction_of, root_of
+from dsh_hooks.caches import Cache
+from dsh_hooks.costs.tally import Tally
+from dsh_hooks.measure import RequestLog
+from dsh_hooks.transcripts import Follower, LogReader, Place
 
 
-class _Entry(Struct, tag=1):
+class _Entry(Struct, tag=2):
     """A tally, and the state of the transcript that it was made from. Raise the tag when a tally's meaning changes."""
 
     stamp: tuple[int, int, int]
@@ -29,7 +30,24 @@ class TallyStore:
         self._home = home
         self._warnings = warnings
         self._can_save = True
-        sweep_caches(home, "usage")
+
+    def tallies_of(self, transcripts: Iterable[Path], progress: Callable[[int], object] = int) -> dict[Path, Tally]:
+        """Return the tally of each transcript that can be read. `progress` is told how many are done."""
+        tallies = {}
+        for done, transcript in enumerate(transcripts, 1):
+            if tally := self.tally_of(transcript):
+                tallies[transcript] = tally
+            progress(done)
+        return tallies
+
+    def family_of(self, session: StoredSession) -> dict[Path, Tally]:
+        """Return the tallies of a session, of its subagents, and of theirs."""
+        helpers = [each for each in list_sessions(root_of(session.path)) if each.header.origin == "subagent"]
+        family = [session]
+        for member in family:
+            born = (each for each in helpers if each.header.created_at >= member.header.created_at)
+            family += [each for each in born if each.header.parent == member.id and each not in family]
+        return self.tallies_of(each.path for each in family)
 
     def tally_of(self, transcript: Path) -> Tally | None:
         """Return a session's tally, or None if its transcript cannot be read. An unchanged file is not opened."""
@@ -77,7 +95,7 @@ class TallyStore:
 
 def _estimate(tally: Tally, transcript: Path) -> None:
     """Fill in the input of requests that have no count, as `status` does. That takes all the text before them."""
-    for request in read_timeline(LogReader(transcript)).requests:
+    for request in Follower(transcript, RequestLog).read().requests:
         if request.seq in tally.uncounted:
             tally.slots[tally.uncounted[request.seq]].requests.input += request.tokens
     tally.uncounted = {}

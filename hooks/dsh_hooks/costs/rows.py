@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from dsh_hooks.costs import texts
+from dsh_hooks.costs.prices import Prices
+from dsh_hooks.costs.tally import Slot, Tally
 from dsh_hooks.formatting import local_time
-from dsh_hooks.report.costs.prices import Prices
-from dsh_hooks.report.costs.tally import Slot, Tally
 
 UNKNOWN = "(unknown)"
 
@@ -22,7 +23,10 @@ class Row(Struct, kw_only=True):
     estimated_requests: int = 0
     input_tokens: int = 0
     cached_tokens: int = 0
+    new_tokens: int = 0
+    """The input that did not come from the cache."""
     output_tokens: int = 0
+    windows: int = 0
     summariser_calls: int = 0
     summariser_input_tokens: int = 0
     summariser_cached_tokens: int = 0
@@ -35,24 +39,27 @@ class Row(Struct, kw_only=True):
     by_model: list["Row"] = []
     """The same calls by model, if a breakdown was asked for."""
 
-    def add(self, slot: Slot, prices: Prices) -> None:
-        """Count the calls of one slot."""
+    def add(self, slot: Slot, cost: float | None) -> None:
+        """Count the calls of one slot. Its cost is None if its model has no price."""
         self.requests += slot.requests.calls
         self.estimated_requests += slot.estimated
         self.input_tokens += slot.requests.input
         self.cached_tokens += slot.requests.cached
+        self.new_tokens += slot.requests.input - slot.requests.cached
         self.output_tokens += slot.requests.output
+        self.windows += slot.windows
         self.summariser_calls += slot.summariser.calls
         self.summariser_input_tokens += slot.summariser.input
         self.summariser_cached_tokens += slot.summariser.cached
         self.summariser_output_tokens += slot.summariser.output
         self.last_used_at = max(self.last_used_at, slot.time)
         model = slot.model or UNKNOWN
-        if price := prices.for_model(model):
-            self.cost = round((self.cost or 0) + price.of(slot.requests) + price.of(slot.summariser), 12)
+        if cost is not None:
+            self.cost = round((self.cost or 0) + cost, 12)
+        elif model not in self.unpriced_models:
+            self.unpriced_models.append(model)
         if model not in self.models:
             self.models.append(model)
-            self.unpriced_models += [] if price else [model]
 
 
 class SessionRow(Row, kw_only=True):
@@ -68,12 +75,30 @@ class SessionRow(Row, kw_only=True):
 
 
 class Statement(Struct):
-    """The answer of `dsh-hooks usage`."""
+    """What some sessions cost. `dsh-hooks usage --json` prints it."""
 
     by: str
     currency: str
     rows: list[Row]
     total: Row
+    prices_as_of: str | None
+    """The date of the list prices, if any was used."""
+    caveats: list[str]
+    """Phrases that say where the prices came from, and what has none."""
+
+    @property
+    def has_subagents(self) -> bool:
+        """Whether a row includes the calls of a subagent."""
+        return any(isinstance(row, SessionRow) and row.subagents for row in self.rows)
+
+    def money(self, row: Row | None = None) -> str:
+        """Spell the cost of a row or of the total. While that is below 1, whole cents would hide the differences."""
+        row = row or self.total
+        if row.cost is None:
+            return "?" if row.unpriced_models else "–"
+        amount = f"{row.cost:,.{2 if (self.total.cost or 0) >= 1 else 4}f}"
+        spelled = f"{amount} {self.currency}" if self.currency.isalpha() else self.currency + amount
+        return spelled + "+" * bool(row.unpriced_models)
 
 
 class Selection(NamedTuple):
@@ -82,6 +107,13 @@ class Selection(NamedTuple):
     since: date = date.min
     until: date = date.max
     has_folder: Callable[[str | None], bool] = lambda cwd: True
+
+    def covers(self, slot: Slot) -> bool:
+        """Tell whether a slot lies within the days."""
+        return (self.since, self.until) == (date.min, date.max) or self.since <= _day(slot) <= self.until
+
+
+EVERYTHING = Selection()
 
 
 def _day(slot: Slot) -> date:
@@ -101,10 +133,10 @@ GROUPINGS = ("session", *_KEYS)
 
 def draw_up(
     tallies: Iterable[Tally],
-    by: str,
-    selection: Selection,
     prices: Prices,
-    chain_of: Callable[[Tally], list[str]],
+    by: str = "session",
+    selection: Selection = EVERYTHING,
+    chain_of: Callable[[Tally], list[str]] = lambda tally: [],
     *,
     breakdown: bool = False,
 ) -> Statement:
@@ -113,7 +145,8 @@ def draw_up(
     groups: dict[str, Row] = {}
     sessions: dict[int, SessionRow] = {}
     rows: list[Row] = []
-    for line, slot in _selected(tallies, selection):
+    lines = selected(tallies, selection)
+    for line, slot in ((each, slot) for each in lines for slot in filter(selection.covers, each[-1].slots)):
         if by == "session":
             for parent, tally in zip([None, *line], line, strict=False):
                 if id(tally) not in sessions:
@@ -127,10 +160,14 @@ def draw_up(
             counted = [groups[key]]
         if breakdown:
             counted += [_model_row(counted[0], slot), _model_row(total, slot)]
+        cost = prices.of(slot)
         for each in (*counted, total):
-            each.add(slot, prices)
+            each.add(slot, cost)
     rows.sort(key=lambda row: -row.input_tokens if by in ("folder", "model") else row.last_used_at)
-    return Statement(by, prices.currency, rows, total)
+    caveats = [prices.basis] if prices.basis else []
+    if total.unpriced_models and not prices.problem:
+        caveats.append(texts.UNPRICED.fill(models=", ".join(total.unpriced_models)))
+    return Statement(by, prices.currency, rows, total, prices.as_of, caveats)
 
 
 def _session_row(tally: Tally, chain: list[str]) -> SessionRow:
@@ -148,8 +185,8 @@ def _model_row(row: Row, slot: Slot) -> Row:
     return next(each for each in row.by_model if each.key == model)
 
 
-def _selected(tallies: Iterable[Tally], selection: Selection) -> Iterator[tuple[list[Tally], Slot]]:
-    """Yield each slot that counts, with the line of sessions from the top of its family down to its own."""
+def selected(tallies: Iterable[Tally], selection: Selection) -> Iterator[list[Tally]]:
+    """Yield each session that counts, as the line of sessions from the top of its family down to itself."""
     by_id: defaultdict[str, list[Tally]] = defaultdict(list)
     distinct = _without_copies(tallies)
     for tally in distinct:
@@ -158,8 +195,8 @@ def _selected(tallies: Iterable[Tally], selection: Selection) -> Iterator[tuple[
         line = [tally]
         while (parent := _parent(line[0], by_id)) and not any(parent is each for each in line):
             line.insert(0, parent)
-        if selection.has_folder(line[0].header.cwd):
-            yield from ((line, slot) for slot in tally.slots if selection.since <= _day(slot) <= selection.until)
+        if selection.has_folder(line[0].header.cwd) and any(map(selection.covers, tally.slots)):
+            yield line
 
 
 def _without_copies(tallies: Iterable[Tally]) -> list[Tally]:

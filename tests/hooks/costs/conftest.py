@@ -1,0 +1,3 @@
+from tests.hooks.report.conftest import run, status
+
+__all__ = ["run", "status"]
