@@ -47,7 +47,7 @@ def test_axe_finds_nothing(ui, web, scheme):
     ui.page.emulate_media(color_scheme=scheme)
     stage(ui)
     write_config(web.home, "[hooks.window]\nremember = false\n[hooks.handoff]\nwrong = 1")
-    ui.type("/new-window")
+    ui.type("/new-window ")
     expect(ui.notices.get_by_role("button", name="Cancel")).to_be_visible()
     ui.type("/window 64K")
     expect(ui.notices.get_by_role("alert")).to_have_count(2)

@@ -15,8 +15,8 @@ pytestmark = pytest.mark.browser
         ("/window nonsense", "alert", "'nonsense' is not a size"),
         ("/pin x", "status", "Pinned"),
         ("/context", "status", "tokens used"),
-        ("/new-window", "status", "A new window opens at the next step."),
-        ("/remember", "status", "Nothing is remembered"),
+        ("/new-window ", "status", "A new window opens at the next step."),
+        ("/remember ", "status", "Nothing is remembered"),
     ],
 )
 def test_a_conversation_with_no_message_gets_the_reply(ui, line, role, reply):
@@ -43,7 +43,7 @@ def test_a_refusal_can_be_read_to_its_end(browser, web, width):
         ui.page.set_viewport_size({"width": width, "height": 760})
         ui.type("/window 64K")
         refusal = ui.notices.get_by_role("alert").locator(".text")
-        expect(refusal).to_contain_text("below minimumWindow, which is 128K")
+        expect(refusal).to_contain_text("The lower end is minimumWindow")
         expect(refusal).to_be_in_viewport(ratio=1)
         assert refusal.evaluate("each => each.scrollWidth <= each.clientWidth")
         ui.notices.get_by_role("button", name="Hide").click()
@@ -56,4 +56,4 @@ def test_window_answers_in_chinese_on_a_chinese_page(browser, web):
         ui.type("/window 300k")
         expect(ui.notices).to_contain_text("窗口：300K")
         ui.type("/window 64k")
-        expect(ui.notices).to_contain_text("低于 minimumWindow")
+        expect(ui.notices).to_contain_text("中的 minimumWindow")

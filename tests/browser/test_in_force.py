@@ -26,7 +26,8 @@ def defaults(ui, web):
 def restart(ui, config):
     write_config(ui.web.home, config)
     ui.web.restart()
-    ui.reopen()
+    ui.page.goto(ui.web.url)
+    ui.page.get_by_role("treeitem").nth(1).click()
 
 
 def numbers_in(element):
@@ -78,7 +79,7 @@ def test_a_default_or_a_preset_that_is_not_allowed_is_named(ui, web):
 
 def test_a_size_below_what_the_session_holds_is_warned_of_and_the_warning_comes_true(ui, web):
     session = ui.send(
-        "read it all", say(corpus.english(40_000), call("context_remaining").calls, prompt_tokens=400_000), last=None
+        "read it all", say(corpus.english(40_000), calls=call("context_remaining").calls, prompt_tokens=400_000)
     )
     web.model.queue(say("Still here.", prompt_tokens=400_000), session=session)
     web.run("more", session)
@@ -94,7 +95,7 @@ def test_a_size_below_what_the_session_holds_is_warned_of_and_the_warning_comes_
 
 def test_a_waiting_request_is_seen_and_can_be_cancelled(ui, web):
     session = ui.send("read it all", say("lemon " * 5000, calls=call("context_remaining").calls))
-    ui.type("/new-window")
+    ui.type("/new-window ")
     expect(ui.notices.get_by_role("status")).to_have_text("A new window opens at the next step.")
     ui.notices.get_by_role("button", name="Cancel").click()
     expect(ui.notices).to_have_count(0)
@@ -104,7 +105,7 @@ def test_a_waiting_request_is_seen_and_can_be_cancelled(ui, web):
 
 def test_the_header_adds_up_and_the_split_is_the_same_after_a_restart(ui, web):
     (web.workspace / "code.py").write_text(corpus.code(20_000), encoding="utf-8")
-    sizes = [say("Read.", call("read", file_path="code.py").calls, prompt_tokens=tokens) for tokens in (7_000, 30_000)]
+    sizes = [say("Read.", calls=call("read", file_path="code.py").calls, prompt_tokens=tokens) for tokens in (7_000, 30_000)]
     session = ui.send(corpus.chinese(2_000), *sizes)
     web.model.queue(say("Still here.", prompt_tokens=41_000), session=session)
     web.run("more", session)
@@ -126,12 +127,12 @@ def test_the_header_adds_up_and_the_split_is_the_same_after_a_restart(ui, web):
 def test_pruning_leaves_a_mark(ui, web):
     (web.workspace / "long.txt").write_text(corpus.english(45_000), encoding="utf-8")
     read = call("read", file_path="long.txt")
-    ui.send("read it", read, say("Full.", ours("remaining").calls, prompt_tokens=680_000))
+    ui.send("read it", read, say("Full.", calls=ours("remaining").calls, prompt_tokens=680_000))
     expect(ui.marks.filter(has_text="DSH shortened long results")).to_contain_text("1 in this turn")
 
 
 def test_the_cost_is_in_the_panel_and_in_context_and_the_picker_estimates_each_size(ui, web):
-    steps = [say("On.", ours("remaining").calls, prompt_tokens=40_000 * step) for step in range(1, 13)]
+    steps = [say("On.", calls=ours("remaining").calls, prompt_tokens=40_000 * step) for step in range(1, 13)]
     session = ui.send("work", *steps)
     cost = web.http("GET", f"/dsh-hooks/api/cost?sessionId={session}").json()["cost"]
     assert re.fullmatch(r"\$0\.\d{4}", cost["amount"]) and cost["amount"] != "$0.0000"

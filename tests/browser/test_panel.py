@@ -86,7 +86,7 @@ def test_pins_are_added_and_removed_by_keyboard_and_a_new_window_would_keep_them
     keys.press("Enter")
     expect(ui.region("Pins").get_by_role("listitem")).to_contain_text(["Tests need port 6000", HOSTILE])
     expect(field).to_have_value("")
-    for key in "Shift+Tab", "Shift+Tab", "Enter":
+    for key in "Shift+Tab", "Shift+Tab", "Shift+Tab", "Enter":
         keys.press(key)
     expect(ui.region("Pins").get_by_role("button", name="Remove pin")).to_have_count(1)
     expect(field).to_be_focused()

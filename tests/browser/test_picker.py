@@ -79,7 +79,7 @@ def test_it_follows_a_command_a_route_and_a_flag(ui, web):
     expect(ui.picker).to_have_text("300K")
     main(["--home", str(web.home), "window", session, "2M"])
     ui.picker.click()
-    expect(ui.menu).to_contain_text("the model's full window")
+    expect(ui.menu).to_contain_text("outside the allowed range")
     ui.page.keyboard.press("Escape")
 
 

@@ -9,7 +9,6 @@ from dsh_hooks.cli.output import say
 from dsh_hooks.config import or_default
 from dsh_hooks.setup.configured import current_plan
 from dsh_hooks.window.choices import Choices, WindowConfig, means_default, means_full, window_flags
-from dsh_hooks.window.texts import TOO_SMALL
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,5 +51,6 @@ def _checked(typed: str, config: WindowConfig) -> str:
     """Refuse a size below the minimum. Only DSH knows the model, and so the upper end of the range."""
     choices = Choices(config, None)
     if not config.allows(size := choices.parse(typed)):
-        raise Refusal(TOO_SMALL.fill(size=choices.spell(size), least=choices.spell(config.minimum_window)))
+        allowed = f"{choices.spell(config.minimum_window)} to the model's full window"
+        raise Refusal(f"A window of {size:,} is outside the allowed range: {allowed}. The lower end is minimumWindow.")
     return typed

@@ -10,7 +10,7 @@ from dsh_hooks.notebook import Mention, Mentions
 
 _QUARTER_HOUR = 15 * 60 * 1000
 """Every time zone's midnight falls on a quarter of an hour, so stored totals can be split into any zone's days."""
-TIERS = (0, 32_000, 100_000, 128_000, 200_000, 256_000, 272_000, 512_000)
+TIERS = (0, 32_000, 100_000, 128_000, 200_000, 256_000, 272_000, 512_000, 524_288)
 """The sizes above which some provider charges more for a whole request."""
 
 

@@ -121,8 +121,8 @@ def apply(ctx: Context, config: HookConfig) -> None:
     async def marks(args: Asked) -> Json:
         shown, language = await find(args.session_id), language_of(args)
         words = {name: texts.LABELS[name](language) for name in ("waiting", "cancel")}
-        state = {"blank": await panel.is_blank(shown), "waiting": panel.is_waiting(shown), "words": words}
-        return {"marks": to_builtins(await panel.marks(shown, language)), **state}
+        found = to_builtins(await panel.marks(shown, language))
+        return {"marks": found, "waiting": panel.is_waiting(shown), "words": words}
 
     @ctx.route("GET", f"{API}/cost")
     async def cost(args: Asked) -> Json:

@@ -80,11 +80,6 @@ class PanelLog:
             case TurnEnded():
                 self._turns_ended += [item.seq] * (len(self._turns_began) - len(self._turns_ended))
 
-    @property
-    def has_turns(self) -> bool:
-        """Whether a turn has begun."""
-        return bool(self._turns_began)
-
     def end_of_turn_with(self, seq: int) -> int | None:
         """Return the seq that ends the turn in which an event was logged, or None if that turn is still running."""
         turn = bisect_right(self._turns_ended, seq)

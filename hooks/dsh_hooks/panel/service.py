@@ -105,10 +105,6 @@ class Panel:
         pages = await self._notes(shown, language) or Pages([], [])
         return await self._ask(shown, PanelLog, lambda log: marks_of(log, pages, language))
 
-    async def is_blank(self, shown: Shown) -> bool:
-        """Tell whether a session has had no turn yet. DSH then shows neither the replies of commands nor our button."""
-        return await self._ask(shown, PanelLog, lambda log: not log.has_turns)
-
     def is_waiting(self, shown: Shown) -> bool:
         """Tell whether a request for a new window is waiting for the session's next step."""
         rollover = self._rollover(shown.live)

@@ -114,6 +114,6 @@ class Choices(Struct, frozen=True):
             return FULL
         least = self.config.minimum_window
         if not (self.config.allows(size) and size < self.base):
-            text = texts.TOO_LARGE if size > self.base else texts.TOO_SMALL if least < self.base else texts.NO_ROOM
+            text = texts.OUT_OF_RANGE if least < self.base else texts.NO_ROOM
             raise Refusal(text.fill(size=self.spell(size), least=self.spell(least), base=self.spell(self.base)))
         return size

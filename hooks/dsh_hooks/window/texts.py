@@ -73,12 +73,11 @@ NOT_A_SIZE = Text(
     "{typed} is not a size. Write it as 300K, 307200, 307,200 or 1M, or write default or full.",
     "{typed} 不是有效的大小。请写成 300K、307200、307,200 或 1M，或写 default、full。",
 )
-TOO_SMALL = Text(
-    "A window of {size} is below minimumWindow, which is {least}. Lower that under [hooks.window] in config.toml.",
-    "窗口 {size} 低于 minimumWindow（{least}）。可在 config.toml 的 [hooks.window] 中调低它。",
-)
-TOO_LARGE = Text(
-    "A window of {size} is above {base}, the model's full window.", "窗口 {size} 超过了模型的完整窗口 {base}。"
+OUT_OF_RANGE = Text(
+    "A window of {size} is outside the allowed range: {least} to {base}, the model's full window. The lower end is "
+    "minimumWindow, under [hooks.window] in config.toml.",
+    "窗口 {size} 超出允许范围：{least} 至 {base}（模型的完整窗口）。"
+    "下限是 config.toml 的 [hooks.window] 中的 minimumWindow。",
 )
 NO_ROOM = Text(
     "This model's window of {base} cannot be narrowed: minimumWindow is {least}.",

@@ -16,7 +16,7 @@ Size = Annotated[int, ACCEPTS_SIZE]
 """An integer config field that also accepts a size such as "300K"."""
 
 _SIZE = re.compile(
-    r"([0-9]{1,3}(?:[,_ ][0-9]{3}){1,3}|[0-9]{1,12})|([0-9]{1,9}(?:\.[0-9]{1,3})?|\.[0-9]{1,3}) ?([km万])"
+    r"([0-9]{1,3}(?:[,_ ][0-9]{3}){1,3}|[0-9]{1,12})|([0-9]{1,10}(?:\.[0-9]{1,3})?|\.[0-9]{1,3}) ?([km万])"
 )
 _UNITS = {"k": (1024, 1000), "m": (1024 * 1024, 1_000_000), "万": (10_000, 10_000)}
 """What each is worth, and what a provider means by it."""

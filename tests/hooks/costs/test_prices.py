@@ -48,7 +48,7 @@ def test_deepseek_is_priced_by_the_hour_and_the_day_with_no_network(log, run, mo
 
 def test_a_large_request_pays_its_tier_and_a_small_one_beside_it_does_not(log, run):
     for size in (100_000, 300_000):
-        spend(log, model="gemini-2.5-pro", provider="google", tokens=usage(size, output=0))
+        spend(log, "2026-06-01 12:00Z", model="gemini-2.5-pro", provider="google", tokens=usage(size, output=0))
     assert cost(run) == pytest.approx(0.1 * 1.25 + 0.3 * 2.5)
 
 

@@ -99,7 +99,7 @@ def test_the_largest_misses_are_named_with_their_causes(tmp_path, log, run, stat
         reply(number * 1_000, 64)
     causes = [miss["cause"] for miss in status()["cache_misses"]]
     assert causes == ["window", "model", "tools", "system", "pruning", "pause", None]
-    assert "a change of model" in run("status").out
+    assert "a change of model" in run("status", "s1").out
     run("report", "s1", "--out", tmp_path / "page.html")
     assert "a pause of 3 hours" in (tmp_path / "page.html").read_text("utf-8")
 

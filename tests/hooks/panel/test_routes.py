@@ -51,7 +51,8 @@ def test_the_parts_add_up_to_what_the_provider_counted(web, session):
     parts = {part["kind"]: part["tokens"] for part in seen["parts"]}
     assert sum(parts.values()) == seen["used"]
     assert parts["tool"] == pytest.approx(len(web.model.steps(session)[1].results[0].text) / 4, rel=0.02)
-    assert [(mark["kind"], mark["tokens"]) for mark in seen["marks"]] == [("reminder", 474_925), ("point", 678_464)]
+    ticks = {mark["kind"]: mark["tokens"] for mark in seen["marks"]}
+    assert ticks == {"reminder": 474_925, "point": 678_464, "window": 1_000_000}
     assert [(item["label"], item["preview"][:13]) for item in seen["largest"]] == [
         ("bash", "seq 1 8000"),
         ("", "please please"),
@@ -79,7 +80,7 @@ def test_text_is_given_only_behind_the_login(web, session):
 
 def test_the_command_gives_the_same_figures_as_the_route(web, session):
     seen, text = view(web, session), web.command("/context", session)
-    assert text.startswith(f"{seen['used']:,} of 1,000,000 tokens used; {seen['room']:,} until compaction.\n")
+    assert text.startswith(f"{seen['used']:,} of 678,464 tokens used; {seen['room']:,} until compaction.\n")
     assert all(f"{each['tokens']:,}" in text for each in (*seen["parts"], *seen["marks"], *seen["largest"]))
     assert "#1 model: the secret plan" in text
 
@@ -150,7 +151,7 @@ def test_what_a_realm_turns_off_is_neither_shown_nor_accepted(web):
     session = web.create_session("minimal")
     web.run("hello", session)
     seen = view(web, session)
-    assert (seen["newWindow"], [mark["kind"] for mark in seen["marks"]]) == (None, ["point"])
+    assert (seen["newWindow"], [mark["kind"] for mark in seen["marks"]]) == (None, ["point", "window"])
     with pytest.raises(DshError, match="cannot open a new window"):
         web.command("/new-window", session)
     assert not rollover_flags(web.home).is_raised(session)

@@ -105,7 +105,7 @@ def test_the_command_never_mistakes_a_new_id_for_the_start_of_a_stored_one(tmp_p
 def test_the_command_warns_when_a_new_id_is_the_start_of_a_stored_one(tmp_path, capsys):
     store(tmp_path, "fix-headers")
     assert ask(tmp_path, "fix", "300K") == 0
-    assert "dsh-hooks window fix-headers 300K" in capsys.readouterr().err
+    assert "If you meant 'fix-headers'" in capsys.readouterr().err
     assert window_flags(tmp_path).waiting() == ["fix"]
     for given_id in "fix-headers", "other":
         ask(tmp_path, given_id, "full")

@@ -4,6 +4,7 @@
 /**
  * @typedef {object} SlotProps What DSH gives to a control.
  * @property {string} sessionId
+ * @property {{blank: boolean}} session Only above the composer. A blank one has had no turn.
  * @property {(key: 'language') => string} t Names the page's language.
  * @property {(name: string) => any} useProjection
  *

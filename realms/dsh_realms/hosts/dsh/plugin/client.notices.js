@@ -64,9 +64,9 @@ Reflect.get(window, '__ModuleLoader__').load({
     /**
      * Draw the latest reply of a command of ours, until the session's next request. DSH shows no reply in a session
      * without a turn, and cuts a refusal off at the end of its line.
-     * @param {SlotProps} props @param {any} faults The answer of that route. @param {boolean} blank
+     * @param {SlotProps} props @param {any} faults The answer of that route.
      */
-    function useReply({ sessionId, t, useProjection }, faults, blank) {
+    function useReply({ sessionId, session, t, useProjection }, faults) {
       const [reply, setReply] = useState(null)
       const pressure = useProjection('contextPressure')?.pressureTokens
       useEffect(() => {
@@ -77,7 +77,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       useEffect(() => setReply(null), [pressure])
       const isOurs = reply?.sessionId === sessionId && (faults?.down || faults?.commands?.includes(reply.name))
       const isRefusal = reply?.kind === 'error'
-      if (!(isOurs && reply.text && (blank !== false || isRefusal))) return null
+      if (!(isOurs && reply.text && (session.blank || isRefusal))) return null
       const text = h('p', { className: isRefusal ? 'text error' : 'text strong' }, `/${reply.name}: ${reply.text}`)
       const button = cross(t('language'), () => setReply(null))
       return h('div', { className: 'row reply', role: isRefusal ? 'alert' : 'status' }, text, button)
@@ -87,14 +87,15 @@ Reflect.get(window, '__ModuleLoader__').load({
     function Notices(props) {
       const asked = { sessionId: props.sessionId, language: props.t('language') }
       const { data } = routes.useRoute('dsh-hooks/api/faults', { language: asked.language }, 4)
-      const { drawn, blank, waiting, words } = marks.useMarks(props, null)
+      const { drawn, waiting, words } = marks.useMarks(props, null)
       const request = waiting && h(widgets.Waiting, { asked, words })
-      const all = [...useFaults(asked.language, data), ...drawn, useReply(props, data, blank), request].filter(Boolean)
+      const all = [...useFaults(asked.language, data), ...drawn, useReply(props, data), request].filter(Boolean)
       return h(
         Fragment,
         null,
         all.length > 0 && h('div', { className: 'dsh-hooks dsh-hooks-notices' }, ...all),
-        blank && h('div', { className: 'dsh-hooks-blank' }, h(panel.Button, props)),
+        // DSH leaves out the place of the panel's button until the first message.
+        props.session.blank && h('div', { className: 'dsh-hooks-blank' }, h(panel.Button, props)),
       )
     }
 
