@@ -105,7 +105,9 @@ def test_a_waiting_request_is_seen_and_can_be_cancelled(ui, web):
 
 def test_the_header_adds_up_and_the_split_is_the_same_after_a_restart(ui, web):
     (web.workspace / "code.py").write_text(corpus.code(20_000), encoding="utf-8")
-    sizes = [say("Read.", calls=call("read", file_path="code.py").calls, prompt_tokens=tokens) for tokens in (7_000, 30_000)]
+    sizes = [
+        say("Read.", calls=call("read", file_path="code.py").calls, prompt_tokens=tokens) for tokens in (7_000, 30_000)
+    ]
     session = ui.send(corpus.chinese(2_000), *sizes)
     web.model.queue(say("Still here.", prompt_tokens=41_000), session=session)
     web.run("more", session)

@@ -1,9 +1,12 @@
 """Our commands are listed and answered in the page's language, while the model's follows what is typed."""
 
+import pytest
 from playwright.sync_api import expect
 
 from dsh_hooks.notes import texts
 from tests.support.page import open_ui
+
+pytestmark = pytest.mark.browser
 
 
 def test_a_chinese_page_gets_chinese_commands_in_an_english_session(browser, web):

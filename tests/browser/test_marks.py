@@ -114,7 +114,9 @@ def test_windows_that_nobody_asked_us_for_have_marks_too(ui, web):
 def test_the_picker_tells_the_default_from_the_full_window_and_goes_back_to_either(ui, web):
     expect(ui.picker).to_have_text("300K")
     ui.picker.click()
-    expect(ui.menu.get_by_role("menuitem")).to_have_text(["Default (300K, configured) (selected)", "Model's full window (1M)"])
+    expect(ui.menu.get_by_role("menuitem")).to_have_text(
+        ["Default (300K, configured) (selected)", "Model's full window (1M)"]
+    )
     ui.page.keyboard.press("Escape")
     for label, size, window in ("full window", "1M", 1_000_000), ("Default", "300K", 307_200):
         ui.pick(label)

@@ -38,7 +38,8 @@ def run(tmp_path, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", ["command-line.md", "install.md", "search.md", "walk-through.md", "../README.md", "../README.zh.md"]
+    "page",
+    ["command-line.md", "install.md", "memory.md", "search.md", "walk-through.md", "../README.md", "../README.zh.md"],
 )
 def test_the_examples_of_a_page_run_in_their_order(run, page):
     assert examples(page)

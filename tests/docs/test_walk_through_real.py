@@ -35,8 +35,8 @@ def play(folder, config=""):
 
 
 def wording(text):
-    """Drop line breaks, and the figures that depend on the length of the temporary folder's name."""
-    return " ".join(re.sub(r"\d+,\d{3}|\d+%|offset \d+|\d+ characters", "N", text).split())
+    """Drop line breaks, and the figures that depend on the temporary folder's name or on when the title comes."""
+    return " ".join(re.sub(r"\d+,\d{3}|\d+%|(offset|seq) \d+|\d+ characters", "N", text).split())
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,7 @@ def test_a_child_killed_in_a_step_or_a_tool_comes_back_ever_later_with_the_same_
     assert all(later.extends(earlier) for earlier, later in pairwise(dsh.model.steps()))
 
 
+@pytest.mark.shell
 def test_requests_for_a_new_window_are_settled_once_whenever_the_child_is_killed(tmp_path):
     def kill(restarts):
         child_of(dsh).kill()

@@ -3,10 +3,13 @@
 import asyncio
 import contextlib
 import errno
+import io
 import itertools
 import multiprocessing
 import os
 import sys
+from functools import partial
+from unittest import mock
 
 import pytest
 
@@ -64,7 +67,7 @@ async def test_death_after_any_write_loses_no_acknowledged_note_and_leaves_no_re
         home = tmp_path / str(count)
         status = in_a_process(die_after_a_write, home, count)
         (transcript,) = home.rglob("session.v4.jsonl")
-        acknowledged = transcript.read_text().count('"tool/result"')
+        acknowledged = transcript.read_text("utf-8").count('"tool/result"')
         flags = rollover_flags(home)
         requested = bool(flags.waiting() or flags.claimed() or outcomes_of(home, "main"))
         assert requested or acknowledged < 4
@@ -84,9 +87,43 @@ async def test_death_after_any_write_loses_no_acknowledged_note_and_leaves_no_re
     assert status == 0 and count > 30 and endings == {"expired", "failed", "done"}
 
 
+class CrampedFile(contextlib.AbstractContextManager):
+    """A binary file that cannot grow past a size."""
+
+    def __init__(self, file, size):
+        self._file, self._size = file, size
+
+    @classmethod
+    def open(cls, real_open, size, path, mode="r", *arguments, **options):
+        file = real_open(path, mode, *arguments, **options)
+        return cls(file, size) if "b" in mode and file.writable() else file
+
+    def write(self, data):
+        room = max(self._size - (os.fstat(self.fileno()).st_size if "a" in self.mode else self.tell()), 0)
+        self._file.write(data[:room])
+        self.flush()
+        if len(data) > room:
+            raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+        return len(data)
+
+    def writelines(self, lines):
+        self.write(b"".join(lines))
+
+    def __getattr__(self, name):
+        return getattr(self._file, name)
+
+    def __exit__(self, *error):
+        self.close()
+
+
 @contextlib.contextmanager
 def room_for(size):
     """No file can grow past `size`, and a write that would is cut short, as on a full disk."""
+    if sys.platform == "win32":  # it has no such limit, so the files that Python opens are given one
+        cramped = partial(CrampedFile.open, io.open, size)
+        with mock.patch("builtins.open", cramped), mock.patch("io.open", cramped):
+            yield
+        return
     import resource
 
     before = resource.getrlimit(resource.RLIMIT_FSIZE)

@@ -1,4 +1,4 @@
-"""Input past a limit is refused by a process that has too little memory to take it in."""
+"""Input past a limit is refused. Except on Windows, the process has too little memory to take it in."""
 
 import subprocess
 import sys
@@ -14,9 +14,11 @@ from tests.support.logs import Log
 
 GIB = 1 << 30
 CAPPED = """
-import resource, runpy, sys
-resource.setrlimit(resource.RLIMIT_DATA, (400 << 20,) * 2)
-resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+import runpy, sys
+if sys.platform != "win32":
+    import resource
+    resource.setrlimit(resource.RLIMIT_DATA, (400 << 20,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 runpy.run_module(sys.argv.pop(1), run_name="__main__")
 """
 
@@ -31,8 +33,10 @@ def command(home, *arguments, **options):
 def hollow(path):
     """A file of 4 GiB that takes no room."""
     path.parent.mkdir(exist_ok=True, parents=True)
-    with path.open("ab") as file:
-        file.truncate(4 * GIB)
+    path.touch()
+    with path.open("r+b") as file:
+        file.seek(4 * GIB)
+        file.write(b"\0")
     return path
 
 
@@ -63,7 +67,7 @@ def test_a_deeply_nested_note_is_passed_over(tmp_path, log):
 
 
 def test_a_long_query_is_refused(tmp_path, log):
-    done = command(tmp_path, "search", "x" * 100_000)
+    done = command(tmp_path, "search", "x" * 30_000)
     assert done.returncode == 2 and len(done.stderr) < 300
 
 

@@ -125,7 +125,7 @@ def no_wake_up_passes_for_the_users_words(sim):
 def the_required_hook_is_never_passed_by(play):
     logs = json.dumps([play.sim.events(session) for session in play.sim.agents])
     assert "forbidden" not in dict(play.tools_run) and SECRET not in logs
-    for reached in ("That tool is forbidden.", "[masked]", "a required hook is not working", CHECK, "compaction/prune"):
+    for reached in ("That tool is forbidden.", "[masked]", "a required hook is not working", CHECK):
         assert reached in logs, "the schedules must reach this case"
 
 

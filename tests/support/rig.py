@@ -66,7 +66,7 @@ class Chat:
     def show(self, text):
         """A reply that gets `text` back as a tool's result."""
         path = self.dsh.workspace / f"shown-{next(_names)}.txt"
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text, encoding="utf-8", newline="\n")
         return shell(f"cat {path.name}")
 
 

@@ -1,4 +1,4 @@
-"""Replays the sizes of a session's requests under another window. docs/reports.md has the method in words."""
+"""Replays the sizes of a session's requests under another window. docs/costs.md has the method in words."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

@@ -155,7 +155,9 @@ def test_a_hooks_checkpoint_and_part_are_labelled_as_a_hooks_also_with_no_dsh(ch
         assert f"added by a hook, not the user's words:\nThe ticket is SHOP-7, in {chat.id}.\n" in text
 
 
-@pytest.mark.parametrize("preset", ["standard", "minimal", "ptc", "cordis"])
+@pytest.mark.parametrize(
+    "preset", ["standard", "cordis", *(pytest.param(each, marks=pytest.mark.shell) for each in ("minimal", "ptc"))]
+)
 def test_each_preset_rolls_over(dsh, preset):
     def use(reply):
         (made,) = reply.calls

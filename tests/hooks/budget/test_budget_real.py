@@ -62,7 +62,7 @@ def test_remaining_gives_every_figure(chat):
     assert 190_000 < used < 190_050
     assert f"Session: {chat.id}\nWindow: 1,000,000\n" in report
     assert f"own rule: {POINT - used:,}\nRoom in the window: {1_000_000 - used:,}\nCompactions: 0\n" in report
-    assert re.search(rf"Transcript: .*{chat.id}/session.v4.jsonl.zstd", report)
+    assert re.search(rf"Transcript: .*{chat.id}.session.v4.jsonl.zstd", report)
     assert report.endswith("parser is next")
 
 

@@ -80,7 +80,7 @@ async def test_with_the_brief_off_nothing_is_promised_to_carry_over_and_the_summ
 async def test_with_the_meter_off_there_are_no_frozen_figures_and_the_log_says_why(tmp_path):
     async with host(tmp_path, off_in_b("meter")) as sim:
         counted, uncounted = [await tails(sim, session, FULL) for session in "ab"]
-    assert "⚠" in counted[-1] and not any("[context]" in each for each in uncounted)
+    assert "⚠" in counted[-1] and not any("tokens used" in each for each in uncounted)
     assert re.search(r"budget.*meter", sim.log)
 
 

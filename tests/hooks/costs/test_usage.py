@@ -1,8 +1,8 @@
 """`usage` and `sessions`: totals over a home, their prices and their cache."""
 
+import json
 import shutil
 import sys
-import time
 from datetime import datetime, timedelta
 
 import pytest
@@ -11,6 +11,7 @@ from dsh_hooks.notebook import Handoff, Note, Notebook, enclose
 from dsh_hooks.transcripts import log as log_module
 from tests.hooks.report.events import open_window, usage
 from tests.support.logs import FORMATS, Log
+from tests.support.rig import cli
 
 FIGURES = ("requests", "input_tokens", "cached_tokens", "output_tokens")
 
@@ -128,17 +129,13 @@ def test_days_can_be_counted_back_from_today(log, totals):
     assert found == [4320, 4320, 4300, 4000]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs tzset")
-def test_cached_totals_follow_a_change_of_time_zone(log, totals):
+def test_cached_totals_follow_a_change_of_time_zone(tmp_path, log, monkeypatch):
     spend(log, 1, at="2026-03-01 18:10Z")
     spend(log, 20, at="2026-03-01 18:20Z")
     found = []
     for zone in ("UTC0", "NPT-5:45"):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("TZ", zone)
-            time.tzset()
-            found.append(inputs(totals("--by", "day")))
-        time.tzset()
+        monkeypatch.setenv("TZ", zone)
+        found.append(inputs(json.loads(cli(tmp_path, "usage", "--by", "day", "--json").stdout)))
     assert found == [{"2026-03-01": 21}, {"2026-03-01": 1, "2026-03-02": 20}]
 
 

@@ -112,7 +112,8 @@ def test_removal_waits_for_a_file_that_another_process_is_reading(tmp_path, log,
         remove(folder)
 
     with monkeypatch.context() as patch:
-        patch.setattr(caches, "_PAUSE_SECONDS", 0)
+        patch.setattr(files, "_PAUSE_SECONDS", 0)
+        patch.setattr(paths, "ON_WINDOWS", True)
         patch.setattr(shutil, "rmtree", remove_once_closed)
         caches.remove_caches(tmp_path)
     assert not list(cache_root(tmp_path).iterdir())

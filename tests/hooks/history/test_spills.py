@@ -20,7 +20,7 @@ WHOLE = f"{START}the ibis valve is stuck\n{END}"
 
 def save(folder, name):
     folder.mkdir(mode=0o700, parents=True)
-    (folder / name).write_text(WHOLE)
+    (folder / name).write_bytes(WHOLE.encode())
     return folder / name
 
 
@@ -65,10 +65,11 @@ NOT_DSHS = {
     "a relative path": lambda store: saved_result(store).relative_to(store),
     "a symbolic link": lambda store: replaced(saved_result(store), os.symlink),
     "a hard link": lambda store: replaced(saved_result(store), os.link),
-    "a pipe": lambda store: replaced(saved_result(store), lambda _, path: os.mkfifo(path)),
     "a linked folder": lambda store: linked_folder(saved_result(store)),
-    "an ordinary folder": lambda store: ((path := saved_result(store)).parent.chmod(0o755), path)[1],
 }
+if os.name == "posix":  # Windows has neither pipes among its files nor these modes
+    NOT_DSHS["a pipe"] = lambda store: replaced(saved_result(store), lambda _, path: os.mkfifo(path))
+    NOT_DSHS["an ordinary folder"] = lambda store: ((path := saved_result(store)).parent.chmod(0o755), path)[1]
 
 
 @pytest.mark.parametrize("case", NOT_DSHS)

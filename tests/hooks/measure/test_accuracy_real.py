@@ -9,7 +9,7 @@ from tests.support import corpus
 from tests.support.rig import SMALL, Chat, launch, line_in, ours
 
 TEXTS = {"chinese": corpus.chinese, "english": corpus.english, "code": corpus.code, "json": corpus.json_text}
-EVERY_STEP = '[hooks.budget]\nbudgetLineEvery = "step"'
+EVERY_STEP = 'language = "en"\n[hooks.budget]\nbudgetLineEvery = "step"'
 SETTINGS = {"vocabulary": (f"tokenizer = {json.dumps(str(corpus.VOCABULARY))}\n", 0.02), "estimate": ("", 0.10)}
 
 

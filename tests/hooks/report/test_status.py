@@ -210,7 +210,9 @@ _SHAPES = st.recursive(
 
 @given(
     st.lists(
-        st.tuples(st.sampled_from(sorted(timeline.Timeline.TYPES)), st.dictionaries(st.sampled_from(_KEYS.split()), _SHAPES)),
+        st.tuples(
+            st.sampled_from(sorted(timeline.Timeline.TYPES)), st.dictionaries(st.sampled_from(_KEYS.split()), _SHAPES)
+        ),
         max_size=6,
     )
 )

@@ -46,7 +46,7 @@ def output_of(command: Sequence[str], env: Mapping[str, str] | None = None) -> s
         raise Refusal(f"{command[0]} gave no answer in {START_SECONDS} s.") from None
     if done.returncode:
         raise Refusal(f"{command[0]} failed: {last_line(done.stderr.decode(errors='replace'))}")
-    return done.stdout.decode(errors="replace").strip()
+    return "\n".join(done.stdout.decode(errors="replace").strip().splitlines())
 
 
 def last_line(text: str) -> str:

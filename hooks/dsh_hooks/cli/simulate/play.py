@@ -121,6 +121,9 @@ class Play:
             sim.runtime.refresh()  # as the real child does between turns
 
     def _write_config(self, config: Mapping[str, object], last_line: str = "") -> None:
+        hooks = config.get("hooks", {})
+        if isinstance(hooks, dict):  # which sessions are the latest goes by the real clock, which no seed repeats
+            config = {**config, "hooks": {"memory": {"earlierSessions": 0}} | hooks}
         lines = [f"{_toml(key)} = {_toml(value)}" for key, value in config.items()]
         write_atomically(self._config_path, "\n".join([*lines, last_line]).encode(), sync=False)
 

@@ -188,6 +188,9 @@ class _Pressure:
 
         return await self._link.call(agent, is_full)
 
+    async def prune(self, session_id: str) -> None:
+        """Do nothing, as a DSH does that has no pruner."""
+
 
 class _Limits:
     def __init__(self, held: dict[str, Limit]) -> None:

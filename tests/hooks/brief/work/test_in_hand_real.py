@@ -147,7 +147,7 @@ def test_the_rules_of_a_subfolder_are_there_for_as_long_as_their_file_is(chat):
     (folder / "AGENTS.md").write_text("# Billing\n\nKeep amounts in cents.\n")
     (folder / "tax.py").write_text("rate = 19\n")
     brief = new_window(chat, call("read", file_path="billing/tax.py"), shell("true"))
-    assert re.search(r'rules in "billing.+AGENTS.md".*first\.\n# Billing\n\nKeep amounts in cents.\n§', brief)
+    assert re.search(r'rules in "billing.+AGENTS.md".*first\.\n# Billing\s+Keep amounts in cents.\s+§', brief)
     assert chat.requests[-1].text.count("Keep amounts in cents.") == 1
     assert "Keep amounts in cents." in new_window(chat)
     (folder / "AGENTS.md").write_text("Keep amounts in euros.\n")

@@ -5,6 +5,8 @@ import pytest
 from dsh_hooks.brief.work import repository
 from dsh_hooks.brief.work.repository import changes_since
 
+pytestmark = pytest.mark.git
+
 
 @pytest.fixture
 def work(tmp_path):

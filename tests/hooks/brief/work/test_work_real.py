@@ -57,6 +57,7 @@ def test_a_skill_is_there_whole_or_as_the_call_that_loads_it(chat):
     assert 'skill {"name": "long"}' in brief and corpus.english(45_000, 1)[:200] not in brief
 
 
+@pytest.mark.shell
 def test_a_job_is_named_for_as_long_as_it_runs(chat, web):
     os.mkfifo(web.workspace / "requests")
     server = call("bash", command="cat requests", description="Serve", run_in_background=True)
@@ -100,6 +101,7 @@ def test_an_attached_image_and_the_approved_plan_are_in_every_window_of_their_re
     assert not new_window(chat, "Something else now.").images
 
 
+@pytest.mark.shell
 def test_only_a_command_that_exited_with_0_is_ok(chat):
     replies = [
         call("bash", command="exit 3", description="Fail", run_in_background=True),
@@ -177,6 +179,7 @@ def test_paths_hold_from_the_present_folder_and_a_file_that_is_gone_says_so(chat
     assert "draft.py (gone: it does not exist now)" in paths
 
 
+@pytest.mark.git
 def test_a_file_that_a_script_rewrote_is_listed_and_one_changed_before_the_session_is_not(tmp_path):
     work = tmp_path / "work"
     work.mkdir()

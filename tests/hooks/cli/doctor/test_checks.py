@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
@@ -82,7 +81,10 @@ def test_a_broken_row_fails_and_its_fix_mends_it(home, changes, cause):
 
 def test_a_python_without_the_package_fails_with_its_own_words(home, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
-    mount(home, config={"python": str(tmp_path / "bare" / Path(sys.executable).relative_to(sys.prefix))})
+    mount(
+        home,
+        config={"python": str(tmp_path / "bare" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))},
+    )
     [found] = troubles(row.check_rows(home, None, []))
     assert "failed python" in found and "No module named 'dsh_hooks'" in found
 
