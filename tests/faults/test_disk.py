@@ -1,15 +1,11 @@
 """The process dies after each write to notes, flags and caches; or the disk fills at each byte."""
 
 import asyncio
-import contextlib
 import errno
-import io
 import itertools
 import multiprocessing
 import os
 import sys
-from functools import partial
-from unittest import mock
 
 import pytest
 
@@ -20,6 +16,7 @@ from dsh_hooks.suite import SUITE
 from dsh_realms.testing import ScriptedModel, Sim, call
 from tests.faults.rig import notes_of, outcomes_of
 from tests.support.commands import run_command
+from tests.support.full_disk import room_for
 
 WRITES = {"write", "writelines", "flush", "fsync", "truncate", "replace", "rename", "unlink", "mkdir"}
 WRITERS = ("notebook.py", "flags.py", "files.py", "cache.py", "pathlib.py", "_local.py")
@@ -85,53 +82,6 @@ async def test_death_after_any_write_loses_no_acknowledged_note_and_leaves_no_re
         if status != 9:
             break
     assert status == 0 and count > 30 and endings == {"expired", "failed", "done"}
-
-
-class CrampedFile(contextlib.AbstractContextManager):
-    """A binary file that cannot grow past a size."""
-
-    def __init__(self, file, size):
-        self._file, self._size = file, size
-
-    @classmethod
-    def open(cls, real_open, size, path, mode="r", *arguments, **options):
-        file = real_open(path, mode, *arguments, **options)
-        return cls(file, size) if "b" in mode and file.writable() else file
-
-    def write(self, data):
-        room = max(self._size - (os.fstat(self.fileno()).st_size if "a" in self.mode else self.tell()), 0)
-        self._file.write(data[:room])
-        self.flush()
-        if len(data) > room:
-            raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
-        return len(data)
-
-    def writelines(self, lines):
-        self.write(b"".join(lines))
-
-    def __getattr__(self, name):
-        return getattr(self._file, name)
-
-    def __exit__(self, *error):
-        self.close()
-
-
-@contextlib.contextmanager
-def room_for(size):
-    """No file can grow past `size`, and a write that would is cut short, as on a full disk."""
-    if sys.platform == "win32":  # it has no such limit, so the files that Python opens are given one
-        cramped = partial(CrampedFile.open, io.open, size)
-        with mock.patch("builtins.open", cramped), mock.patch("io.open", cramped):
-            yield
-        return
-    import resource
-
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_a_note_torn_at_any_byte_is_an_error_and_does_not_spoil_the_next(tmp_path):

@@ -155,7 +155,7 @@ def test_any_value_as_a_hooks_table_is_read_or_blamed_and_spares_the_other_hooks
 @pytest.mark.parametrize(
     ("typed", "size"), [("30万", 300_000), ("12.8 萬", 128_000), (".5m", 524_288), ("０.５Ｍ", 524_288)]
 )
-def test_a_size_is_read_as_people_type_it(typed, size):
+def test_a_size_may_have_a_fraction_or_count_in_ten_thousands(typed, size):
     assert parse_size(typed) == size
 
 

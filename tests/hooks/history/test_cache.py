@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from dsh_base.errors import Refusal
+from dsh_base.storage import files, paths
 from dsh_hooks import caches
 from dsh_hooks.caches import Cache, cache_root, sweep_caches
 from dsh_hooks.history import folding, index

@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +8,8 @@ from hypothesis import strategies as st
 from dsh_hooks.notebook import MAX_NOTE_CHARS, Note, Notebook, Pages
 from dsh_hooks.notes.pages import show_notes
 from dsh_realms import Refusal
+from tests.support.commands import run_command
+from tests.support.full_disk import room_for
 from tests.support.rig import cli
 
 
@@ -76,18 +76,13 @@ def test_automatic_notes_never_crowd_out_the_checkpoint():
     assert longest in shown([note(longest), *[note("compacted " * 20, source="auto")] * 500])
 
 
-def test_a_note_that_does_not_fit_on_the_disk_names_the_file_and_leaves_it_as_it_was(log, tmp_path):
-    resource = pytest.importorskip("resource")
+def test_a_note_that_does_not_fit_on_the_disk_names_the_file_and_leaves_it_as_it_was(log, tmp_path, capsys):
     notebook = Notebook(tmp_path / "context-budget" / "notes")
     notebook.append("s1", note("first"))
     before = notebook.path("s1").read_bytes()
-    done = subprocess.run(
-        [sys.executable, "-B", "-m", "dsh_hooks", "--home", tmp_path, "notes", "s1", "--add", "x" * 5_000],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, 1_000)),
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 2 and f"{notebook.path('s1')} could not be written" in done.stderr
+    with room_for(1_000):
+        done = run_command(capsys, tmp_path, "notes", "s1", "--add", "x" * 5_000)
+    assert done.status == 2 and f"{notebook.path('s1')} could not be written" in done.err
     assert notebook.path("s1").read_bytes() == before
 
 

@@ -182,7 +182,7 @@ def test_control_characters_never_reach_the_terminal(tmp_path, log, run):
 
 def test_a_log_that_never_compacts_costs_work_in_proportion_to_its_length(log, status, monkeypatch):
     walked, calibrate = [], Usage._calibrate
-    monkeypatch.setattr(timeline, "_IN_VIEW_PER_REPLY", 10)
+    monkeypatch.setattr("dsh_hooks.measure.requests._IN_VIEW_PER_REPLY", 10)
     monkeypatch.setattr(Usage, "_calibrate", lambda *args: (walked.append(len(args[0].nodes)), calibrate(*args)))
     for number in range(1, 1001):
         log.assistant("Ten tokens.", usage=usage(14 * number))

@@ -45,5 +45,5 @@ def test_a_realm_without_the_meter_gets_no_frozen_figures_and_the_log_says_so(tm
         counted = with_meter.turn("work", replace(ours("remaining"), prompt_tokens=500_000))
         uncounted = without.turn("work", replace(call("bash", command="true"), prompt_tokens=500_000))
         dsh.wait_for_log("meter")
-    assert "⚠" in counted[-1].tail and "[context]" not in uncounted[-1].text
+    assert "⚠" in counted[-1].tail and "tokens used" not in uncounted[-1].text
     assert re.search(r"meter.*minimal.*budget", dsh.log)
