@@ -14,15 +14,30 @@ OURS = "[class^=dsh-hooks], [class*=' dsh-hooks']"
 ABOUT_THE_WHOLE_PAGE = ("region", "heading-order", "landmark-unique")
 
 
+CONTRAST = """element => {
+  const canvas = new OffscreenCanvas(1, 1).getContext('2d')
+  function luminance(colours) {
+    for (const colour of colours) (canvas.fillStyle = colour), canvas.fillRect(0, 0, 1, 1)
+    const linear = [...canvas.getImageData(0, 0, 1, 1).data].map((each) => ((each / 255 + 0.055) / 1.055) ** 2.4)
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+  }
+  const behind = []
+  for (let each = element; each; each = each.parentElement) behind.unshift(getComputedStyle(each).backgroundColor)
+  const ratio = luminance(['white', ...behind]) / luminance([getComputedStyle(element).color])
+  return Math.max(ratio, 1 / ratio)
+}"""
+
+
 def violations(ui):
+    """What axe finds. Where DSH's layers keep it from seeing the background, the contrast is worked out here."""
     ui.page.mouse.move(0, 0)
-    ui.page.evaluate("Promise.allSettled(document.getAnimations().map(each => each.finish()))")
     options = {"rules": {name: {"enabled": False} for name in ABOUT_THE_WHOLE_PAGE}}
     found = Axe().run(ui.page, {"include": [OURS]}, _Json(options)).response
-    assert any(rule["id"] == "color-contrast" for rule in found["passes"])
-    return [
-        (rule["id"], node["html"], node["failureSummary"]) for rule in found["violations"] for node in rule["nodes"]
-    ]
+    assert found["passes"]
+    unseen = [node for rule in found["incomplete"] if rule["id"] == "color-contrast" for node in rule["nodes"]]
+    ratios = {node["html"]: ui.page.locator(node["target"][0]).first.evaluate(CONTRAST) for node in unseen}
+    failed = [(node["html"], node["failureSummary"]) for rule in found["violations"] for node in rule["nodes"]]
+    return failed + [(html, ratio) for html, ratio in ratios.items() if ratio < 4.5]
 
 
 class _Json(dict):
@@ -45,6 +60,7 @@ def stage(ui):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing(ui, web, scheme):
     ui.page.emulate_media(color_scheme=scheme)
+    ui.page.add_style_tag(content="* { animation: none !important; transition: none !important }")
     stage(ui)
     write_config(web.home, "[hooks.window]\nremember = false\n[hooks.handoff]\nwrong = 1")
     ui.type("/new-window ")

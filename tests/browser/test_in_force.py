@@ -27,7 +27,7 @@ def restart(ui, config):
     write_config(ui.web.home, config)
     ui.web.restart()
     ui.page.goto(ui.web.url)
-    ui.page.get_by_role("treeitem").nth(1).click()
+    ui.page.get_by_role("treeitem").filter(has_not_text=re.compile("^(work$|New Session)")).first.click()
 
 
 def numbers_in(element):

@@ -88,7 +88,9 @@ def apply(ctx: Context, config: BudgetConfig) -> None:
         language = ctx.language(event.session)
         line_tokens = usage.count(budget_line(reading, language))
         line = budget_line(replace(reading, used=reading.used + line_tokens), language)
-        name = section_name("reminder" if remind else "budget", threshold=reading.threshold.tokens, band=reading.band)
+        limits = reading.threshold
+        full = limits.base if limits.narrowed else None  # DSH logs only the narrowed window
+        name = section_name("reminder" if remind else "budget", threshold=limits.tokens, band=reading.band, full=full)
         return step.add(name, f"⚠ {line}\n{_advice(ctx, event.session, reading)}" if remind else line)
 
 

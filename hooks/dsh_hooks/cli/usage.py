@@ -22,7 +22,7 @@ from dsh_hooks.transcripts import Follower
 from dsh_hooks.window import WindowConfig, means_full
 
 _MOST_WINDOWS = 32
-_LEAST_WINDOW = 16_384
+_WINDOW_SIZES = range(16_384, 20_000_001)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -97,16 +97,18 @@ def _compare(
 
 
 def _windows(text: str) -> list[WindowSize]:
-    """Parse a list of sizes. A comma before exactly three digits, as in 307,200, belongs to its number."""
-    typed = [each for each in re.split(r"[;；、，\s]+|,(?!\d{3}(?:$|[,;；、，\s]))|(?<!\d),", text.strip()) if each]
+    """Parse a list of sizes. A comma or a space before exactly three digits, as in 307,200, belongs to its number."""
+    joined = re.sub(r"(?<=\d)(?:[, ](?=\d{3}(?![\w.]))| (?=[km万]))", "", text, flags=re.IGNORECASE)
+    typed = filter(None, re.split(r"[,;，；、\s]+", joined))
     try:
-        windows = [*dict.fromkeys("full" if means_full(each) else parse_size(each) for each in typed)]
+        windows = [*dict.fromkeys("full" if means_full(each) else parse_size(each, [1_000_000]) for each in typed)]
     except Refusal as error:
         raise argparse.ArgumentTypeError(f"{error} The model's own window is `full`.") from None
     if not 0 < len(windows) <= _MOST_WINDOWS:
         raise argparse.ArgumentTypeError(f"expected 1 to {_MOST_WINDOWS} sizes, such as 128K,300K,full")
-    if small := [each for each in windows if isinstance(each, int) and each < _LEAST_WINDOW]:
-        raise argparse.ArgumentTypeError(f"a window of {small[0]:,} tokens is below the least, {_LEAST_WINDOW:,}")
+    if odd := [each for each in windows if isinstance(each, int) and each not in _WINDOW_SIZES]:
+        span = f"{_WINDOW_SIZES[0]:,} to {_WINDOW_SIZES[-1]:,}"
+        raise argparse.ArgumentTypeError(f"{odd[0]:,} is no window of {span} tokens. Write sizes as in 128K,300K")
     return [each if isinstance(each, int) else "full" for each in windows]
 
 

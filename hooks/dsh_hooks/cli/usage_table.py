@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from dsh_base import show_size
 from dsh_hooks.cli.output import FAINT, HEADING, TOTAL, one_line, paint, say
 from dsh_hooks.costs import Comparison, Row, SessionRow, Statement, WindowSize
 from dsh_hooks.formatting import clip, counted, local_time, number, printable, short, table
@@ -53,23 +54,23 @@ def show(statement: Statement, *, compact: bool) -> None:
 
 def show_comparison(statement: Statement, comparison: Comparison, config: WindowConfig) -> None:
     """Print what the work took and what it would have taken in each window, and then the advice."""
-
-    def label(window: WindowSize) -> str:
-        return Choices(config, None).label(window) if isinstance(window, int) else window
-
     cells = [["WINDOW", "INPUT", "NEW", "WINDOWS", "SUMMARISER CALLS", "COST"]]
-    for name, row in [("As it ran", statement.total), *((label(each.window), each) for each in comparison.rows)]:
+    for name, row in [("As it ran", statement.total), *((_label(each.window), each) for each in comparison.rows)]:
         figures = (row.input_tokens, row.new_tokens, row.windows, row.summariser_calls)
         cells.append([name, *map(number, figures), statement.money(row)])
     heading, *lines = table(cells, right=range(1, 6))
     print(paint(heading, HEADING), *map(printable, lines), "", sep="\n")
-    for line in _advice(comparison, config, label):
+    for line in _advice(comparison, statement.total, config):
         say(line)
     for footnote in (_UNKNOWABLE, *statement.caveats):
         print(paint(one_line(footnote), FAINT))
 
 
-def _advice(comparison: Comparison, config: WindowConfig, label: Callable[[WindowSize], str]) -> Iterator[str]:
+def _label(window: WindowSize) -> str:
+    return show_size(window) if isinstance(window, int) else window
+
+
+def _advice(comparison: Comparison, as_it_ran: Row, config: WindowConfig) -> Iterator[str]:
     rows = sorted(comparison.rows, key=lambda row: sys.maxsize if row.window == "full" else row.window)
     cheapest = [row for row in rows if row in comparison.cheapest()]
     if not cheapest:
@@ -77,14 +78,19 @@ def _advice(comparison: Comparison, config: WindowConfig, label: Callable[[Windo
         return
     best = cheapest[-1]
     dearer = [small for small, large in combinations(rows, 2) if (small.cost or 0) > (large.cost or 0) + 1e-9]
-    if names := ", ".join(dict.fromkeys(label(row.window) for row in dearer)):
+    if names := ", ".join(dict.fromkeys(_label(row.window) for row in dearer)):
         yield f"A smaller window costs more here ({names}), since each new window is sent without the cache."
     if len(cheapest) > 1:
-        yield f"The cost is the same for {' and '.join(label(row.window) for row in cheapest)}."
-    yield f"The cheapest is {label(best.window)}. To make it the default, put this under [hooks.window] in config.toml:"
-    yield "  default = 0" if best.window == "full" else f'  default = "{label(best.window)}"'
-    if isinstance(best.window, int) and not config.allows(best.window):
-        yield f'  minimumWindow = "{label(best.window)}"'
+        yield f"The cost is the same for {' and '.join(_label(row.window) for row in cheapest)}."
+    if (best.cost or 0) > (as_it_ran.cost or 0) + 1e-9:
+        yield f"The cheapest of these is {_label(best.window)}, but the work cost less as it ran."
+        return
+    yield f"The cheapest is {_label(best.window)}. To make it the default, put this under [hooks.window] in config.toml:"
+    if isinstance(best.window, int):
+        size = Choices(config, None).label(best.window)
+        yield from [f'  default = "{size}"', f'  minimumWindow = "{size}"'][: 1 if config.allows(best.window) else 2]
+    else:
+        yield "  default = 0"
 
 
 def _with_parts(row: Row, depth: int) -> Iterator[tuple[Row, int]]:

@@ -4,6 +4,7 @@ Importing it takes longer than most commands do, so that is put off until a pric
 """
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import cache, lru_cache
 from pathlib import Path
@@ -91,15 +92,15 @@ def _has_no_peak_hours(moment: datetime) -> bool:
 
 @lru_cache(maxsize=256)
 def _find(provider: str, model: str) -> "tuple[str, ModelInfo] | None":
-    """Find a model at its provider. Users name their providers, so an unknown one counts as the model's maker."""
+    """Find a model at its provider. Users name their providers, so where that fails the model's maker counts."""
     if not model or _RUNS_LOCALLY.search(provider):
         return None
     from genai_prices.data_snapshot import find_provider_by_id, get_snapshot
 
     snapshot = get_snapshot()
     seller = find_provider_by_id(snapshot.providers, "deepseek" if provider.startswith("deepseek") else provider)
-    try:
-        seller, listed = snapshot.find_provider_model(model, seller, None, None)
-    except LookupError:
-        return None
-    return seller.id, listed
+    for asked in (seller, None):
+        with suppress(LookupError):
+            found, listed = snapshot.find_provider_model(model, asked, None, None)
+            return found.id, listed
+    return None

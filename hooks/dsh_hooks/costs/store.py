@@ -97,5 +97,7 @@ def _estimate(tally: Tally, transcript: Path) -> None:
     """Fill in the input of requests that have no count, as `status` does. That takes all the text before them."""
     for request in Follower(transcript, RequestLog).read().requests:
         if request.seq in tally.uncounted:
-            tally.slots[tally.uncounted[request.seq]].requests.input += request.tokens
+            spent = tally.slots[tally.uncounted[request.seq]].requests
+            spent.input += request.tokens
+            spent.cached += request.cached or 0
     tally.uncounted = {}

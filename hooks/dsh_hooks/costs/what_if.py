@@ -193,13 +193,20 @@ def _usual(habits: Sequence[_Habit]) -> _Habit:
 
 
 def _limits_of(window: WindowSize, provider: str, model: str, requests: Sequence[SentRequest]) -> _Limits:
-    """Work out where a model would compact. A narrowed window is its own threshold, which is how a log shows one."""
+    """Work out where a model would compact.
+
+    A budget line names the model's own window beside a narrowed one. Without that, a window that is its own threshold
+    is a narrowed one.
+    """
     own = [each for each in requests if (each.provider, each.model) == (provider, model) and each.window]
     widest = max(own, key=lambda each: each.window or 0, default=None)
-    if widest and widest.window and widest.threshold and widest.threshold != widest.window:
-        full, threshold = widest.window, widest.threshold
+    ran_in, threshold = (widest.window or 0, widest.threshold or 0) if widest else (0, 0)
+    named = max((each.full_window or 0 for each in own), default=0)
+    if threshold and threshold != ran_in and named <= ran_in:
+        full = ran_in
     else:
-        full = max(listed_window(provider, model) or _USUAL_FULL_WINDOW, (widest and widest.window) or 0)
+        known = (named, listed_window(provider, model) or 0, _USUAL_FULL_WINDOW)
+        full = next((size for size in known if size > ran_in), ran_in)
         assumed = Model(provider, model, full, full // 4)
         fitted = fit_to_model(Limit(full, full // 4), assumed, Engine(), lower_cap=full // 4)
         threshold = threshold_of(assumed, Engine(), fitted).tokens or full

@@ -32,7 +32,7 @@ class SentRequest(msgspec.Struct, gc=False, kw_only=True):
     tokens: int
     """All of its input, cached or not."""
     cached: int | None
-    """None where the provider said nothing of a cache."""
+    """None where the provider said nothing of a cache. For an `estimated` request it is what the cache would hold."""
     output: int
     estimated: bool
     threshold: int | None
@@ -42,6 +42,8 @@ class SentRequest(msgspec.Struct, gc=False, kw_only=True):
     provider: str = ""
     model: str = ""
     window: int | None = None
+    full_window: int | None = None
+    """The model's own window, if a budget line has said that this one is narrowed."""
     fixed: int = 0
     """The system prompt and the tools."""
     standing: int = 0
@@ -143,11 +145,14 @@ class RequestLog:
         grown = tokens - (self.requests[-1].tokens if self.requests else 0)
         if self._changes.keys() & {"window", "pruning"}:
             grown = round(sum(node.tokens for node in self._added))
+        cached = counted.cached
+        if not (counted.prompt or self._changes) and self.requests and self.requests[-1].cached is not None:
+            cached = min(tokens, self.requests[-1].tokens)  # as for a reply that was stopped before its count came
         request = SentRequest(
             seq=reply.seq,
             time=reply.time,
             tokens=tokens,
-            cached=counted.cached,
+            cached=cached,
             output=counted.output,
             estimated=not counted.prompt,
             threshold=self.threshold.for_next_request(),
@@ -156,6 +161,7 @@ class RequestLog:
             provider=self.header.provider[:200],
             model=self.threshold.model or "",
             window=self.threshold.window,
+            full_window=self.threshold.full_window,
             fixed=usage.fixed,
             standing=round(sum(node.tokens for node in self._standing)),
             grown=grown,
@@ -177,6 +183,7 @@ class LoggedThreshold:
     def __init__(self) -> None:
         self.model: str | None = None
         self.window: int | None = None
+        self.full_window: int | None = None
         self.inferred = False
         self._tokens: int | None = None
         self._max_tokens = 0
@@ -193,8 +200,9 @@ class LoggedThreshold:
             self.model = item.model[:200] or None
             self.window = _plausible(item.window) or None
             self._widest[self.model] = max(self.window or 0, self._widest.get(self.model, 0))
-        elif isinstance(item, UserMessage):
-            self._recorded = recorded_threshold(item) or self._recorded
+        elif isinstance(item, UserMessage) and (recorded := recorded_threshold(item)):
+            self._recorded = recorded
+            self.full_window = max(each.figures.get("full", 0) for each in log.own_sections(item)) or None
 
     def for_next_request(self) -> int | None:
         """Return the threshold after the items so far. A recorded one holds until the model or its window changes."""

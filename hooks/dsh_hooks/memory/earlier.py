@@ -46,11 +46,6 @@ def choose_earlier(home: Path, root: Path, folder: str | None, but: str, named: 
 
 
 def ask_to_continue(notebook: Notebook, session_id: str, earlier: EarlierSession, ts: int, language: Language) -> None:
-    """Leave the note on which a session takes over from an earlier one, at its next step. Asking twice adds none."""
+    """Leave the note on which a session takes over from an earlier one, at its next step."""
     text = texts.CONTINUES(language, id=quote(earlier.stored.id))
-    note = Note(ts=ts, source="auto", tag="continue", text=text, continues=earlier.stored.id)
-
-    def unless_asked() -> list[Note]:
-        return [] if any(each.continues == note.continues for each in notebook.read(session_id).notes) else [note]
-
-    notebook.extend(session_id, unless_asked)
+    notebook.append(session_id, Note(ts=ts, source="auto", tag="continue", text=text, continues=earlier.stored.id))

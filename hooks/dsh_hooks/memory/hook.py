@@ -86,7 +86,7 @@ class _Teller:
         ctx, session = self._ctx, event.session
         memory = self._memory(session)
         notes = (await ctx.offload(self._archive.notebook.read, session.id)).notes
-        asked = {note.ts: note.continues for note in notes if note.continues}
+        asked = [(note.ts, note.continues) for note in notes if note.continues][-1:]  # a later request corrects one
         may_be_new = bool(event.messages) and session.parent is None and self._earlier_sessions > 0
         if not (asked or may_be_new or (memory and memory.stamp())):
             return []
@@ -97,7 +97,7 @@ class _Teller:
                 raise
             told = Told()  # a new session has no transcript before its first request
         sections = await self._entries(session, memory, told) if memory else []
-        sections += [await self._handoff(session, ts, each) for ts, each in asked.items() if ts not in told.continued]
+        sections += [await self._handoff(session, ts, each) for ts, each in asked if ts not in told.continued]
         is_new = may_be_new and not (told.has_prompt or asked)
         if is_new and (earlier := await self._memories.earlier(session, self._earlier_sessions)):
             tool = f"{ctx.settings.tool_prefix}history_search"

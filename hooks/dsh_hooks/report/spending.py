@@ -131,4 +131,5 @@ def command_of(result: log.ToolResult) -> str | None:
 
 def relative(path: str, cwd: str | None) -> str:
     """Spell a path from the session's folder if it lies in it, so that one file has one name."""
-    return path.removeprefix(cwd.rstrip(os.sep) + os.sep) if cwd else path
+    top = os.path.normpath(cwd).rstrip(os.sep) + os.sep if cwd else ""
+    return path[len(top) :] if os.path.normcase(path).startswith(os.path.normcase(top)) else path

@@ -90,7 +90,9 @@ def _retire(text: str, found: list[OldRow]) -> str:
 
     def changes(row: Row) -> Row:
         if "name" in row and predecessor_of(row) and row.get("disabled") is not True:
-            return {"name": str(PLUGIN)} if _offers_engine(row) else {"disabled": True}
+            # Inside a preset DSH imports the name as it stands, and would take a drive's letter for a URL's scheme.
+            name = PLUGIN.as_uri() if PLUGIN.drive else str(PLUGIN)
+            return {"name": name} if _offers_engine(row) else {"disabled": True}
         return {"disabled": True} if "disabled" in row and "name" not in row and row.get("id") in ids else {}
 
     return with_values(text, changes)

@@ -244,7 +244,7 @@ def _message(data: Data) -> Data:
 
 
 def _tokens(usage: object) -> Tokens:
-    counts = {key: max(n, 0) for key, n in usage.items() if type(n) is int} if type(usage) is dict else {}
+    counts = {key: max(n, 0) for key, n in usage.items() if type(n) is int and n < 2**53} if type(usage) is dict else {}
     cached, written = counts.get("cacheReadTokens"), counts.get("cacheWriteTokens", 0)
     prompt = counts.get("inputTokens", 0) + (cached or 0) + written
     return Tokens(prompt, cached if prompt else None, counts.get("outputTokens", 0), written)

@@ -16,7 +16,8 @@ from dsh_realms.testing.process import DshError
 
 _FIND_THE_PICKER = """(() => {
   const picker = "@deepseek-ai/dsh-host-directory-picker";
-  const parentURL = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${picker}-browse/lib/index.js`;
+  const top = process.platform === "win32" ? "C:/snapshot" : "snapshot";
+  const parentURL = `file:///${top}/node/node_modules/@deepseek-ai/dsh/node_modules/${picker}-browse/lib/index.js`;
   const resolve = (name, context, next) => next(name, name === picker ? { ...context, parentURL } : context);
   globalThis[Symbol.for(picker)] ??= process.getBuiltinModule("node:module").registerHooks({ resolve });
   return false;

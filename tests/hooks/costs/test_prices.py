@@ -76,6 +76,24 @@ def test_a_model_with_no_price_or_on_a_local_runner_is_marked_and_never_free(roo
     assert re.search(r"local .* \? ", run("sessions").out) and status("local")["cost"] is None
 
 
+@pytest.mark.parametrize("provider", ["my-gateway", "openai-compatible"])
+def test_a_gateway_gets_the_makers_price(log, run, provider):
+    spend(log, provider=provider)
+    assert cost(run) == pytest.approx(0.753)
+
+
+def test_a_reply_that_was_stopped_before_its_count_is_not_billed_as_all_new(log, run):
+    spend(log, tokens=usage(300_000, cached=290_000))
+    before = cost(run)
+    log.assistant("Stopp")
+    assert cost(run) - before == pytest.approx(0.3 * 0.003, rel=0.1)
+
+
+def test_a_count_that_is_absurd_counts_as_none(log, run):
+    spend(log, tokens={"inputTokens": 10**400}).assistant("No count.")
+    assert run("usage", "--json").json["total"]["estimated_requests"] == 2
+
+
 def test_the_users_prices_win_and_another_currency_is_not_mixed_with_dollars(tmp_path, log, run):
     spend(spend(log), model="mine")
     write_config(tmp_path, '[prices]\ncurrency = "USD"\nmine = {input = 1, output = 1}')

@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from tests.benchmarks.what_if import estimates, read_files, replayed_blindly
-from tests.hooks.report.events import open_window, usage
+from tests.hooks.report.events import open_window, our_message, usage
 from tests.support.logs import Log
 
 
@@ -23,7 +23,7 @@ def what_if(run, sizes, *options):
 
 def test_each_row_has_its_window_and_the_keys_of_the_total_and_the_window_that_ran_gives_the_total(log, run):
     grow(log, 200, 2_000)
-    found = what_if(run, "128K, 307,200,30万,Full")
+    found = what_if(run, "128 K, 307,200,30万,Full")
     assert [row.pop("window") for row in found["what_if"]] == [131_072, 307_200, 300_000, "full"]
     assert all(row.keys() == found["total"].keys() for row in found["what_if"])
     assert found["what_if"][-1] | {"key": "total"} == found["total"]
@@ -44,6 +44,23 @@ def test_it_says_when_a_smaller_window_costs_more(log, run):
     assert "A smaller window costs more here (128K)" in shown and "default = 0" in shown
 
 
+def test_it_advises_no_window_that_costs_more_than_the_one_that_ran(log, run):
+    grow(log, 10, 14_000)
+    shown = run("usage", "--what-if", "64K,128K").out
+    assert "cost less as it ran" in shown and "default =" not in shown
+
+
+def test_a_narrowed_window_is_not_taken_for_the_models_own(log, run):
+    open_window(log, 307_200, 76_800, model="gpt-5")
+    our_message(log, **{"dsh_hooks/budget threshold=257664 band=0 full=400000": "[context] …"})
+    for sizes in (range(10_000, 260_000, 10_000), range(20_000, 60_000, 10_000)):
+        for size in sizes:
+            log.tool("read", {"file_path": "x"}, "text", usage=usage(size, cached=size - 10_000))
+        log.compact("a summary")
+    narrow, full = what_if(run, "300K,full")["what_if"]
+    assert narrow | {"key": "full", "window": "full"} != full
+
+
 def test_without_a_price_none_is_called_the_cheapest(log, run):
     grow(log, 10, 14_000, model="homemade")
     assert "None can be called the cheapest" in run("usage", "--what-if", "128K,full").out
@@ -58,7 +75,9 @@ def test_it_keeps_to_the_session_and_the_days_and_leaves_out_what_a_fork_inherit
         assert found["what_if"][0]["requests"] == found["total"]["requests"] == requests
 
 
-@pytest.mark.parametrize("sizes", ["", "huge", "128", "128K,2K", ",".join(f"{n}K" for n in range(100, 140))])
+@pytest.mark.parametrize(
+    "sizes", ["", "huge", "128", "128K,2K", "128,000,256,000", ",".join(f"{n}K" for n in range(100, 140))]
+)
 def test_wrong_sizes_are_refused(run, sizes):
     with pytest.raises(SystemExit):
         run("usage", "--what-if", sizes)

@@ -53,11 +53,12 @@ def test_the_next_morning_has_the_rules_knows_of_yesterday_and_takes_over_in_one
     assert roll(today, "go on").count(RULE) == 1
 
     successor = new_chat(web)
-    assert today.id in web.command("/continue", new_chat(web).id)
+    assert today.id in web.command("/continue", successor.id)
     assert yesterday.id in web.command(f"/continue {yesterday.id[:16]}", successor.id)
     (taken,) = successor.turn("Carry on.")
     handed_over = (GOAL, "schema is copied", "The freeze starts on Friday.", RULE)
     assert all(text in taken.text for text in handed_over) and EARLIER not in taken.text
+    assert "Good morning." not in taken.text
     web.restart()
     web.resume(successor.id)
     assert successor.turn("And on.")[0].text.count("[handoff ") == 1

@@ -6,6 +6,7 @@ import pytest
 
 from dsh_base.storage.paths import state_dir
 from dsh_hooks.flags import rollover_flags
+from dsh_hooks.notebook.notebook import MAX_FILE_BYTES
 from dsh_hooks.setup import install
 from dsh_realms.testing import DshError
 from dsh_realms.testing.model import ScriptedModel, call
@@ -141,7 +142,8 @@ def test_a_checkpoint_that_cannot_be_saved_requests_nothing(web, session):
 
 def test_notes_that_cannot_be_read_leave_the_figures_and_a_warning(web):
     session = web.create_session()
-    (state_dir(web.home) / "notes" / f"{session}.jsonl").mkdir(parents=True)
+    (folder := state_dir(web.home) / "notes").mkdir(exist_ok=True)
+    (folder / f"{session}.jsonl").write_bytes(bytes(MAX_FILE_BYTES + 1))
     seen = view(web, session)
     assert seen["window"] == 1_000_000
     assert "could not be read" in seen["notes"]["warnings"][0]

@@ -103,6 +103,7 @@ def test_status_agrees_with_the_provider_and_the_budget_line(tmp_path, run, stat
     assert [each["kind"] for each in found["waiting"]] == ["rollover"]
 
 
+@pytest.mark.shell
 def test_branches_of_the_web_ui_count_once_and_calls_inside_code_are_exported(tmp_path, run):
     model = ScriptedModel()
     program = 'await tools.write({file_path: "b.txt", content: "x"});'

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -97,11 +98,11 @@ def test_large_items_name_their_file_or_command(log, status, run):
     log.tool("bash", {"description": "Run the tests " * 20, "command": "make test"}, "word " * 2000)
     named = [(each["source"], each["file"], each["command"]) for each in status()["largest"][:3]]
     assert named == [
-        ("assistant", "src/big.py", None),
+        ("assistant", str(Path("src/big.py")), None),
         ("tool: read", "README.md", None),
         ("tool: bash", None, "make test"),
     ]
-    assert [each["path"] for each in status()["files"]] == ["src/big.py", "README.md"]
+    assert [each["path"] for each in status()["files"]] == [str(Path("src/big.py")), "README.md"]
     assert "make test" in run("status", "s1").out
 
 

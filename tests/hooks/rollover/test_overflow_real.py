@@ -116,7 +116,7 @@ def test_a_refusal_that_no_window_can_cure_ends_the_turn_and_leaves_no_ceiling(c
     with monkeypatch.context() as patch:
         patch.setattr(chat.dsh.model, "window", 1_000)
         assert chat.dsh.run(TASK, chat.id).reason == "error"
-    assert len(chat.requests) <= 2
+    assert len(chat.requests) <= 3  # the first, and one after each of the two ways to make room
     assert TASK in chat.turn("Try again.")[-1].text
     assert not [note for note in chat.notes if note.get("tag") == "refused"]
 
@@ -159,6 +159,7 @@ def test_the_brief_stands_in_for_the_summariser_at_dshs_own_threshold(tmp_path):
     assert max(each.prompt_tokens for each in requests) < 48_500 and TASK in brief_in(requests[-1])
 
 
+@pytest.mark.shell
 @pytest.mark.parametrize("preset", ["standard", "minimal", "ptc", "cordis"])
 def test_each_preset_recovers(web, preset):
     def work(number):

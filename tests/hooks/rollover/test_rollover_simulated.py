@@ -87,7 +87,7 @@ async def test_without_an_engine_the_model_hears_so_at_once(tmp_path):
 
 
 async def test_two_consumers_in_one_realm_compact_once(tmp_path):
-    async with host(tmp_path, {"hooks": {"rival": {"module": "dsh_hooks.rollover_consumer"}}}) as sim:
+    async with host(tmp_path, {"hooks": {"rival": {"module": "dsh_hooks.rollover.consumer"}}}) as sim:
         await run(sim, "A", WORK, BARE)
     assert (outcomes(sim, "A"), compactions(sim, "A")) == (["done"], 1)
 

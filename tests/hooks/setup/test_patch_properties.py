@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -75,5 +76,5 @@ PIECES += ["[", "]", "{", "}", "&x ", "*x ", "!!js ", "!!int ", "|", "#", "'", "
 def test_any_text_is_edited_soundly_or_refused(start, pieces):
     with contextlib.suppress(Refusal):
         installed = with_row(start + "".join(pieces), PLUGIN, {"python": "p"})
-        assert PLUGIN_FILE in str(parse(installed).data)
+        assert PLUGIN_FILE in re.sub(r"\\+", "/", str(parse(installed).data))
         assert PLUGIN_FILE not in str(parse(without_row(installed)).data)

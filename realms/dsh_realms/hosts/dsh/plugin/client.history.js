@@ -55,7 +55,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       return h(
         Fragment,
         null,
-        h('h3', { role: 'status' }, tally),
+        h('p', { className: 'dim', role: 'status' }, tally),
         h('ul', null, pages.flatMap((/** @type {any} */ page) => page.hits).map(row)),
         cursor && plain('link more', { onClick: () => more({ cursor }) }, words.more),
         [...warnings, error].map(problem),

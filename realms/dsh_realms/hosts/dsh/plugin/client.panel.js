@@ -156,8 +156,8 @@ Reflect.get(window, '__ModuleLoader__').load({
           query && h('div', { className: 'layer' }, hits),
           layer && h(Layer, { ...layer, words, back: () => setLayer(null) }),
         ),
-        error && h('footer', null, problem(error)),
-        view.newWindow && h('footer', null, h(Form, { ...form, send }, waiting)),
+        error && h('footer', { role: 'group' }, problem(error)),
+        view.newWindow && h('footer', { role: 'group' }, h(Form, { ...form, send }, waiting)),
       )
     }
 

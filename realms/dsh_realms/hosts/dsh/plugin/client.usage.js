@@ -60,7 +60,7 @@ Reflect.get(window, '__ModuleLoader__').load({
         h('li', { key: kind, className: 'row' }, tinted('tick', kind), span('dim', words[kind]), figure(tokens))
       return h(
         'header',
-        null,
+        { role: 'group' },
         h('h3', { className: 'row' }, span('grow', words.heading), span('strong', words.total)),
         h('p', { className: 'lead', 'data-late': pastReminder }, words.lead),
         h(
