@@ -1,5 +1,8 @@
+import contextlib
 import shutil
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +32,15 @@ def pytest_runtest_setup(item):
         pytest.skip(no_shell.REASON)
     if item.get_closest_marker("git") and not shutil.which("git"):
         pytest.skip("needs git")
+    if item.get_closest_marker("symlink") and sys.platform == "win32" and not makes_links():
+        pytest.skip("needs symbolic links, which Wine only pretends to make and Windows allows only in developer mode")
+
+
+def makes_links():
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(OSError):
+        (link := Path(folder, "link")).symlink_to(folder)
+        return link.is_symlink()
+    return False
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -85,7 +85,7 @@ def _advice(comparison: Comparison, as_it_ran: Row, config: WindowConfig) -> Ite
     if (best.cost or 0) > (as_it_ran.cost or 0) + 1e-9:
         yield f"The cheapest of these is {_label(best.window)}, but the work cost less as it ran."
         return
-    yield f"The cheapest is {_label(best.window)}. To make it the default, put this under [hooks.window] in config.toml:"
+    yield f"The cheapest is {_label(best.window)}. For every session, put this under [hooks.window] in config.toml:"
     if isinstance(best.window, int):
         size = Choices(config, None).label(best.window)
         yield from [f'  default = "{size}"', f'  minimumWindow = "{size}"'][: 1 if config.allows(best.window) else 2]

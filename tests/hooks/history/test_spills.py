@@ -72,7 +72,13 @@ if os.name == "posix":  # Windows has neither pipes among its files nor these mo
     NOT_DSHS["an ordinary folder"] = lambda store: ((path := saved_result(store)).parent.chmod(0o755), path)[1]
 
 
-@pytest.mark.parametrize("case", NOT_DSHS)
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(each, marks=[pytest.mark.symlink] * (each in ("a symbolic link", "a linked folder")))
+        for each in NOT_DSHS
+    ],
+)
 def test_a_printed_path_makes_us_read_no_other_file(tmp_path, log, seqs, monkeypatch, case):
     monkeypatch.chdir(tmp_path)
     path = NOT_DSHS[case](tmp_path)

@@ -1,5 +1,7 @@
 """The bundle in a profile. tests/packaging/check_install.py adds it with `dsh plugin add` itself, which needs pnpm."""
 
+import shutil
+
 import pytest
 
 from dsh_hooks.cli.doctor import row
@@ -13,11 +15,14 @@ from tests.support.rig import Chat
 
 
 @pytest.fixture
-def bundled(home, run):
+def bundled(home, run, request):
     assert "dsh plugin --profile web add" in run("install", "--bundle").out
     link = list_bundle(home, "web", BUNDLE_NAME, f"link:{bundle_folder(home)}")
     link.parent.mkdir()
-    link.symlink_to(bundle_folder(home))
+    if request.node.get_closest_marker("symlink"):
+        link.symlink_to(bundle_folder(home), target_is_directory=True)
+    else:
+        shutil.copytree(bundle_folder(home), link)
     return home
 
 
@@ -29,6 +34,7 @@ def test_the_bundle_alone_brings_the_tools_and_the_web_ui(bundled, tmp_path):
     assert "context_notes" in request.tools and "[context]" in request.tail
 
 
+@pytest.mark.symlink
 def test_the_doctor_checks_the_bundles_row_and_its_fix_mends_it(bundled, run):
     patch = bundle_folder(bundled) / "cordis.patch.yml"
     write(patch, patch.read_text().replace('"python": "', '"python": "/gone'))

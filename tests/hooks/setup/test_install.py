@@ -180,6 +180,7 @@ def test_an_unknown_profile_is_refused_with_the_known_ones(tmp_path, name):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.symlink
 def test_a_link_stays_a_link_and_its_target_keeps_its_mode(tmp_path, patch):
     target = tmp_path / "dotfiles.yml"
     target.write_text("[]\n")
@@ -198,8 +199,9 @@ def test_a_read_only_file_is_left_alone(tmp_path, patch):
         install(tmp_path)
 
 
+@pytest.mark.symlink
 def test_the_interpreter_is_named_by_its_link(tmp_path, monkeypatch):
-    link = tmp_path / '虚拟 #env: "x"' / "python"
+    link = tmp_path / ("虚拟 #env 'x'" if sys.platform == "win32" else '虚拟 #env: "x"') / "python"
     link.parent.mkdir()
     link.symlink_to(sys.executable)
     monkeypatch.setattr(sys, "executable", os.fspath(link))
