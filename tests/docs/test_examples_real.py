@@ -4,6 +4,8 @@ import json
 import shutil
 import sys
 
+import pytest
+
 from dsh_realms import config_path
 from dsh_realms.testing import call
 from tests.docs.pages import ROOT
@@ -22,6 +24,7 @@ def results_of(chat, *calls):
     return [request.results[0] for request in chat.turn("work", *calls)[1:]]
 
 
+@pytest.mark.shell
 def test_protect_refuses_commands_and_paths_and_follows_edits_without_a_restart(tmp_path):
     dsh = launch(tmp_path, table("protect", path="protect.py"))
     hook = config_path(dsh.home).with_name("protect.py")

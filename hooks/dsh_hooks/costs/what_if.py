@@ -70,7 +70,7 @@ class _Habit(NamedTuple):
     """Whether the model spends a request on asking for the new window."""
 
 
-class _Limits(NamedTuple):
+class _Bounds(NamedTuple):
     """What holds for a model's requests under the window in question."""
 
     window: int
@@ -79,7 +79,7 @@ class _Limits(NamedTuple):
     """What DSH retains, if it is DSH's own rule that compacts. DSH then prunes first."""
 
 
-class _Call(NamedTuple):
+class _ModelCall(NamedTuple):
     """A call to the model, at the time of a logged request."""
 
     at: SentRequest
@@ -93,7 +93,7 @@ class Replay:
     def __init__(self, log: RequestLog, window: WindowSize, *, summarises: bool) -> None:
         self._requests = requests = log.requests
         models = {(each.provider, each.model) for each in requests}
-        self._limits = {model: _limits_of(window, *model, requests) for model in models}
+        self._bounds = {model: _bounds_of(window, *model, requests) for model in models}
         self._has_cache = any(each.cached for each in requests)
         asked = {each.number for each in log.window_log.windows if each.why == "model"}
         self._filled: dict[int, bool] = {}
@@ -111,7 +111,7 @@ class Replay:
 
     def slots(self, skipped: int = 0) -> list[Slot]:
         """Total the calls from the logged request with the index `skipped` on."""
-        is_as_it_ran = all(each.window == self._limits[each.provider, each.model].window for each in self._requests)
+        is_as_it_ran = all(each.window == self._bounds[each.provider, each.model].window for each in self._requests)
         own = {request.seq for request in self._requests[skipped:]}
         slots: list[Slot] = []
         for at, tokens, kind in self._logged() if is_as_it_ran else self.calls():
@@ -124,15 +124,15 @@ class Replay:
             slots[0].windows = bool(slots[0].requests.calls)  # a fork goes on in its parent's window
         return slots
 
-    def _logged(self) -> Iterator[_Call]:
+    def _logged(self) -> Iterator[_ModelCall]:
         for each in self._requests:
             if each.summariser:
-                yield _Call(each, each.summariser, "summary")
+                yield _ModelCall(each, each.summariser, "summary")
             is_first = "window" in each.changes or each is self._requests[0]
             tokens = Tokens(each.tokens, each.cached, each.output, each.cache_written)
-            yield _Call(each, tokens, "first" if is_first else "step")
+            yield _ModelCall(each, tokens, "first" if is_first else "step")
 
-    def calls(self) -> Iterator[_Call]:
+    def calls(self) -> Iterator[_ModelCall]:
         """Yield the calls that the session would have made, had the same work come in the same steps."""
         habit, requests = self._habit, self._requests
         size = sent = prunable = 0
@@ -140,7 +140,7 @@ class Replay:
             if index + 1 < len(requests) and self._filled.get(requests[index + 1].seq):
                 size += request.grown  # its reply only asked for a window that does not open here
                 continue
-            _, threshold, host_tail = self._limits[request.provider, request.model]
+            _, threshold, host_tail = self._bounds[request.provider, request.model]
             size, prunable = size + request.grown, prunable + request.prunable
             new = size - sent if "window" in request.changes or "pruning" in request.changes else 0
             cached = self._cached(request, requests[index - 1] if index else None, size, new)
@@ -178,11 +178,11 @@ class Replay:
 
     def _call(
         self, at: SentRequest, size: int, cached: int, output: int, kind: Literal["step", "first", "summary"]
-    ) -> _Call:
+    ) -> _ModelCall:
         size = max(size, 1)
         cached = min(max(cached, 0), size)
         written = (size - cached) * at.cache_written // max(at.tokens - (at.cached or 0), 1)
-        return _Call(at, Tokens(size, cached, output, written), kind)
+        return _ModelCall(at, Tokens(size, cached, output, written), kind)
 
 
 def _usual(habits: Sequence[_Habit]) -> _Habit:
@@ -192,7 +192,7 @@ def _usual(habits: Sequence[_Habit]) -> _Habit:
     return _Habit(share, round(summary), brief_fill, takes_a_step > 0.5)
 
 
-def _limits_of(window: WindowSize, provider: str, model: str, requests: Sequence[SentRequest]) -> _Limits:
+def _bounds_of(window: WindowSize, provider: str, model: str, requests: Sequence[SentRequest]) -> _Bounds:
     """Work out where a model would compact.
 
     A budget line names the model's own window beside a narrowed one. Without that, a window that is its own threshold
@@ -212,5 +212,5 @@ def _limits_of(window: WindowSize, provider: str, model: str, requests: Sequence
         threshold = threshold_of(assumed, Engine(), fitted).tokens or full
     window = full if window == "full" else min(window, full)
     if window < threshold:
-        return _Limits(window, window, None)
-    return _Limits(window, threshold, int(full * 0.75 * Engine().retain_ratio))
+        return _Bounds(window, window, None)
+    return _Bounds(window, threshold, int(full * 0.75 * Engine().retain_ratio))

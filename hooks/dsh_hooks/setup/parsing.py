@@ -16,7 +16,7 @@ GAP = r"(?:\s|#[^\r\n]*)*+"
 
 _COLON = re.compile(GAP + ":")
 _TAG = "tag:yaml.org,2002:"
-_IDLE_TABS = re.compile(r"(?<![ \t])[ \t]++(?=#|\r|$)|(?<=[:,])[ \t]+", re.MULTILINE)
+_SPACING_TABS = re.compile(r"(?<![ \t])[ \t]++(?=#|\r|$)|(?<=[:,])[ \t]+", re.MULTILINE)
 _ORDINARY_TO_DSH = re.compile("[\x7f-\x9f\u2028\u2029\udc80-\udcff]")
 
 
@@ -82,7 +82,7 @@ def parse(text: str) -> YamlNode | None:
 
 def _for_ruamel(text: str) -> str:
     """Replace, one for one, the characters that DSH's parser passes over and ruamel trips on."""
-    text = _IDLE_TABS.sub(lambda match: " " * len(match[0]), _ORDINARY_TO_DSH.sub("\ufffd", text))
+    text = _SPACING_TABS.sub(lambda match: " " * len(match[0]), _ORDINARY_TO_DSH.sub("\ufffd", text))
     return text if text.endswith(("\n", "\r")) else text + "\n"
 
 

@@ -36,7 +36,7 @@ class _Stored(msgspec.Struct):
     window: int | str
 
 
-class Remembered:
+class SavedChoices:
     """The folder of remembered choices. A session at the default has no file.
 
     It is kept true while `remember` is off too, so that turning that on neither loses a choice nor revives an old one.
@@ -88,7 +88,7 @@ class Windows:
         """Why a session's latest flag was refused, until its next choice."""
         self._taken: dict[str, Flag] = {}
         """Flags that have had their effect and are still on disk."""
-        self._remembered = Remembered(ctx.home)
+        self._remembered = SavedChoices(ctx.home)
         self._saving = anyio.Lock()
         """Keeps two quick choices in their order on disk."""
         self._given: dict[str, Limit | None] = {}

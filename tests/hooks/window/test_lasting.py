@@ -1,7 +1,7 @@
 """`default` and `remember`, as the real DSH sends and logs them."""
 
 from dsh_hooks.cli import main
-from dsh_hooks.window.service import Remembered
+from dsh_hooks.window.service import SavedChoices
 from dsh_realms.testing.dsh import run_headless
 from dsh_realms.testing.model import ScriptedModel, call
 from dsh_realms.testing.web import WebDsh
@@ -43,14 +43,14 @@ def test_the_default_holds_wherever_nothing_was_chosen_and_choices_outlast_a_res
         lowered = (163_840, 40_960)
         assert round_of_turns() == [lowered, FULL, SMALLEST, lowered]
 
-        Remembered(web.home).path("back").write_text("300K")
+        SavedChoices(web.home).path("back").write_text("300K")
         web.restart()
         for name in names:
             web.resume(name)
         assert round_of_turns() == [lowered, FULL, SMALLEST, lowered]
         assert "back.json could not be used" in web.command("/window", "back")
 
-        Remembered(web.home).path("plain").mkdir()
+        SavedChoices(web.home).path("plain").mkdir()
         assert "it could not be saved" in web.command("/window 128K", "plain")
         assert round_of_turns()[0] == SMALLEST
 
