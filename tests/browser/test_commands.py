@@ -48,12 +48,3 @@ def test_a_refusal_can_be_read_to_its_end(browser, web, width):
         assert refusal.evaluate("each => each.scrollWidth <= each.clientWidth")
         ui.notices.get_by_role("button", name="Hide").click()
         expect(ui.notices).to_have_count(0)
-
-
-def test_window_answers_in_chinese_on_a_chinese_page(browser, web):
-    with open_ui(browser, web, locale="zh-CN") as ui:
-        ui.new_session()
-        ui.type("/window 300k")
-        expect(ui.notices).to_contain_text("窗口：300K")
-        ui.type("/window 64k")
-        expect(ui.notices).to_contain_text("中的 minimumWindow")

@@ -21,3 +21,12 @@ def test_a_chinese_page_gets_chinese_commands_in_an_english_session(browser, web
         expect(ui.page.get_by_text(texts.PINNED("zh", number=1)).first).to_be_visible()
         ui.send("go on")
     assert "Pin #1, set by the user" in web.model.steps(session)[-1].tail
+
+
+def test_window_answers_in_chinese_on_a_chinese_page(browser, web):
+    with open_ui(browser, web, locale="zh-CN") as ui:
+        ui.new_session()
+        ui.type("/window 300k")
+        expect(ui.notices).to_contain_text("窗口：300K")
+        ui.type("/window 64k")
+        expect(ui.notices).to_contain_text("中的 minimumWindow")

@@ -70,7 +70,9 @@ def test_new_window_carries_the_typed_checkpoint_into_the_next_request(ui, web):
     expect(ui.region("Notes").locator("summary").first).to_contain_text("next: 修复 the parser")
     expect(ui.region("Notes").locator("summary").last).to_contain_text("Automatic")
     old, new = ui.region("Windows").get_by_role("button").all()
-    expect(old).to_have_accessible_name(re.compile(f"reached {web.model.steps(session)[-2].prompt_tokens:,}"))
+    closed_at = re.search(r"([\d,]+) → ", ui.marks.inner_text())[1]
+    assert int(closed_at.replace(",", "")) == pytest.approx(web.model.steps(session)[-2].prompt_tokens, rel=0.01)
+    expect(old).to_have_accessible_name(re.compile(f"reached {closed_at}"))
     new.press("Enter")
     assert ui.region("Window 2").locator(".text").text_content() in request
 

@@ -10,7 +10,7 @@ from dsh_hooks.archive import StoredSession
 from dsh_hooks.caches import PURPOSES, sweep_caches
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import HEADING, complain, one_line, paint, progress_bar, say, say_json, warn
+from dsh_hooks.cli.output import FAINT, HEADING, one_line, paint, progress_bar, say, say_json, warn
 from dsh_hooks.costs import Row, SessionRow, Statement, Tally, TallyStore, draw_up
 from dsh_hooks.formatting import clip, local_time, printable, short, table
 
@@ -115,7 +115,6 @@ def _show(listed: list[_Listed], statement: Statement) -> None:
         rows.append([printable(one_line(cell)).strip() for cell in cells])
     heading, *lines = table(rows, right={2, 3, 4, 5})
     print(paint(heading, HEADING), *lines, sep="\n")
-    if statement.has_subagents:
-        complain("A session's cost includes that of its subagents.")
-    for caveat in statement.caveats:
-        complain(one_line(caveat))
+    footnotes = ["A session's cost includes that of its subagents."] * statement.has_subagents + statement.caveats
+    for footnote in footnotes:
+        print(paint(one_line(footnote), FAINT))

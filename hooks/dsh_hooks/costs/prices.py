@@ -69,7 +69,7 @@ class Prices:
             elif isinstance(value, str):
                 self.currency = value.strip()
             else:
-                raise Refusal('prices.currency must be text, such as "$" or "CNY".')
+                raise Refusal(texts.WRONG_CURRENCY.fill())
 
 
 def _entries(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:

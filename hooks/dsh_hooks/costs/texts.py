@@ -18,3 +18,6 @@ WRONG_PRICES = Text(
     "No cost is shown, because the prices in config.toml cannot be read. {cause}",
     "无法读取 config.toml 中的价格，因此不显示费用。{cause}",
 )
+WRONG_CURRENCY = Text(
+    'prices.currency must be text, such as "$" or "CNY".', 'prices.currency 必须是文本，如 "$" 或 "CNY"。'
+)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from dsh_hooks import caches
 from dsh_hooks.forgotten import BLANK
 from dsh_hooks.history.folding import needles_for
 from dsh_hooks.history.index import IndexPool
@@ -190,7 +189,9 @@ def test_a_file_that_is_open_on_windows_is_waited_for(log, run, tmp_path, monkey
 
     monkeypatch.setattr(os, "replace", in_use(os.replace, "s1.jsonl"))
     monkeypatch.setattr(os, "unlink", in_use(os.unlink, "index"))
-    monkeypatch.setattr(caches.time, "sleep", lambda seconds: None)
+    monkeypatch.setattr("dsh_base.storage.files._PAUSE_SECONDS", 0)
+    monkeypatch.setattr("dsh_base.storage.files._TRIES", 100)
+    monkeypatch.setattr("dsh_base.storage.paths.ON_WINDOWS", True)
     ran = run("forget", "s1", SECRET, "--yes")
     assert ran.status == status and ("may still hold it" in ran.err) == bool(files_holding(tmp_path, SECRET))
     assert SECRET not in run("notes", "s1").out

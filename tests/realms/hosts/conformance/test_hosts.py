@@ -5,6 +5,7 @@ from unittest.mock import ANY
 import msgspec
 import pytest
 
+from dsh_base import openable
 from dsh_hooks.archive.homes import find_session
 from dsh_realms import Engine, HostError, Pruning
 from dsh_realms.testing import DshError, Reply, WebDsh, call, say
@@ -208,7 +209,7 @@ def test_the_transcript_is_where_the_session_says_and_our_reader_opens_it(host, 
     work(host, sid)
     seen = do(host, sid, "flush")
     stored = find_session(host.home / "sessions", sid)
-    assert seen["result"] and str(stored.path) == seen["session"]["transcript"]
+    assert seen["result"] and stored.path.samefile(openable(seen["session"]["transcript"]))
     assert (stored.header.version, stored.header.cwd) == (4, str(host.workspace))
 
 

@@ -98,7 +98,7 @@ def test_a_required_hook_that_does_not_work_fails_its_calls_with_the_cause(web, 
     assert not list(web.workspace.glob(f"{name}*"))
 
 
-def test_a_chosen_window_outlasts_an_edit_unless_its_hook_is_turned_off(web):
+def test_a_chosen_window_outlasts_an_edit_and_holds_while_its_hook_is_on(web):
     chat = Chat(web, web.create_session())
     web.command("/window 300K", chat.id)
     windows = []
@@ -106,7 +106,7 @@ def test_a_chosen_window_outlasts_an_edit_unless_its_hook_is_turned_off(web):
         write_config(web.home, config)
         chat.turn("Go.")
         windows.append(sent(web, chat.id)[0])
-    assert windows == [307_200, 1_000_000, 1_000_000]
+    assert windows == [307_200, 1_000_000, 307_200]
 
 
 def test_faults_are_listed_behind_the_login_in_either_language(web):

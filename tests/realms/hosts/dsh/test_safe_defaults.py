@@ -1,6 +1,7 @@
 """On the real DSH, with a config that names each hook and nothing else: guards hold, and masks do not leak."""
 
 import json
+import sys
 import tempfile
 from pathlib import Path
 
@@ -109,8 +110,10 @@ def test_a_mask_that_breaks_withholds_the_result_even_from_its_own_error(web):
 
 
 def test_a_guard_on_bash_hears_pwsh(web):
-    pushed, listed = results(chat_on(web), call("pwsh", command="Git Push"), call("pwsh", command="dir"))
-    assert "Only the user may run `git push`" in pushed.text and listed.text == "It ran."
+    calls = [call("pwsh", command=command, description="Run") for command in ("Git Push", "dir")]
+    pushed, listed = results(chat_on(web), *calls)
+    assert "Only the user may run `git push`" in pushed.text and "Only the user" not in listed.text
+    assert listed.text == "It ran." or sys.platform == "win32"  # there it is DSH's own tool
 
 
 def test_a_path_is_judged_from_the_present_folder_and_in_any_letter_case(web):

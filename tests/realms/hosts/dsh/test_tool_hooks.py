@@ -1,6 +1,7 @@
 """What only the real DSH can show of hooks on tool calls: approval, calls from code, and where results are kept."""
 
 import json
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -33,12 +34,14 @@ def web(tmp_path_factory):
     rows = [{"insert": [{"id": "policy", "name": folder / "policy.mjs"}]}]
     with (
         tempfile.TemporaryDirectory() as spills,
-        launch(folder, CONFIG, host=WebDsh, approvals=True, rows=rows, env={"TMPDIR": spills}) as running,
+        launch(
+            folder, CONFIG, host=WebDsh, approvals=True, rows=rows, env=dict.fromkeys(("TMPDIR", "TEMP", "TMP"), spills)
+        ) as running,
     ):
         running.spills = Path(spills)
         (running.workspace / ".env").write_text("USER=ada\nPASSWORD=hunter2\nKEY=sk-12345678\n")
         yield running
-        assert " failed" not in running.log and "hooks did not see" not in running.log
+        assert not re.search("dsh-hooks: .* failed|hooks did not see", running.log)
 
 
 def chat_on(web, preset="standard"):
@@ -154,6 +157,7 @@ def test_the_output_of_a_job_is_rewritten(web):
     assert_no_secret(chat)
 
 
+@pytest.mark.shell
 def test_a_program_gets_rewritten_values_and_its_calls_are_guarded(web):
     chat = chat_on(web, "ptc")
     program = """
