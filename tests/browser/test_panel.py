@@ -216,10 +216,11 @@ def test_only_the_parts_whose_hooks_are_on_appear(ui, web):
         (state_dir(web.home) / "config.toml").write_text(config)
 
     ui.send("hello")
-    configure("[hooks.window]\nenabled = false\n[hooks.notes]\nenabled = false\n")
+    configure("[hooks.window]\nenabled = false\n[hooks.notes]\nenabled = false\n[hooks.memory]\nenabled = false")
     expect(ui.picker).to_have_count(0)
     ui.panel_button.click()
-    expect(ui.panel.get_by_role("region")).to_have_count(1)
+    expect(ui.panel.get_by_role("region")).to_contain_text(["What fills it", "Cost so far"])
+    expect(ui.panel.get_by_role("region")).to_have_count(2)
     expect(ui.panel.get_by_role("textbox")).to_have_count(0)
     configure("[hooks.panel]\nenabled = false\n")
     expect(ui.panel_button).to_have_count(0)

@@ -35,7 +35,7 @@ def test_each_config_example_loads(tmp_path):
 
 
 def test_the_note_in_the_formats_page_is_read_whole(tmp_path):
-    (line,) = blocks("docs/formats.md", "json")
+    line, _ = blocks("docs/formats.md", "json")
     (tmp_path / "s.jsonl").write_text(line, "utf-8")
     (note,) = Notebook(tmp_path).read("s").notes
     assert {key: getattr(note, key) for key in json.loads(line)} == json.loads(line)

@@ -25,6 +25,7 @@ INJECTED = (
     "the engine is out of order",
     "not open in this host",
     "the turn was cancelled",
+    "was refused as too long",
 )
 OPENED = re.compile(r"warden: opened (\S+) as (\w+)")
 

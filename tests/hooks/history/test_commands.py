@@ -133,10 +133,10 @@ def test_search_imports_neither_the_bus_nor_rich(tmp_path, log):
     assert not modules & {"anyio", "asyncio", "rich", "dsh_realms"}
 
 
-def test_letters_that_the_output_cannot_encode_are_spelt_out(tmp_path, log):
+def test_the_output_is_utf8_whatever_the_code_page(tmp_path, log):
     log.user("之后出现超时")
     command = [sys.executable, "-m", "dsh_hooks", "--home", tmp_path, "search", "超时"]
-    assert rb"\u8d85\u65f6" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "超时".encode() in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
 
 
 def test_ranked_hits_are_marked_and_exact_search_keeps_its_json(log, run):

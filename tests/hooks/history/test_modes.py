@@ -39,7 +39,7 @@ def test_auto_ranks_only_where_it_can_help(log, find, query, limit, ranked):
 def test_exact_hits_that_just_fill_a_page_lead_on_to_the_ranked_ones(log, find):
     *_, scattered = map(log.user, ["gateway timeout", "a gateway timeout again", "timeout of the gateway"])
     first = find(log, "gateway timeout", match="auto", limit=2)
-    reply = Replies("en", "context_", has_notes_tool=True).hits(first, [log.id], "auto", name_sessions=False)
+    reply = Replies("en", "context_", has_notes_tool=True).hits(first, [log.id], "auto", name_sessions=False, titles={})
     assert "1 ranked hits come after" in reply and f'1 more: repeat the search with cursor "{first.cursor}"' in reply
     second = find(log, "gateway timeout", match="auto", limit=2, cursor=first.cursor)
     assert ([hit.entry.seq for hit in second.hits], second.cursor) == ([scattered], None)
@@ -87,7 +87,7 @@ def test_a_reply_keeps_to_its_room_and_its_cursor_goes_on_from_the_last_hit_show
     for number in range(80):
         log.user(f"{corpus.english(200, number)} heron {corpus.english(300, -number)}")
     found = find(log, "heron", match=match, limit=80)
-    reply = Replies("en", "context_", has_notes_tool=True).hits(found, [log.id], match, name_sessions=False)
+    reply = Replies("en", "context_", has_notes_tool=True).hits(found, [log.id], match, name_sessions=False, titles={})
     shown = len(re.findall(r"^§ seq", reply, re.MULTILINE))
     assert shown < 80 and len(reply) < ROOM + 600
     cursor = re.search(r'cursor "(.*)"', reply)[1]

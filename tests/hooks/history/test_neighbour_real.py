@@ -34,7 +34,7 @@ def test_a_session_steps_and_searches_while_anothers_index_is_being_built(tmp_pa
         try:
             dsh.wait_for_log("indexing has begun")
             dsh.run("The harbour code is 7391.", "short")
-            assert not long.done()
+            assert not long.done(), dsh.log
         finally:
             (tmp_path / "released").touch()
         long.result()

@@ -34,14 +34,16 @@ def web(tmp_path_factory):
     rows = [{"insert": [{"id": "policy", "name": folder / "policy.mjs"}]}]
     with (
         tempfile.TemporaryDirectory() as spills,
-        launch(
-            folder, CONFIG, host=WebDsh, approvals=True, rows=rows, env=dict.fromkeys(("TMPDIR", "TEMP", "TMP"), spills)
-        ) as running,
+        launch(folder, CONFIG, host=WebDsh, approvals=True, rows=rows, env=temporary_in(spills)) as running,
     ):
         running.spills = Path(spills)
         (running.workspace / ".env").write_text("USER=ada\nPASSWORD=hunter2\nKEY=sk-12345678\n")
         yield running
         assert not re.search("dsh-hooks: .* failed|hooks did not see", running.log)
+
+
+def temporary_in(folder):
+    return dict.fromkeys(("TMPDIR", "TEMP", "TMP"), folder)
 
 
 def chat_on(web, preset="standard"):
