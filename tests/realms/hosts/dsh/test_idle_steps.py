@@ -5,7 +5,7 @@ import json
 import pytest
 
 from dsh_realms.testing import call
-from tests.support.rig import Chat, cli, launch, shell
+from tests.support.rig import Chat, cli, launch
 
 HOOK = """
 from dsh_realms import PreStep
@@ -32,17 +32,24 @@ def dsh(tmp_path_factory):
         yield running
 
 
+@pytest.fixture
+def chat(dsh):
+    """A session past its first turn, in which its title comes and it is told of the earlier ones."""
+    chat = Chat(dsh)
+    chat.turn("Hello.", LOOK)
+    return chat
+
+
 def steps_with_hooks(requests):
     return [number for number, request in enumerate(requests, 1) if f"Ran at step {number}." in request.tail]
 
 
-def test_the_built_in_hooks_are_idle_between_tool_calls_and_a_handler_runs_as_soon_as_it_is_not(dsh):
-    chat = Chat(dsh)
-    assert steps_with_hooks(chat.turn("Go.", LOOK, LOOK, shell(f"touch {dsh.home / chat.id}"), LOOK)) == [1, 4]
+def test_the_built_in_hooks_are_idle_between_tool_calls_and_a_handler_runs_as_soon_as_it_is_not(dsh, chat):
+    assert steps_with_hooks(chat.turn("Go.", LOOK, LOOK, call("write", file_path=str(dsh.home / chat.id), content="x"), LOOK)) == [1, 4]
 
 
-def test_a_message_that_dsh_adds_to_an_idle_step_brings_in_the_hooks(dsh):
-    requests = Chat(dsh).turn("Go.", LOOK, call("write", file_path="AGENTS.md", content="Indent with tabs."), LOOK)
+def test_a_message_that_dsh_adds_to_an_idle_step_brings_in_the_hooks(chat):
+    requests = chat.turn("Go.", LOOK, call("write", file_path="AGENTS.md", content="Indent with tabs."), LOOK)
     assert "Indent with tabs." in requests[2].tail
     assert steps_with_hooks(requests) == [1, 3]
 
