@@ -21,7 +21,7 @@ def play(folder, config=""):
             lines = [f"{at} INFO order {day}{n:04} was accepted by the checkout service" for n, at in enumerate(times)]
             if day == 2:
                 lines[200] = f"{times[200]} WARN the timeout of the payments gateway is 250 ms, set in gateway.toml"
-            (dsh.workspace / f"day-{day}.log").write_text("\n".join(lines))
+            (dsh.workspace / f"day-{day}.log").write_text("\n".join(lines), newline="\n")
         chat = Chat(dsh, "fix-checkout")
         requests = chat.turn(
             TASK,

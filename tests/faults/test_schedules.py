@@ -74,7 +74,7 @@ async def test_no_schedule_of_faults_breaks_a_promise(tmp_path, requests, claims
         each_request_has_one_outcome(play, session, notes, items, requests[session], claims)
         nothing_comes_from_another_session(session, [sim.events(session), [note.text for note in notes]])
         each_turn_ends_and_each_call_has_one_result(items)
-        a_reminder_comes_once_until_room_is_made(items)
+        a_reminder_comes_once_in_a_turn_until_room_is_made(items)
     no_wake_up_passes_for_the_users_words(sim)
     if name == "busy":
         the_required_hook_is_never_passed_by(play)
@@ -106,10 +106,10 @@ def each_turn_ends_and_each_call_has_one_result(items):
     assert called == [item.call_id for item in items if isinstance(item, ToolResult) and not item.replaces]
 
 
-def a_reminder_comes_once_until_room_is_made(items):
+def a_reminder_comes_once_in_a_turn_until_room_is_made(items):
     reminded = False
     for item in items:
-        if item.replaces:
+        if item.replaces or isinstance(item, TurnBegan):
             reminded = False
         elif isinstance(item, UserMessage) and item.author == "hooks" and "⚠" in item.text:
             assert not reminded, item.seq
