@@ -50,6 +50,7 @@ def stage(ui):
 def shoot(ui, path, *elements, margin=12):
     """The smallest picture that holds the elements, or with none the whole page."""
     ui.page.mouse.move(0, 0)
+    ui.page.wait_for_timeout(300)  # a popover follows a change of its size a frame later
     clip = None
     if boxes := [each.bounding_box() for each in elements]:
         left, top = (min(box[side] for box in boxes) - margin for side in "xy")
@@ -70,6 +71,7 @@ def states(ui):
     ui.marks.last.locator("summary").click()
     ui.panel_button.click()
     expect(ui.panel.locator(".pin")).to_have_count(2)
+    expect(ui.panel.get_by_text("$0.")).to_be_visible()
     yield "panel", (ui.panel,)
     ui.panel.locator(".next").click()
     expect(ui.panel.locator(".layer .text")).to_be_visible()
@@ -82,7 +84,10 @@ def states(ui):
     yield "hit", ()
     ui.page.mouse.click(200, 4)
     ui.picker.click()
+    expect(ui.menu).to_contain_text("≈")
+    without_marks = ui.page.add_style_tag(content=".dsh-hooks-mark { opacity: 0 }")
     yield "picker", (ui.menu, composer)
+    without_marks.evaluate("each => each.remove()")
     ui.page.keyboard.press("Escape")
     session = ui.web.model.steps()[-1].session_id
     (ui.web.home / "context-budget" / "rollover" / f"{session}.json").write_text('{"ts": 1}')

@@ -53,7 +53,8 @@ def test_it_is_built_by_the_first_ranked_query_and_is_private_and_goes_with_its_
     assert not list(cache_root(tmp_path).glob("*/words.db"))
     find(log, "herons", match="auto")
     path = words_file(tmp_path)
-    assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    if os.name == "posix":  # on Windows the folder has the access rights of the user's profile
+        assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     shutil.rmtree(log.path.parent)
     sweep_caches(tmp_path, "search")
     assert not list(cache_root(tmp_path).iterdir())

@@ -86,6 +86,7 @@ def test_a_successor_that_finds_nothing_is_told_how_to_search_its_predecessor(ds
     assert "the replica lag is 41 s" in successor.turn("Go on.", offered)[-1].results[0].text
 
 
+@pytest.mark.shell
 def test_in_code_mode_search_finds_other_calls_and_not_its_own(dsh):
     def run(tool, **arguments):
         program = call("run_code", code=f"return await tools.{tool}({json.dumps(arguments)})", description="Run")
