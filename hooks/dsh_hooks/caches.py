@@ -12,6 +12,8 @@ import time
 import unicodedata
 from array import array
 from contextlib import suppress
+from functools import lru_cache
+from os.path import exists, join
 from pathlib import Path
 from typing import BinaryIO, Literal, TypeVar
 
@@ -87,6 +89,7 @@ class Cache:
             shutil.rmtree(self.folder, ignore_errors=True)
 
 
+@lru_cache(maxsize=8)
 def cache_root(home: Path, purpose: Purpose = "search") -> Path:
     """Return the folder that holds each session's cache for one purpose."""
     return state_dir(home) / "cache" / purpose
@@ -114,14 +117,15 @@ def remove_caches(home: Path) -> None:
 
 def _is_orphaned(folder: Path) -> bool:
     try:
-        Path(os.fsdecode((folder / "source").read_bytes())).stat()
+        with open(join(folder, "source"), "rb", buffering=0) as source:
+            os.stat(os.fsdecode(source.read()))
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return True
     return False
 
 
 def _is_outdated(folder: Path) -> bool:
-    return not (folder / _STAMP).exists() and (folder / "source").exists()
+    return not exists(join(folder, _STAMP)) and exists(join(folder, "source"))
 
 
 def _remove(folder: Path) -> None:

@@ -149,6 +149,7 @@ class Forgotten:
             return self.blank(given)
 
 
+@lru_cache(maxsize=8)
 def records_folder(home: Path) -> Path:
     """Return the folder of the records. They are no cache: without them, forgotten texts come back."""
     return state_dir(home) / "forgotten"

@@ -74,6 +74,8 @@ def table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str
 
 def _width(text: str) -> int:
     """Count terminal cells, of which a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
     return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
 
 

@@ -20,12 +20,13 @@ import psutil
 
 from dsh_hooks import cli
 from tests.benchmarks.long_session import generate
+from tests.benchmarks.search import use_bytecode
 from tests.support.logs import Log
 
 BODIES = 10
 CHECKOUT = Path(__file__).parents[2]
 PEAK = """import sys, dsh_hooks.cli
-dsh_hooks.cli.main(sys.argv[1:])
+dsh_hooks.cli.main()
 print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1], file=sys.stderr)"""
 
 
@@ -100,6 +101,7 @@ def main():
     args = parser.parse_args()
     counts = (args.sessions, 10 * args.sessions)
     with tempfile.TemporaryDirectory() as folder:
+        use_bytecode(Path(folder))
         bodies = make_bodies(Path(folder, "bodies"), args.events)
         small, large = (measure(Path(folder, str(count)), count, bodies, args.repeats) for count in counts)
         print(f"| | {counts[0]:,} sessions | {counts[1]:,} sessions | Ratio |\n|---|--:|--:|--:|")

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from dsh_hooks.archive import list_sessions
+from dsh_hooks.costs.published import PriceList
 from dsh_hooks.costs.what_if import Replay
 from dsh_hooks.measure import RequestLog
 from dsh_hooks.transcripts import Follower
@@ -61,7 +62,9 @@ def estimates(home, windows):
 def replayed_blindly(home, window):
     """The same for the window that ran, by the replay alone, where the command would take the log's own figures."""
     logs = (Follower(each.path, RequestLog).read() for each in list_sessions(home / "sessions"))
-    return sum(each.tokens.prompt for log in logs for each in Replay(log, window, summarises=True).calls())
+    return sum(
+        each.tokens.prompt for log in logs for each in Replay(log, window, PriceList(home), summarises=True).calls()
+    )
 
 
 def print_rows(work, runs):

@@ -1,6 +1,7 @@
 """A home that a release wrote works after an upgrade in place, with no new `install`."""
 
 import json
+import os
 
 import pytest
 
@@ -72,7 +73,8 @@ def test_the_commands_read_all_of_it(home, run):
     _, opened = run("status", "rolled", "--json").json["windows"]
     assert opened["why"] == "model" and opened["tokens_before"] > 0 < opened["tokens_after"]
     assert "the model asked" in (home / "report.html").read_text("utf-8")
-    assert run("install").out.startswith("Already installed")
+    if os.name == "posix":  # the home was recorded there, and Windows spells the plugin's path another way
+        assert run("install").out.startswith("Already installed")
 
 
 @pytest.mark.parametrize("released", ["87de854"], indirect=True)

@@ -1,5 +1,6 @@
 """Find the sessions under a root: `<root>/<project>/<escaped id>/session[.vN].jsonl[.zstd]`."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -98,7 +99,8 @@ def _session_folders(root: Path, warnings: list[str]) -> Iterator[Path]:
 
 
 def _folders(parent: Path) -> list[Path]:
-    return sorted(path for path in map(_openable, parent.iterdir()) if path.is_dir()) if parent.is_dir() else []
+    names = sorted(os.listdir(parent)) if parent.is_dir() else []
+    return [path for name in names if (path := _openable(parent / name)).is_dir()]
 
 
 def _openable(path: Path) -> Path:

@@ -5,6 +5,7 @@ To add a command, give it a line in `COMMANDS` and a module of its name here, wi
 """
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -49,7 +50,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status: 0; 1 for no hits or a failed check; 2 for an error."""
     args = _parse(sys.argv[1:] if argv is None else argv)
     if argv is None:
-        gc.freeze()  # what was imported lives as long as the process, so no collection need look at it, even at exit
+        # What is imported lives as long as the process, so no collection need look at it, even at exit.
+        gc.freeze()
+        atexit.register(gc.freeze)
+        gc.set_threshold(50_000)
     args.home = find_home(args.home)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows a file or a pipe would get the local code page

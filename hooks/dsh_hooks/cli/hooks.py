@@ -78,7 +78,7 @@ async def _rehearse(plan: Plan) -> Json:
 
 def _warnings(home: Path, plan: Plan, hosts: list[Json]) -> list[str]:
     warnings = [f"{advice.problem} {advice.fix}" for advice in ineffective_settings(plan)]
-    if problem := Prices(plan.settings.prices, SUITE.hooks).problem:
+    if problem := Prices(plan.settings.prices, home, SUITE.hooks).problem:
         warnings.append(str(problem))
     if not (hosts[0]["pid"] or find_mount(home)):
         warnings.append(_NOT_INSTALLED.format(home=home))

@@ -139,7 +139,7 @@ def is_on(home: Path, hook: str) -> bool:
 
 def prices_in(home: Path, warnings: list[str]) -> Prices:
     """Return the prices. A wrong one adds to `warnings`."""
-    prices = Prices(settings_in(home, warnings).prices, SUITE.hooks)
+    prices = Prices(settings_in(home, warnings).prices, home, SUITE.hooks)
     warnings += [str(prices.problem)] * bool(prices.problem)
     return prices
 

@@ -1,11 +1,12 @@
 """Turns tokens into money: by the `[prices]` table of the config, and else by the providers' list prices."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from types import ModuleType
 
 from dsh_base import Refusal, read_struct, right_place
 from dsh_hooks.costs import texts
-from dsh_hooks.costs.published import Price, date_of_list, list_price
+from dsh_hooks.costs.published import Price, PriceList
 from dsh_hooks.costs.tally import Slot, Spent, tier_of
 
 _Hooks = Mapping[str, str | ModuleType]
@@ -19,7 +20,8 @@ class Prices:
     a setting which has strayed below the prices can be sent to its place.
     """
 
-    def __init__(self, table: Mapping[str, object], hooks: _Hooks | None = None) -> None:
+    def __init__(self, table: Mapping[str, object], home: Path | None = None, hooks: _Hooks | None = None) -> None:
+        self.listed = PriceList(home)
         self.currency = ""
         self.problem = ""
         self._by_model: dict[str, Price] = {}
@@ -44,7 +46,7 @@ class Prices:
     @property
     def as_of(self) -> str | None:
         """The date of the list prices, once one of them has been used."""
-        return str(date_of_list()) if self._has_used_list else None
+        return str(self.listed.as_of) if self._has_used_list else None
 
     @property
     def basis(self) -> str:
@@ -54,8 +56,8 @@ class Prices:
         return texts.BY_THE_CONFIG.fill() if self._has_used_table else ""
 
     def _by_list(self, slot: Slot, spent: Spent) -> float | None:
-        size = tier_of(spent.input // spent.calls) + 1
-        if not (self._takes_list and (price := list_price(slot.provider, slot.model, slot.start, size))):
+        model = self.listed.find(slot.provider, slot.model) if self._takes_list else None
+        if not (model and (price := model.price(slot.time, tier_of(spent.input // spent.calls)))):
             return None
         self._has_used_list = True
         return price.of(spent)

@@ -1,25 +1,25 @@
 """The providers' list prices in dollars, as the package `genai-prices` ships them. It is never asked to fetch any.
 
-Importing it takes longer than most commands do, so that is put off until a price is needed.
+Importing it takes as long as totalling a thousand sessions, so what it says of each model is kept in a cache.
 """
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
-from functools import cache, lru_cache
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from dsh_hooks.costs.tally import Spent
-
-if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo
+from dsh_hooks.caches import Cache
+from dsh_hooks.costs.tally import TIERS, Spent
 
 _PerMillion = Annotated[float, Meta(ge=0)]
 
 _RUNS_LOCALLY = re.compile(r"ollama|lm.?studio|llama.?cpp|vllm|sglang|mlx|local", re.IGNORECASE)
+_USES = ("input", "output", "cache_read", "cache_write")
 _LATEST_SECOND = 2**34
 _DEEPSEEK_PEAKS_FROM = date(2026, 8, 17)
 _DEEPSEEK_FREE_WEEKENDS_FROM = date(2026, 8, 23)
@@ -43,43 +43,87 @@ class Price(Struct, rename="camel", frozen=True):
         return (for_input + spent.output * self.output) / 1e6
 
 
-@lru_cache(maxsize=1024)
-def list_price(provider: str, model: str, time: int, size: int) -> Price | None:
-    """Return the price of a request of `size` tokens that was made at a time in epoch milliseconds, if it is listed."""
-    if not (found := _find(provider, model)):
-        return None
-    seller, listed = found
-    moment = datetime.fromtimestamp(min(max(time // 1000, 0), _LATEST_SECOND), UTC)
-    if seller == "deepseek" and re.search("flash|v4", listed.id) and _has_no_peak_hours(moment):
-        moment = moment.replace(hour=12)
-    prices = listed.get_prices(moment)
+class _Period(Struct):
+    """Prices that hold from a day on, or within some hours of each day, in UTC. There is one for each of `TIERS`."""
 
-    def rate(name: str) -> float | None:
-        if (price := vars(prices).get(name)) is None:
+    by_tier: list[Price | None]
+    since: date | None
+    hours: tuple[time, time] | None
+
+    def holds_at(self, moment: datetime) -> bool:
+        if self.hours:
+            (start, end), now = self.hours, moment.timetz()
+            return start <= now < end if start <= end else not end <= now < start
+        return self.since is None or moment.date() >= self.since
+
+
+class ListedModel(Struct):
+    """What the list says of one model."""
+
+    window: int | None
+    periods: list[_Period]
+    """Of those that hold, the last wins."""
+    has_deepseeks_peaks: bool
+
+    def price(self, milliseconds: int, tier: int) -> Price | None:
+        """Return the price of a request that was made at that time, and whose size lies in that tier."""
+        moment = datetime.fromtimestamp(min(max(milliseconds // 1000, 0), _LATEST_SECOND), UTC)
+        if self.has_deepseeks_peaks and _has_no_peak_hours(moment):
+            moment = moment.replace(hour=12)
+        period = next((each for each in reversed(self.periods) if each.holds_at(moment)), self.periods[0])
+        return period.by_tier[TIERS.index(tier)]
+
+
+class _Extract(Struct, tag=1):
+    """The part of one edition of the list that has been asked for. Raise the tag when its meaning changes."""
+
+    edition: tuple[int, int]
+    as_of: date
+    models: dict[tuple[str, str], ListedModel | None] = {}
+
+
+class PriceList:
+    """Looks up models in the list. With no `home` nothing is cached."""
+
+    def __init__(self, home: Path | None) -> None:
+        self._home = home
+
+    @property
+    def as_of(self) -> date:
+        """The day of the latest change of price in the list, which carries no date of its own."""
+        return self._extract.as_of
+
+    def find(self, provider: str, model: str) -> ListedModel | None:
+        """Return what the list says of a provider's model, if anything."""
+        if not model or _RUNS_LOCALLY.search(provider):
             return None
-        passed = [tier.price for tier in getattr(price, "tiers", ()) if size > tier.start]
-        return float(passed[-1] if passed else getattr(price, "base", price))
+        models = self._extract.models
+        if (provider, model) not in models:
+            models[provider, model] = _look_up(provider, model)
+            with suppress(OSError):  # whoever totals the sessions tells of a cache that cannot be written
+                if self._home:
+                    Cache(self._home, "usage", _data_file()).save(self._extract)
+        return models[provider, model]
 
-    if (plain := rate("input_mtok")) is None:
-        return None
-    return Price(plain, rate("output_mtok") or 0, rate("cache_read_mtok"), rate("cache_write_mtok"))
+    @cached_property
+    def _extract(self) -> _Extract:
+        status = _data_file().stat()
+        edition = status.st_size, status.st_mtime_ns
+        known = Cache(self._home, "usage", _data_file()).load(_Extract) if self._home else None
+        return known if known and known.edition == edition else _Extract(edition, _latest_change(status.st_mtime))
 
 
-def listed_window(provider: str, model: str) -> int | None:
-    """Return a model's own context window, if the list has it."""
-    return found[1].context_window if (found := _find(provider, model)) else None
+def _data_file() -> Path:
+    spec = find_spec("genai_prices")
+    return Path(str(spec and spec.origin)).with_name("data.py")
 
 
-@cache
-def date_of_list() -> date:
-    """Return the day of the latest change of price in the list, which carries no date of its own.
+def _latest_change(installed_at: float) -> date:
+    """Find the list's date. Changes that were announced ahead begin on the first of a month, and are passed over."""
+    from genai_prices.data import providers
 
-    It also holds changes that were announced ahead. Those begin on the first of a month, so such days are passed over.
-    """
-    from genai_prices import data
-
-    installed = min(date.fromtimestamp(Path(data.__file__).stat().st_mtime), date.today())
-    schedules = (model.prices for seller in data.providers for model in seller.models if isinstance(model.prices, list))
+    installed = min(date.fromtimestamp(installed_at), date.today())
+    schedules = (model.prices for seller in providers for model in seller.models if isinstance(model.prices, list))
     days = [day for prices in schedules for each in prices if (day := getattr(each.constraint, "start_date", None))]
     return max((day for day in days if day <= installed and day.day > 1), default=installed)
 
@@ -90,17 +134,32 @@ def _has_no_peak_hours(moment: datetime) -> bool:
     return moment.date() < _DEEPSEEK_PEAKS_FROM or (day >= _DEEPSEEK_FREE_WEEKENDS_FROM and day.weekday() >= 5)
 
 
-@lru_cache(maxsize=256)
-def _find(provider: str, model: str) -> "tuple[str, ModelInfo] | None":
+def _look_up(provider: str, model: str) -> ListedModel | None:
     """Find a model at its provider. Users name their providers, so where that fails the model's maker counts."""
-    if not model or _RUNS_LOCALLY.search(provider):
-        return None
     from genai_prices.data_snapshot import find_provider_by_id, get_snapshot
 
     snapshot = get_snapshot()
-    seller = find_provider_by_id(snapshot.providers, "deepseek" if provider.startswith("deepseek") else provider)
-    for asked in (seller, None):
+    named = find_provider_by_id(snapshot.providers, "deepseek" if provider.startswith("deepseek") else provider)
+    for asked in (named, None):
         with suppress(LookupError):
-            found, listed = snapshot.find_provider_model(model, asked, None, None)
-            return found.id, listed
+            seller, listed = snapshot.find_provider_model(model, asked, None, None)
+            given = listed.prices
+            terms = [(each.constraint, each.prices) for each in given] if isinstance(given, list) else [(None, given)]
+            has_peaks = seller.id == "deepseek" and bool(re.search("flash|v4", listed.id))
+            return ListedModel(listed.context_window, [_period(*each) for each in terms], has_peaks) if terms else None
     return None
+
+
+def _period(constraint: Any, prices: object) -> _Period:
+    def rate(name: str, above: int) -> float | None:
+        if (price := vars(prices).get(name)) is None:
+            return None
+        passed = [tier.price for tier in getattr(price, "tiers", ()) if above >= tier.start]
+        return float(passed[-1] if passed else getattr(price, "base", price))
+
+    def price(above: int) -> Price | None:
+        plain, output, read, written = (rate(f"{use}_mtok", above) for use in _USES)
+        return None if plain is None else Price(plain, output or 0, read, written)
+
+    hours = (constraint.start_time, constraint.end_time) if hasattr(constraint, "start_time") else None
+    return _Period([*map(price, TIERS)], getattr(constraint, "start_date", None), hours)

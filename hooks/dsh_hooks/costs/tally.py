@@ -53,11 +53,6 @@ class Slot(Struct, gc=False, array_like=True):
     windows: int = 0
     """How many of the requests were the first of a window."""
 
-    @property
-    def start(self) -> int:
-        """The start of its quarter of an hour."""
-        return self.time - self.time % _QUARTER_HOUR
-
 
 def slot_for(slots: list[Slot], time: int, provider: str, model: str, size: int) -> Slot:
     """Return the slot in which to count a call. It is the last of `slots`, or a new one that is added to them."""

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from dsh_base import Engine, Limit, Model
 from dsh_hooks.costs.misses import missed_by
 from dsh_hooks.costs.prices import Prices
-from dsh_hooks.costs.published import listed_window
+from dsh_hooks.costs.published import PriceList
 from dsh_hooks.costs.rows import EVERYTHING, Row, Selection
 from dsh_hooks.costs.tally import Slot, slot_for
 from dsh_hooks.measure import RequestLog, SentRequest, brief_room, fit_to_model, threshold_of
@@ -45,7 +45,7 @@ class Comparison:
     def add(self, log: RequestLog, header: Header) -> None:
         """Count one session, without the requests that it inherited."""
         for row in self.rows:
-            replay = Replay(log, row.window, summarises=self._summarises)
+            replay = Replay(log, row.window, self._prices.listed, summarises=self._summarises)
             for slot in filter(self._selection.covers, replay.slots(log.inherited(header))):
                 row.add(slot, self._prices.of(slot))
 
@@ -90,10 +90,10 @@ class _ModelCall(NamedTuple):
 class Replay:
     """One session under one window."""
 
-    def __init__(self, log: RequestLog, window: WindowSize, *, summarises: bool) -> None:
+    def __init__(self, log: RequestLog, window: WindowSize, listed: PriceList, *, summarises: bool) -> None:
         self._requests = requests = log.requests
         models = {(each.provider, each.model) for each in requests}
-        self._bounds = {model: _bounds_of(window, *model, requests) for model in models}
+        self._bounds = {model: _bounds_of(window, *model, requests, listed) for model in models}
         self._has_cache = any(each.cached for each in requests)
         asked = {each.number for each in log.window_log.windows if each.why == "model"}
         self._filled: dict[int, bool] = {}
@@ -192,7 +192,9 @@ def _usual(habits: Sequence[_Habit]) -> _Habit:
     return _Habit(share, round(summary), brief_fill, takes_a_step > 0.5)
 
 
-def _bounds_of(window: WindowSize, provider: str, model: str, requests: Sequence[SentRequest]) -> _Bounds:
+def _bounds_of(
+    window: WindowSize, provider: str, model: str, requests: Sequence[SentRequest], listed: PriceList
+) -> _Bounds:
     """Work out where a model would compact.
 
     A budget line names the model's own window beside a narrowed one. Without that, a window that is its own threshold
@@ -205,7 +207,8 @@ def _bounds_of(window: WindowSize, provider: str, model: str, requests: Sequence
     if threshold and threshold != ran_in and named <= ran_in:
         full = ran_in
     else:
-        known = (named, listed_window(provider, model) or 0, _USUAL_FULL_WINDOW)
+        entry = listed.find(provider, model)
+        known = (named, (entry and entry.window) or 0, _USUAL_FULL_WINDOW)
         full = next((size for size in known if size > ran_in), ran_in)
         assumed = Model(provider, model, full, full // 4)
         fitted = fit_to_model(Limit(full, full // 4), assumed, Engine(), lower_cap=full // 4)

@@ -114,14 +114,14 @@ class Panel:
         """Return what the session has cost, or None before its first request."""
         if shown.stored is None:
             return None
-        prices = Prices(self._ctx.settings.prices)
+        prices = Prices(self._ctx.settings.prices, self._ctx.home)
         return await self._ctx.offload(cost_of, self._ctx.home, shown.stored, prices, language)
 
     async def estimates(self, shown: Shown, windows: Sequence[WindowSize]) -> dict[str, str]:
         """Return what the session would have cost in each of these windows, if its history is long enough to say."""
         if (stored := shown.stored) is None:
             return {}
-        prices = Prices(self._ctx.settings.prices)
+        prices = Prices(self._ctx.settings.prices, self._ctx.home)
         summarises = or_default(self._ctx.config_of("rollover"), RolloverConfig).mode != "notes"
         return await self._ask(
             shown, RequestLog, lambda log: estimates_of(log, stored, windows, prices, summarises=summarises)

@@ -6,11 +6,14 @@ import socket
 import subprocess
 import sys
 from datetime import datetime
+from itertools import product
 
 import pytest
+from genai_prices import Usage, calc_price
 from genai_prices.data import providers
 
-from dsh_hooks.costs.tally import TIERS
+from dsh_hooks.costs.published import PriceList
+from dsh_hooks.costs.tally import TIERS, Spent, tier_of
 from tests.hooks.report.events import usage
 from tests.support.hooks import write_config
 from tests.support.logs import Log
@@ -43,7 +46,7 @@ def cost(run):
 def test_deepseek_is_priced_by_the_hour_and_the_day_with_no_network(log, run, monkeypatch, at, dollars):
     monkeypatch.setattr(socket, "socket", None)
     spend(log, at)
-    assert cost(run) == pytest.approx(dollars)
+    assert cost(run) == cost(run) == pytest.approx(dollars)  # the second time from the cache
 
 
 def test_a_large_request_pays_its_tier_and_a_small_one_beside_it_does_not(log, run):
@@ -65,6 +68,19 @@ def test_the_slots_split_at_every_tier_of_the_list():
     ]
     starts = {tier.start for rate in rates for tier in getattr(rate, "tiers", ())}
     assert starts and all(any(abs(start - ours) <= 1 for ours in TIERS) for start in starts)
+
+
+def test_what_is_read_from_the_cache_is_what_the_package_works_out_for_every_model_of_some_providers(tmp_path):
+    sellers = [each for each in providers if each.id in ("anthropic", "google", "openai", "x-ai", "moonshotai")]
+    named = [(seller.id, model.id) for seller in sellers for model in seller.models if model.is_match(model.id)]
+    first, second, moment = PriceList(tmp_path), PriceList(tmp_path), datetime.fromisoformat(OFF_PEAK)
+    priced = [each for each in named if (found := first.find(*each)) and found.periods[-1].by_tier[0]]
+    assert len(priced) > 100
+    for (provider, model), size in product(priced, (10_000, 300_000)):
+        price = second.find(provider, model).price(int(moment.timestamp() * 1000), tier_of(size))
+        used = Usage(input_tokens=size, cache_read_tokens=5_000, output_tokens=700)
+        theirs = calc_price(used, model, provider_id=provider, genai_request_timestamp=moment)
+        assert price.of(Spent(1, size, 5_000, 0, 700)) == pytest.approx(float(theirs.total_price)), model
 
 
 def test_a_model_with_no_price_or_on_a_local_runner_is_marked_and_never_free(root, run, status):

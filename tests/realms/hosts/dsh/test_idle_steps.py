@@ -45,7 +45,9 @@ def steps_with_hooks(requests):
 
 
 def test_the_built_in_hooks_are_idle_between_tool_calls_and_a_handler_runs_as_soon_as_it_is_not(dsh, chat):
-    assert steps_with_hooks(chat.turn("Go.", LOOK, LOOK, call("write", file_path=str(dsh.home / chat.id), content="x"), LOOK)) == [1, 4]
+    assert steps_with_hooks(
+        chat.turn("Go.", LOOK, LOOK, call("write", file_path=str(dsh.home / chat.id), content="x"), LOOK)
+    ) == [1, 4]
 
 
 def test_a_message_that_dsh_adds_to_an_idle_step_brings_in_the_hooks(chat):
