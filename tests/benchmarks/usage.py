@@ -78,6 +78,7 @@ def total_and_bytes_read(home):
 
 def measure(home, sessions, bodies, repeats):
     last = make_home(home, sessions, bodies)
+    run(home, cold=True)  # to compile the modules
     first, second = ([run(home, cold=cold) for _ in range(repeats)] for cold in (True, False))
     total, _ = total_and_bytes_read(home)
     last.assistant("One more.", usage={"inputTokens": 7})
