@@ -251,5 +251,5 @@ def test_a_pasted_pin_keeps_its_lines_and_shows_its_number_and_a_checkpoint_its_
     expect(ui.region("Notes").locator("summary")).to_contain_text("Checkpoint · Model")
     ui.page.keyboard.press("Escape")
     ui.send("go on")
-    assert "Rule one.\nRule two." in web.model.steps(session)[-1].tail
+    assert json.dumps("Rule one.\nRule two.") in web.model.steps(session)[-1].tail
     assert "#2" in web.command("/unpin 2", session)
