@@ -118,7 +118,7 @@ def remove_caches(home: Path) -> None:
 def _is_orphaned(folder: Path) -> bool:
     try:
         with open(join(folder, "source"), "rb", buffering=0) as source:
-            os.stat(os.fsdecode(source.read()))
+            os.stat(os.fsdecode(source.read()) or ".")  # it is empty while it is being written
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return True
     return False
