@@ -36,7 +36,7 @@ def play(folder, config=""):
 
 def wording(text):
     """Drop line breaks, and the figures that depend on the temporary folder's name or on when the title comes."""
-    return " ".join(re.sub(r"\d+,\d{3}|\d+%|(offset|seq) \d+|\d+ characters", "N", text).split())
+    return " ".join(re.sub(r"\d+,\d{3}|\d+%|(offset|seq) \d+|(\d+ of )?\d+ characters", "N", text).split())
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from dsh_realms import AfterTool, BeforeTool, TurnStopping
 
 class Command(Struct):
     command: str
+    description: str
 
 def apply(ctx, config):
     @ctx.tool("pwsh", "Stands in for the shell of Windows.")
