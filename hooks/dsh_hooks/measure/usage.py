@@ -150,4 +150,5 @@ class Usage(View):
                 self._reminder = message
             elif self.reminder and figures.get("threshold", 0) > (recorded_threshold(self.reminder) or 0):
                 self._reminder = None
-            self.line = figures or self.line
+            if kind in ("budget", "reminder"):
+                self.line = figures or self.line

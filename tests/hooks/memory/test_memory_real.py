@@ -78,7 +78,7 @@ def test_a_running_session_hears_of_each_change_once_at_its_next_step(tmp_path):
         assert "this project" not in requests[0].tail
         assert RULE in requests[1].tail and "Push only to dev." in requests[2].tail
         assert "hold no longer: #1" in requests[3].tail and "#1" not in requests[4].tail
-        assert requests[-1].extends(requests[0])
+        assert requests[-1].extends(requests[0]) and requests[-1].text.count(" tokens used, ") == 1
         assert "Push only to dev." not in roll(chat, "go on")
 
 
