@@ -45,7 +45,8 @@ def assert_no_two_compactions_in_a_row(chat):
 
 @pytest.fixture(scope="module")
 def dsh(tmp_path_factory):
-    with launch(tmp_path_factory.mktemp("strict"), model=strict(), max_tokens=CAP) as running:
+    alone = "[hooks.memory]\nearlierSessions = 0"  # so that no test's requests depend on the sessions of the others
+    with launch(tmp_path_factory.mktemp("strict"), alone, model=strict(), max_tokens=CAP) as running:
         (running.workspace / "AGENTS.md").write_text("Indent with tabs.", encoding="utf-8")
         yield running
 
@@ -116,7 +117,7 @@ def test_a_refusal_that_no_window_can_cure_ends_the_turn_and_leaves_no_ceiling(c
     with monkeypatch.context() as patch:
         patch.setattr(chat.dsh.model, "window", 1_000)
         assert chat.dsh.run(TASK, chat.id).reason == "error"
-    assert len(chat.requests) <= 3  # the first, and one after each of the two ways to make room
+    assert len(chat.requests) <= 2
     assert TASK in chat.turn("Try again.")[-1].text
     assert not [note for note in chat.notes if note.get("tag") == "refused"]
 
