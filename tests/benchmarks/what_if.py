@@ -62,9 +62,8 @@ def estimates(home, windows):
 def replayed_blindly(home, window):
     """The same for the window that ran, by the replay alone, where the command would take the log's own figures."""
     logs = (Follower(each.path, RequestLog).read() for each in list_sessions(home / "sessions"))
-    return sum(
-        each.tokens.prompt for log in logs for each in Replay(log, window, PriceList(home), summarises=True).calls()
-    )
+    replays = (Replay(log, PriceList(home), summarises=True) for log in logs)
+    return sum(each.tokens.prompt for replay in replays for each in replay.calls(replay.bounds(window)))
 
 
 def print_rows(work, runs):

@@ -34,6 +34,12 @@ def warn(warnings: Iterable[str]) -> None:
         complain(f"warning: {warning}")
 
 
+def say_footnotes(footnotes: Iterable[str]) -> None:
+    """Print each remark that belongs below a table, faintly and on one line."""
+    for footnote in footnotes:
+        print(paint(one_line(footnote), FAINT))
+
+
 def say_json(data: object) -> None:
     """Print JSON. Letters stay as they are, and whatever a terminal would act on becomes an escape."""
     text = json.dumps(data, ensure_ascii=sys.stdout.encoding.lower() != "utf-8", indent=2)

@@ -10,7 +10,8 @@ from dsh_hooks.archive import StoredSession
 from dsh_hooks.caches import PURPOSES, sweep_caches
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.arguments import whole_number
-from dsh_hooks.cli.output import FAINT, HEADING, one_line, paint, progress_bar, say, say_json, warn
+from dsh_hooks.cli.output import HEADING, one_line, paint, progress_bar, say, say_footnotes, say_json, warn
+from dsh_hooks.cli.pricing import prices_in
 from dsh_hooks.costs import Row, SessionRow, Statement, Tally, TallyStore, draw_up
 from dsh_hooks.formatting import clip, local_time, printable, short, table
 
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         sweep_caches(args.home, purpose)
     with progress_bar(len(sessions)) as progress:
         tallies = TallyStore(args.home, warnings).tallies_of((each.path for each in sessions), progress)
-    statement = draw_up(tallies.values(), stored.prices_in(args.home, warnings))
+    statement = draw_up(tallies.values(), prices_in(args.home, warnings))
     rows = {(row.session_id, row.cwd): row for row in _with_subagents(statement.rows)}
     listed = [
         _Listed(each, tallies.get(each.path), rows.get((each.id, each.header.cwd)))
@@ -115,6 +116,4 @@ def _show(listed: list[_Listed], statement: Statement) -> None:
         rows.append([printable(one_line(cell)).strip() for cell in cells])
     heading, *lines = table(rows, right={2, 3, 4, 5})
     print(paint(heading, HEADING), *lines, sep="\n")
-    footnotes = ["A session's cost includes that of its subagents."] * statement.has_subagents + statement.caveats
-    for footnote in footnotes:
-        print(paint(one_line(footnote), FAINT))
+    say_footnotes(["A session's cost includes that of its subagents."] * statement.has_subagents + statement.caveats)

@@ -10,7 +10,6 @@ from dsh_base import ConfigFile, Refusal, Settings
 from dsh_hooks.archive import StoredSession, find_session, list_sessions, resolve_session
 from dsh_hooks.cli.output import complain, one_line, warn
 from dsh_hooks.config import C, NotesConfig
-from dsh_hooks.costs import Prices
 from dsh_hooks.notebook import Notebook
 from dsh_hooks.setup.configured import flat_keys
 from dsh_hooks.suite import SUITE
@@ -135,13 +134,6 @@ def is_on(home: Path, hook: str) -> bool:
     """Tell whether the settings have the plugin and one of its hooks turned on."""
     file = ConfigFile(home, SUITE, row=flat_keys(home))
     return file.settings.enabled and any(file.switches_of(hook, realm).enabled for realm in file.realms_of(hook))
-
-
-def prices_in(home: Path, warnings: list[str]) -> Prices:
-    """Return the prices. A wrong one adds to `warnings`."""
-    prices = Prices(settings_in(home, warnings).prices, home, SUITE.hooks)
-    warnings += [str(prices.problem)] * bool(prices.problem)
-    return prices
 
 
 def hook_config_in(home: Path, hook: str, cls: type[C], warnings: list[str]) -> C:

@@ -6,6 +6,7 @@ from pathlib import Path
 from dsh_base import Refusal, state_dir, write_atomically
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import progress_bar, say
+from dsh_hooks.cli.pricing import prices_in
 from dsh_hooks.costs import TallyStore, draw_up
 from dsh_hooks.report import Survey, survey_session
 
@@ -22,7 +23,7 @@ def survey(args: argparse.Namespace, *, with_cost: bool = True) -> Survey:
         troubles: list[str] = []
         family = TallyStore(args.home, troubles).family_of(session)
         warnings += [each for each in troubles if not each.startswith(f"Session {session.id} ")]
-        found.bill = draw_up(family.values(), stored.prices_in(args.home, warnings))
+        found.bill = draw_up(family.values(), prices_in(args.home, warnings))
     found.warnings += warnings
     return found
 

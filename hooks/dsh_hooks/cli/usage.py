@@ -13,6 +13,7 @@ from dsh_hooks.archive import list_transcripts
 from dsh_hooks.caches import sweep_caches
 from dsh_hooks.cli import stored
 from dsh_hooks.cli.output import progress_bar, say, say_json, warn
+from dsh_hooks.cli.pricing import prices_in
 from dsh_hooks.cli.usage_table import show, show_comparison
 from dsh_hooks.config import RolloverConfig
 from dsh_hooks.costs import GROUPINGS, Comparison, Prices, Selection, Tally, TallyStore, WindowSize, draw_up, selected
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         raise Refusal(f"--since {args.since} is after --until {args.until}.")
     warnings: list[str] = []
     tallies = _tallies(args, warnings)
-    prices = stored.prices_in(args.home, warnings)
+    prices = prices_in(args.home, warnings)
     selection = Selection(args.since, args.until, partial(stored.is_in_folder, args))
     chain = partial(_chain, stored.notebook_in(args.home, warnings), warnings)
     statement = draw_up(tallies.values(), prices, args.by, selection, chain, breakdown=args.breakdown)
@@ -64,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
         show_comparison(statement, comparison, stored.hook_config_in(args.home, "window", WindowConfig, warnings))
     else:
         show(statement, compact=args.compact)
-    warn(dict.fromkeys(warnings))
+    warn(warnings)
     return 0
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from dsh_base import show_size
-from dsh_hooks.cli.output import FAINT, HEADING, TOTAL, one_line, paint, say
+from dsh_hooks.cli.output import FAINT, HEADING, TOTAL, one_line, paint, say, say_footnotes
 from dsh_hooks.costs import Comparison, Row, SessionRow, Statement, WindowSize
 from dsh_hooks.formatting import clip, counted, local_time, number, printable, short, table
 from dsh_hooks.window import Choices, WindowConfig
@@ -48,8 +48,7 @@ def show(statement: Statement, *, compact: bool) -> None:
             print(rule, paint(line, TOTAL), sep="\n")
         else:
             print(paint(line, FAINT) if depth else line)
-    for footnote in _footnotes(statement):
-        print(paint(footnote, FAINT))
+    say_footnotes(_footnotes(statement))
 
 
 def show_comparison(statement: Statement, comparison: Comparison, config: WindowConfig) -> None:
@@ -62,8 +61,7 @@ def show_comparison(statement: Statement, comparison: Comparison, config: Window
     print(paint(heading, HEADING), *map(printable, lines), "", sep="\n")
     for line in _advice(comparison, statement.total, config):
         say(line)
-    for footnote in (_UNKNOWABLE, *statement.caveats):
-        print(paint(one_line(footnote), FAINT))
+    say_footnotes([_UNKNOWABLE, *statement.caveats])
 
 
 def _label(window: WindowSize) -> str:
@@ -88,7 +86,9 @@ def _advice(comparison: Comparison, as_it_ran: Row, config: WindowConfig) -> Ite
     yield f"The cheapest is {_label(best.window)}. For every session, put this under [hooks.window] in config.toml:"
     if isinstance(best.window, int):
         size = Choices(config, None).label(best.window)
-        yield from [f'  default = "{size}"', f'  minimumWindow = "{size}"'][: 1 if config.allows(best.window) else 2]
+        yield f'  default = "{size}"'
+        if not config.allows(best.window):
+            yield f'  minimumWindow = "{size}"'
     else:
         yield "  default = 0"
 
@@ -134,7 +134,7 @@ def _columns(statement: Statement, *, compact: bool) -> list[_Column]:
         _Column("HITS", lambda row: f"{row.cached_tokens / max(row.input_tokens, 1):.0%}"): True,
         _Column("OUTPUT", lambda row: spell(row.output_tokens)): True,
         _Column("SUMMARISER", summariser): total.summariser_calls,
-        _Column("COST", lambda row: statement.money(row)): total.cost is not None,
+        _Column("COST", statement.money): total.cost is not None,
         _Column("", bar, False): not by_session,
         _Column("MODELS", lambda row: ", ".join(row.models), False): statement.by not in ("session", "model")
         and not compact,
@@ -174,4 +174,4 @@ def _footnotes(statement: Statement) -> Iterator[str]:
         yield "The summariser's tokens, with its calls in brackets, are not in the input and output."
     if total.estimated_requests:
         yield f"~ The input of {counted(total.estimated_requests, 'request')} is estimated: the provider gave no count."
-    yield from map(one_line, statement.caveats)
+    yield from statement.caveats

@@ -7,12 +7,12 @@ says why the cache missed. Nothing here needs the bus, and no step waits for any
 
 from dsh_hooks.costs.misses import CacheMiss, cache_misses
 from dsh_hooks.costs.prices import Prices
-from dsh_hooks.costs.rows import GROUPINGS, UNKNOWN, Row, Selection, SessionRow, Statement, draw_up, selected
+from dsh_hooks.costs.rows import GROUPINGS, Row, Selection, SessionRow, Statement, draw_up, selected
 from dsh_hooks.costs.store import TallyStore
 from dsh_hooks.costs.tally import Tally
-from dsh_hooks.costs.what_if import Comparison, WindowRow, WindowSize
+from dsh_hooks.costs.what_if import Comparison, WindowSize
 
 __all__ = [
-    "GROUPINGS", "UNKNOWN", "CacheMiss", "Comparison", "Prices", "Row", "Selection", "SessionRow", "Statement",
-    "Tally", "TallyStore", "WindowRow", "WindowSize", "cache_misses", "draw_up", "selected",
+    "GROUPINGS", "CacheMiss", "Comparison", "Prices", "Row", "Selection", "SessionRow", "Statement",
+    "Tally", "TallyStore", "WindowSize", "cache_misses", "draw_up", "selected",
 ]  # fmt: skip

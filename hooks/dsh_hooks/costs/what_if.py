@@ -1,6 +1,6 @@
 """Replays the sizes of a session's requests under another window. docs/costs.md has the method in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from statistics import mean
 from typing import Literal, NamedTuple
@@ -44,9 +44,9 @@ class Comparison:
 
     def add(self, log: RequestLog, header: Header) -> None:
         """Count one session, without the requests that it inherited."""
+        replay, inherited = Replay(log, self._prices.listed, summarises=self._summarises), log.inherited(header)
         for row in self.rows:
-            replay = Replay(log, row.window, self._prices.listed, summarises=self._summarises)
-            for slot in filter(self._selection.covers, replay.slots(log.inherited(header))):
+            for slot in filter(self._selection.covers, replay.slots(row.window, inherited)):
                 row.add(slot, self._prices.of(slot))
 
     def cheapest(self) -> list[WindowRow]:
@@ -88,12 +88,11 @@ class _ModelCall(NamedTuple):
 
 
 class Replay:
-    """One session under one window."""
+    """One session, with what its own windows show of its habits."""
 
-    def __init__(self, log: RequestLog, window: WindowSize, listed: PriceList, *, summarises: bool) -> None:
+    def __init__(self, log: RequestLog, listed: PriceList, *, summarises: bool) -> None:
         self._requests = requests = log.requests
-        models = {(each.provider, each.model) for each in requests}
-        self._bounds = {model: _bounds_of(window, *model, requests, listed) for model in models}
+        self._listed = listed
         self._has_cache = any(each.cached for each in requests)
         asked = {each.number for each in log.window_log.windows if each.why == "model"}
         self._filled: dict[int, bool] = {}
@@ -109,19 +108,25 @@ class Replay:
                 habits.append(_Habit(share, summary, min(max(brief / brief_room(threshold), 0), 1), was_asked))
         self._habit = _usual(habits) if habits else _Habit(1, _USUAL_SUMMARY * summarises, 1, False)
 
-    def slots(self, skipped: int = 0) -> list[Slot]:
-        """Total the calls from the logged request with the index `skipped` on."""
-        is_as_it_ran = all(each.window == self._bounds[each.provider, each.model].window for each in self._requests)
+    def bounds(self, window: WindowSize) -> dict[tuple[str, str], _Bounds]:
+        """Return what holds under a window for each of the session's models, by provider and name."""
+        models = {(each.provider, each.model) for each in self._requests}
+        return {model: _bounds_of(window, *model, self._requests, self._listed) for model in models}
+
+    def slots(self, window: WindowSize, skipped: int) -> list[Slot]:
+        """Total the calls under a window, from the logged request with the index `skipped` on."""
+        bounds = self.bounds(window)
+        is_as_it_ran = all(each.window == bounds[each.provider, each.model].window for each in self._requests)
         own = {request.seq for request in self._requests[skipped:]}
         slots: list[Slot] = []
-        for at, tokens, kind in self._logged() if is_as_it_ran else self.calls():
+        for at, tokens, kind in self._logged() if is_as_it_ran else self.calls(bounds):
             if at.seq in own:
                 slot = slot_for(slots, at.time, at.provider, at.model, tokens.prompt)
                 (slot.summariser if kind == "summary" else slot.requests).add(tokens)
                 slot.estimated += at.estimated and kind != "summary"
                 slot.windows += kind == "first"
-        if slots and not any(slot.windows for slot in slots[:1] if slot.requests.calls):
-            slots[0].windows = bool(slots[0].requests.calls)  # a fork goes on in its parent's window
+        if slots and slots[0].requests.calls and not slots[0].windows:
+            slots[0].windows = 1  # a fork goes on in its parent's window
         return slots
 
     def _logged(self) -> Iterator[_ModelCall]:
@@ -132,7 +137,7 @@ class Replay:
             tokens = Tokens(each.tokens, each.cached, each.output, each.cache_written)
             yield _ModelCall(each, tokens, "first" if is_first else "step")
 
-    def calls(self) -> Iterator[_ModelCall]:
+    def calls(self, bounds: Mapping[tuple[str, str], _Bounds]) -> Iterator[_ModelCall]:
         """Yield the calls that the session would have made, had the same work come in the same steps."""
         habit, requests = self._habit, self._requests
         size = sent = prunable = 0
@@ -140,7 +145,7 @@ class Replay:
             if index + 1 < len(requests) and self._filled.get(requests[index + 1].seq):
                 size += request.grown  # its reply only asked for a window that does not open here
                 continue
-            _, threshold, host_tail = self._bounds[request.provider, request.model]
+            _, threshold, host_tail = bounds[request.provider, request.model]
             size, prunable = size + request.grown, prunable + request.prunable
             new = size - sent if "window" in request.changes or "pruning" in request.changes else 0
             cached = self._cached(request, requests[index - 1] if index else None, size, new)

@@ -65,8 +65,9 @@ class _Tools:
         )
         if unreadable:
             found.warnings.append(texts.UNOPENED.fill(count=unreadable))
-        others = [each for each in sessions if each.id in {hit.session_id for hit in found.hits} - {session.id}]
-        titles = await self._ctx.offload(lambda: {each.id: title_of(self._ctx.home, each) or "" for each in others})
+        others = {hit.session_id for hit in found.hits} - {session.id}
+        hit_in = [each for each in sessions if each.id in others]
+        titles = await self._ctx.offload(lambda: {each.id: title_of(self._ctx.home, each) or "" for each in hit_in})
         reply = [replies.hits(found, [each.id for each in sessions], match, name_sessions=everywhere, titles=titles)]
         may_lie_earlier = not (found.exact or everywhere or args.cursor) and sessions[0].id == session.id
         if may_lie_earlier and (earlier := await self._ctx.offload(self._archive.predecessors, sessions[0])):

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 import msgspec
 
-from dsh_base import Engine, Limit, Model
+from dsh_base import Engine, Limit, Model, Pruning
 from dsh_hooks import transcripts as log
 from dsh_hooks.measure.threshold import threshold_of
 from dsh_hooks.measure.tokens import estimate
@@ -19,9 +19,8 @@ Change = Literal["model", "tools", "system", "window", "pruning"]
 _IN_VIEW_PER_REPLY = 1000
 """`Usage` walks every message in view to take in the provider's count. In a log that never compacts that would take
 hours, so with n times this many messages in view it gets the count of only every nth reply."""
-_PRUNED_FROM_CHARS = 8_192
-_PRUNED_TO_CHARS = 5_120
-"""By default DSH's pruner cuts a result that is longer than the one down to the other."""
+_PRUNING = Pruning()
+"""A transcript does not record the pruner's settings, so its defaults are taken."""
 
 
 class SentRequest(msgspec.Struct, gc=False, kw_only=True):
@@ -125,8 +124,8 @@ class RequestLog:
 
     def _take_message(self, message: log.ToolResult | UserMessage, node: Node) -> None:
         if isinstance(message, log.ToolResult):
-            if (length := len(message.text)) > _PRUNED_FROM_CHARS:
-                self._prunable += node.tokens * (1 - _PRUNED_TO_CHARS / length)
+            if (length := len(message.text)) > _PRUNING.threshold_chars:
+                self._prunable += node.tokens * (1 - (_PRUNING.head_chars + _PRUNING.tail_chars) / length)
         elif message.author in ("standing", "hooks"):
             self._standing += [node] * node.is_put_back
             if "window" in self._changes:  # it is part of how the window opened, and not of the work

@@ -39,14 +39,23 @@ def failed(check: str, detail: str, fix: str) -> Finding:
 def output_of(command: Sequence[str], env: Mapping[str, str] | None = None) -> str:
     """Run a program in the user's home folder, and return what it printed. A failure is a `Refusal` with the cause."""
     try:
-        done = subprocess.run(command, input=b"", capture_output=True, cwd=Path.home(), env=env, timeout=START_SECONDS)
+        done = subprocess.run(
+            command,
+            input="",
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            cwd=Path.home(),
+            env=env,
+            timeout=START_SECONDS,
+        )
     except OSError as error:
         raise Refusal(f"{command[0]} cannot be started: {error.strerror}.") from None
     except subprocess.TimeoutExpired:
         raise Refusal(f"{command[0]} gave no answer in {START_SECONDS} s.") from None
     if done.returncode:
-        raise Refusal(f"{command[0]} failed: {last_line(done.stderr.decode(errors='replace'))}")
-    return "\n".join(done.stdout.decode(errors="replace").strip().splitlines())
+        raise Refusal(f"{command[0]} failed: {last_line(done.stderr)}")
+    return done.stdout.strip()
 
 
 def last_line(text: str) -> str:

@@ -68,7 +68,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     }
 
     /** The panel's frame. It lies at the end of the page, so Tab past either end returns to its button. @param {any} props */
-    function Popover({ anchorRef, label, close, onEscape, children }) {
+    function Popover({ anchorRef, label, close, leave, onEscape, children }) {
       const panelRef = useRef(null)
       const above = { side: 'top', align: 'end', gap: 8, margin: 12 }
       const place = ui.useAnchoredPosition({ open: true, anchorRef, panelRef, ...above })
@@ -89,10 +89,6 @@ Reflect.get(window, '__ModuleLoader__').load({
       const style = place ? { ...place, left: centred } : { visibility: 'hidden', left: 0, top: 0 }
       const props = { ref: panelRef, role: 'dialog', 'aria-label': label, tabIndex: -1, style }
       const surface = h(ui.MenuSurface, { ...props, className: 'dsh-hooks dsh-hooks-panel' }, children)
-      function leave() {
-        close()
-        anchorRef.current.focus()
-      }
       const exit = h('span', { className: 'dsh-hooks-unseen', tabIndex: 0, onFocus: leave, style: { top: 0 } })
       return createPortal(h(Fragment, null, exit, surface, exit), document.body)
     }
@@ -117,14 +113,17 @@ Reflect.get(window, '__ModuleLoader__').load({
         if (afresh) setSearches(searches + 1)
         setQuery(text)
       }
+      function leave() {
+        close()
+        anchorRef.current.focus()
+      }
       function onEscape() {
         if (layer) return setLayer(null)
         if (typed || query) {
           setTyped('')
           return setQuery('')
         }
-        close()
-        anchorRef.current.focus()
+        leave()
       }
 
       const onClick = () => openWindow(null, words.next)
@@ -146,7 +145,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       const waiting = view.newWindow?.waiting && h(Waiting, { asked, words })
       return h(
         Popover,
-        { anchorRef, label: words.title, close, onEscape },
+        { anchorRef, label: words.title, close, leave, onEscape },
         h(usage.Summary, view),
         h(history.SearchBox, { words, draft: [typed, setTyped], search }),
         h(
